@@ -1,0 +1,28 @@
+package fsutil
+
+import (
+	"errors"
+	"os"
+
+	"golang.org/x/sys/windows"
+)
+
+// Windows locks bar reading, so the locked byte lies far past any real content.
+func lockMarker(file *os.File, flags uint32) error {
+	return windows.LockFileEx(windows.Handle(file.Fd()), flags, 0, 1, 0, &windows.Overlapped{OffsetHigh: 1 << 30})
+}
+
+// MarkInUse makes InUse true until file is closed or this process dies.
+func MarkInUse(file *os.File) {
+	_ = lockMarker(file, 0) // without locks, a tape merely looks idle
+}
+
+// InUse reports whether any process has marked the file at path.
+func InUse(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return errors.Is(lockMarker(file, windows.LOCKFILE_EXCLUSIVE_LOCK|windows.LOCKFILE_FAIL_IMMEDIATELY), windows.ERROR_LOCK_VIOLATION)
+}

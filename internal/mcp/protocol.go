@@ -1,0 +1,162 @@
+package mcp
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/mcptape/mcptape/internal/rawjson"
+)
+
+// Methods that mcptape treats specially.
+const (
+	Initialize   = "initialize"
+	Discover     = "server/discover"
+	Ping         = "ping"
+	SetLogLevel  = "logging/setLevel"
+	ListTools    = "tools/list"
+	CallTool     = "tools/call"
+	GetPrompt    = "prompts/get"
+	ReadResource = "resources/read"
+	Subscribe    = "resources/subscribe"
+	Unsubscribe  = "resources/unsubscribe"
+	Listen       = "subscriptions/listen"
+	GetTask      = "tasks/get"
+	Sample       = "sampling/createMessage"
+	Elicit       = "elicitation/create"
+	ListRoots    = "roots/list"
+
+	Initialized     = "notifications/initialized"
+	Cancelled       = "notifications/cancelled"
+	Progress        = "notifications/progress"
+	Log             = "notifications/message"
+	Acknowledged    = "notifications/subscriptions/acknowledged"
+	ResourceUpdated = "notifications/resources/updated"
+)
+
+// Keys of _meta in the modern era.
+const (
+	MetaPrefix       = "io.modelcontextprotocol/"
+	MetaVersion      = MetaPrefix + "protocolVersion"
+	MetaCapabilities = MetaPrefix + "clientCapabilities"
+	MetaClientInfo   = MetaPrefix + "clientInfo"
+	MetaServerInfo   = MetaPrefix + "serverInfo"
+	MetaLogLevel     = MetaPrefix + "logLevel"
+	MetaSubscription = MetaPrefix + "subscriptionId"
+	MetaRelatedTask  = MetaPrefix + "related-task"
+)
+
+// Error codes of JSON-RPC and of the modern era.
+const (
+	CodeParse              = -32700
+	CodeInvalidRequest     = -32600
+	CodeMethodNotFound     = -32601
+	CodeInvalidParams      = -32602
+	CodeInternal           = -32603
+	CodeHeaderMismatch     = -32020
+	CodeMissingCapability  = -32021
+	CodeUnsupportedVersion = -32022
+)
+
+// The legacy era opens with initialize. The modern era has no handshake, and
+// repeats the version and capabilities in every request's _meta.
+const (
+	LastLegacyVersion  = "2025-11-25"
+	FirstModernVersion = "2026-07-28"
+)
+
+// IsLegacyVersion reports whether version is a published revision of the legacy era.
+func IsLegacyVersion(version string) bool {
+	return slices.Contains([]string{"2024-11-05", "2025-03-26", "2025-06-18", LastLegacyVersion}, version)
+}
+
+// IsModernError reports whether only a server of the modern era answers with code.
+func IsModernError(code int) bool {
+	return code <= CodeHeaderMismatch && code >= CodeUnsupportedVersion
+}
+
+// IsHandshake reports whether method opens a session in either era.
+func IsHandshake(method string) bool {
+	return method == Initialize || method == Initialized || method == Discover
+}
+
+// IsNotification reports whether method is one that is sent without an id.
+func IsNotification(method string) bool { return strings.HasPrefix(method, "notifications/") }
+
+// Meta returns one key of the _meta in params or in a result.
+func Meta(payload []byte, key string) []byte {
+	if !bytes.Contains(payload, []byte(`"_meta"`)) {
+		return nil
+	}
+	return rawjson.Get(payload, "_meta", key)
+}
+
+// A Profile is what a client says about itself.
+type Profile struct {
+	Version      string
+	Capabilities []byte
+	Info         []byte
+}
+
+// ProfileOf reads the params of initialize or of a modern request. The Version
+// is empty for any other request.
+func ProfileOf(method string, params []byte) Profile {
+	if method == Initialize {
+		return Profile{rawjson.GetString(params, "protocolVersion"), rawjson.Get(params, "capabilities"), rawjson.Get(params, "clientInfo")}
+	}
+	return Profile{rawjson.String(Meta(params, MetaVersion)), Meta(params, MetaCapabilities), Meta(params, MetaClientInfo)}
+}
+
+// IsModern reports whether a request's params carry the modern era's version.
+func IsModern(params []byte) bool { return Meta(params, MetaVersion) != nil }
+
+// MissingMeta returns a key that a modern request must have and params lacks, or "".
+func MissingMeta(params []byte) string {
+	switch {
+	case !rawjson.IsString(Meta(params, MetaVersion)):
+		return MetaVersion
+	case !rawjson.IsObject(Meta(params, MetaCapabilities)):
+		return MetaCapabilities
+	}
+	return ""
+}
+
+// ServerInfo returns the server's identity from a result of either era, or nil.
+func ServerInfo(method string, result []byte) []byte {
+	if method == Initialize {
+		return rawjson.Get(result, "serverInfo")
+	}
+	return Meta(result, MetaServerInfo)
+}
+
+// ClientCapability returns what a client must declare before a server may send it method.
+func ClientCapability(method string) string {
+	return map[string]string{Sample: "sampling", Elicit: "elicitation", ListRoots: "roots"}[method]
+}
+
+// LogLevelRank orders log levels from debug up; an unknown level is -1.
+func LogLevelRank(level string) int {
+	return slices.Index([]string{"debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"}, level)
+}
+
+// An OpaqueValue is minted by the server and sent back by the client. The
+// protocol gives it no meaning, so it may differ on every run.
+type OpaqueValue struct {
+	InResult, InParams []string
+}
+
+// OpaqueValues lists where each opaque value is minted and where it comes back.
+var OpaqueValues = []OpaqueValue{
+	{[]string{"requestState"}, []string{"requestState"}},
+	{[]string{"nextCursor"}, []string{"cursor"}},
+	{[]string{"task", "taskId"}, []string{"taskId"}},
+	{[]string{"taskId"}, []string{"taskId"}},
+}
+
+// TaskIsWorking reports whether a tasks/get result asks for another poll.
+func TaskIsWorking(result []byte) bool { return rawjson.GetString(result, "status") == "working" }
+
+// IsRetry reports whether params answer an earlier input_required result.
+func IsRetry(params []byte) bool {
+	return rawjson.Get(params, "requestState") != nil || rawjson.Get(params, "inputResponses") != nil
+}
