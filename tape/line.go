@@ -1,0 +1,167 @@
+package tape
+
+import (
+	"bytes"
+	"encoding/json"
+	"time"
+
+	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/internal/rawjson"
+)
+
+const (
+	// Version is the newest tape format that this package reads, and the one it writes.
+	Version = 1
+	// MaxLineSize is the longest line of a tape, in bytes.
+	MaxLineSize = 128 << 20
+	// TimeLayout is how a tape spells times, always in UTC.
+	TimeLayout = "2006-01-02T15:04:05.000000Z"
+)
+
+// Side says who wrote a line.
+type Side string
+
+// The sides of a session.
+const (
+	Client Side = "client"
+	Server Side = "server"
+	Stderr Side = "stderr"
+)
+
+// A Session is one server process, one HTTP session, or all the sessionless
+// HTTP traffic of one recording. Lines of one session share one *Session, so
+// two sessions with the same ID are still told apart.
+type Session struct {
+	ID string
+	// Header is nil if the session's first line is missing, as it is after grep.
+	Header *Header
+}
+
+// A Header is what the first line of a session says about it.
+type Header struct {
+	Name      string   `json:"name,omitempty"`
+	Transport string   `json:"transport,omitempty"`
+	Command   []string `json:"command,omitempty"`
+	URL       string   `json:"url,omitempty"`
+	Cwd       string   `json:"cwd,omitempty"`
+}
+
+// A Rule says which differences do not matter. One of its expressions is set.
+type Rule struct {
+	Ignore    string `json:"ignore,omitempty"`
+	Normalize string `json:"normalize,omitempty"`
+	Carry     string `json:"carry,omitempty"`
+	Reason    string `json:"reason,omitempty"`
+}
+
+// An End says how a session ended: by Signal if that is set, or else with Code.
+type End struct {
+	Code   int
+	Signal string
+}
+
+// HTTP places a line in an HTTP exchange.
+type HTTP struct {
+	// Exchange numbers the request; the lines of its response repeat the number.
+	Exchange int               `json:"exchange,omitempty"`
+	Method   string            `json:"method,omitempty"`
+	Status   int               `json:"status,omitempty"`
+	Headers  map[string]string `json:"headers,omitempty"`
+	// Closed is the side that ended a response before it held an answer.
+	Closed Side `json:"closed,omitempty"`
+}
+
+// A Line is one line of a tape. A line with no From, Header, Rule or End is of
+// a kind that this version does not know.
+type Line struct {
+	// Raw is the line as read. It is nil for a line that a program made, and
+	// where it is set it is what a Writer writes.
+	Raw []byte
+	// Number is the line's place in its file, from 1.
+	Number int
+	// Damage is why Raw could not be read. Such a line has no other content.
+	Damage error
+
+	Time    time.Time
+	Session *Session
+	From    Side
+	// Msg is a message or batch as sent. Text is output that was not JSON.
+	Msg  json.RawMessage
+	Text []byte
+	// Omitted says what the recorder left out of this line, and why.
+	Omitted string
+	HTTP    *HTTP
+
+	Header *Header
+	Rule   *Rule
+	End    *End
+
+	// Derived fields, as JSON: a Pairer sets them on new lines, and reads them
+	// only when the other half of a call is missing.
+	label, status, latency []byte
+
+	sessionID []byte
+	offset    int64 // where Raw stands verbatim in the input, or -1
+	messages  []mcp.Message
+	single    [1]mcp.Message // backs messages without a second allocation
+}
+
+// NewLine returns a line for one line of output, given without its line end.
+// The line shares memory with data.
+func NewLine(session *Session, at time.Time, from Side, data []byte) *Line {
+	line := &Line{Session: session, Time: at, From: from}
+	if from == Stderr || !line.scanMsg(data) {
+		line.Text = data
+		if line.Text == nil {
+			line.Text = []byte{}
+		}
+	}
+	return line
+}
+
+func (l *Line) scanMsg(data []byte) bool {
+	s := rawjson.Scan(data)
+	if c := s.Peek(); c != '{' && c != '[' {
+		return false
+	}
+	msg, messages := mcp.Scan(&s, l.single[:0])
+	if s.End() != nil {
+		return false
+	}
+	if bytes.IndexByte(msg, '\n') >= 0 || bytes.IndexByte(msg, '\r') >= 0 {
+		// Valid JSON has raw line breaks only between tokens.
+		return l.scanMsg(bytes.ReplaceAll(bytes.ReplaceAll(msg, []byte("\n"), nil), []byte("\r"), nil))
+	}
+	l.Msg, l.messages = msg, messages
+	return true
+}
+
+// Bytes returns the line as it stands on a tape, without a line end.
+func (l *Line) Bytes() []byte {
+	if l.Raw != nil {
+		return l.Raw
+	}
+	return l.appendTo(nil)
+}
+
+// WithMsg returns a copy of the line that holds msg, which must be valid JSON.
+// Other fields keep their bytes, but for a label or status that msg outdates.
+func (l *Line) WithMsg(msg []byte) *Line {
+	raw := rawjson.Set(l.Bytes(), msg, "msg")
+	switch m := mcp.Parse(msg); m.Kind {
+	case mcp.Request, mcp.Notification:
+		raw = rawjson.Replace(raw, rawjson.Quote(m.Label()), "label")
+	case mcp.Answer:
+		if was := Status(rawjson.String(l.status)); was != Cancelled && was != Open {
+			raw = rawjson.Replace(raw, rawjson.Quote(string(statusOf(&m))), "status")
+		}
+	}
+	return l.WithRaw(raw)
+}
+
+// WithRaw returns the line that raw spells, in this line's session and place.
+func (l *Line) WithRaw(raw []byte) *Line {
+	edited := &Line{Number: l.Number, Session: l.Session, offset: -1}
+	edited.Damage = edited.parse(raw)
+	return edited
+}

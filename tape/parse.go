@@ -1,0 +1,141 @@
+package tape
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/internal/rawjson"
+)
+
+var (
+	errNotObject = errors.New("not a tape line")
+	errNewer     = errors.New("upgrade mcptape to read it")
+)
+
+// parse fills the line from raw in one pass. After an error, only Raw and what
+// could be read of the session id are set.
+func (l *Line) parse(raw []byte) error {
+	l.Raw = raw
+	err := l.parseFields()
+	if err != nil {
+		*l = Line{Raw: raw, Number: l.Number, Session: l.Session, sessionID: l.sessionID, offset: -1}
+	}
+	return err
+}
+
+func (l *Line) parseFields() error {
+	s := rawjson.ScanEnvelope(l.Raw)
+	if s.Peek() != '{' {
+		return errNotObject
+	}
+	var fieldErr error
+	s.Object(func(key []byte) {
+		if string(key) == "msg" {
+			l.Msg, l.messages = mcp.Scan(&s, l.single[:0])
+		} else if value := s.Value(); value != nil && string(value) != "null" {
+			if err := l.setField(key, value); err != nil && fieldErr == nil {
+				fieldErr = fmt.Errorf("%q: %w", string(key), err)
+			}
+		}
+	})
+	switch err := s.End(); {
+	case err != nil:
+		return err
+	case l.From == "" && l.Msg != nil && l.sessionID != nil:
+		return errors.New(`a line with "msg" needs "from"`)
+	case l.From == "":
+		l.Msg, l.messages, l.Text = nil, nil, nil
+	}
+	if !l.isTapeLine() {
+		return nil // another program's line, whose fields may mean anything
+	}
+	return fieldErr
+}
+
+func (l *Line) setField(key, value []byte) (err error) {
+	switch string(key) {
+	case "time":
+		l.Time, err = parseTime(rawjson.Text(value))
+	case "session":
+		if l.sessionID = rawjson.Text(value); rawjson.IsNumber(value) {
+			l.sessionID = value
+		}
+	case "from":
+		l.From = parseSide(rawjson.Text(value))
+	case "label":
+		l.label = value
+	case "status":
+		l.status = value
+	case "latency_ms":
+		l.latency = value
+	case "text":
+		l.Text = rawjson.Text(value)
+	case "base64":
+		l.Text, err = base64.StdEncoding.AppendDecode([]byte{}, rawjson.Text(value))
+	case "omitted":
+		l.Omitted = rawjson.String(value)
+	case "http":
+		l.HTTP, err = decodeAs[HTTP](value)
+	case "ignore", "normalize", "carry":
+		l.Rule, err = decodeAs[Rule](l.Raw)
+	case "exit":
+		l.ending().Code, _ = rawjson.Int(value)
+	case "signal":
+		l.ending().Signal = rawjson.String(value)
+	case "tape":
+		return l.setHeader(value)
+	}
+	return err
+}
+
+func (l *Line) ending() *End {
+	if l.End == nil {
+		l.End = &End{}
+	}
+	return l.End
+}
+
+func (l *Line) setHeader(value []byte) (err error) {
+	l.Header = &Header{}
+	switch version, ok := rawjson.Int(value); {
+	case !ok || version < 1:
+		return fmt.Errorf("%.20s is not a format version", value)
+	case version > Version:
+		return fmt.Errorf("the tape has format %d, and this version knows format %d: %w", version, Version, errNewer)
+	}
+	l.Header, err = decodeAs[Header](l.Raw)
+	return err
+}
+
+func decodeAs[T any](raw []byte) (*T, error) {
+	v := new(T)
+	var wrongType *json.UnmarshalTypeError
+	if errors.As(json.Unmarshal(raw, v), &wrongType) {
+		return v, fmt.Errorf("%s cannot be of type %s", wrongType.Field, wrongType.Value)
+	}
+	return v, nil
+}
+
+func parseSide(text []byte) Side {
+	for _, side := range [...]Side{Client, Server, Stderr} {
+		if string(text) == string(side) {
+			return side
+		}
+	}
+	return ""
+}
+
+func parseTime(text []byte) (at time.Time, err error) {
+	if at.UnmarshalText(text) != nil {
+		return at, fmt.Errorf("%.40q is not an RFC 3339 time", text)
+	}
+	return at, nil
+}
+
+func (l *Line) isTapeLine() bool {
+	return l.From != "" || l.Header != nil || l.Rule != nil || l.End != nil
+}

@@ -1,0 +1,232 @@
+package tape
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/mcptape/mcptape/internal/rawjson"
+)
+
+var (
+	// ErrNotTape means that the input had content but no tape line.
+	ErrNotTape = errors.New("not a tape")
+	// ErrBareMessages means that the input is MCP messages rather than a tape of them.
+	ErrBareMessages = errors.New("these are bare MCP messages, not a tape")
+)
+
+// An Error is a fault at one line of a tape. Line is 0 for the whole file.
+type Error struct {
+	File string
+	Line int
+	Err  error
+}
+
+func (e *Error) Error() string {
+	if e.Line == 0 {
+		return fmt.Sprintf("%s: %v", e.File, e.Err)
+	}
+	return fmt.Sprintf("%s:%d: %v", e.File, e.Line, e.Err)
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// A Reader reads a tape in bounded memory. It also takes tapes as people pass
+// them around: gzip, UTF-16, CRLF, pretty-printed, as an array, in a Markdown
+// fence, or with grep's prefixes. Set its fields before calling Lines.
+type Reader struct {
+	// Strict makes a damaged line an error, unless it is the torn last line of
+	// its session. Otherwise damaged lines are yielded, with Damage set.
+	Strict bool
+	// Warn, if set, is told of each damaged line that is not an error.
+	Warn func(error)
+	// Idle, if set, is called before waiting for input: the time to flush output.
+	Idle func()
+	// Done, once closed, ends the input early, as if it had no more lines.
+	Done <-chan struct{}
+	// Convert, if set, is offered each line or JSON document that is not a tape
+	// line. It returns the tape lines that stand for it, if it knows the format.
+	Convert func(raw []byte) (lines [][]byte, known bool)
+
+	in    io.Reader
+	name  string
+	yield func(*Line) bool
+
+	sessions map[string]*Session
+	current  *Session
+	origin   string           // the file that grep says the current line came from
+	torn     map[string]*Line // by session id: lines that may yet prove not to be last
+	document document
+	started  bool  // a tape line has been seen
+	preamble *Line // the first line that was passed over before that
+}
+
+// NewReader returns a Reader of in, which errors call name.
+func NewReader(in io.Reader, name string) *Reader {
+	return &Reader{in: in, name: name, sessions: map[string]*Session{}, torn: map[string]*Line{}}
+}
+
+var errStopped = errors.New("the caller stopped reading")
+
+// Lines yields each line, and then any error, which is an *Error. Lines stay
+// valid after the loop moves on. Lines may be used once.
+func (r *Reader) Lines() iter.Seq2[*Line, error] {
+	return func(yield func(*Line, error) bool) {
+		r.yield = func(line *Line) bool { return yield(line, nil) }
+		if err := r.read(); err != nil && !errors.Is(err, errStopped) {
+			yield(nil, err)
+		}
+	}
+}
+
+func (r *Reader) read() error {
+	blocks, stop := make(chan *block, blocksAhead), make(chan struct{})
+	defer close(stop)
+	go readBlocks(r.in, blocks, stop)
+	for linesBefore := 0; ; {
+		if len(blocks) == 0 && r.Idle != nil {
+			r.Idle()
+		}
+		var b *block
+		select {
+		case b = <-blocks:
+		case <-r.Done:
+			return r.finish()
+		}
+		<-b.parsed
+		for i := range b.lines {
+			b.lines[i].Number += linesBefore
+			if err := r.take(&b.lines[i]); err != nil {
+				return err
+			}
+		}
+		linesBefore += bytes.Count(b.data, []byte("\n"))
+		if errors.Is(b.err, io.EOF) {
+			return r.finish()
+		} else if b.err != nil {
+			return &Error{r.name, linesBefore + 1, b.err}
+		}
+	}
+}
+
+func (r *Reader) take(line *Line) error {
+	if line.Damage == nil && line.isTapeLine() && !r.document.isOpen() {
+		r.origin = ""
+		return r.emit(line)
+	}
+	return r.tidy(line)
+}
+
+// emit places a sound line in its session and yields it.
+func (r *Reader) emit(line *Line) error {
+	if line.isTapeLine() {
+		r.started = true
+		if err := r.settleTorn(line); err != nil {
+			return err
+		}
+		line.Session = r.sessionOf(line)
+	} else {
+		line.Session = r.sessions[r.origin+string(line.sessionID)]
+	}
+	if !r.yield(line) {
+		return errStopped
+	}
+	return nil
+}
+
+func (r *Reader) sessionOf(line *Line) *Session {
+	if line.Header == nil && r.current != nil {
+		if line.sessionID == nil || (r.origin == "" && r.current.ID == string(line.sessionID)) {
+			return r.current
+		}
+	}
+	key := r.origin + string(line.sessionID)
+	if r.current = r.sessions[key]; r.current == nil || line.Header != nil {
+		r.current = &Session{ID: string(line.sessionID), Header: line.Header}
+		r.sessions[key] = r.current
+	}
+	return r.current
+}
+
+// damaged deals with a line that nothing could make sense of.
+func (r *Reader) damaged(line *Line) error {
+	switch {
+	case errors.Is(line.Damage, rawjson.ErrTooDeep), errors.Is(line.Damage, errNewer):
+		return r.errorAt(line, line.Damage)
+	case !r.started && !looksLikeTapeLine(line.Raw):
+		r.preamble = cmp.Or(r.preamble, line)
+		return nil
+	case errors.Is(line.Damage, rawjson.ErrTruncated):
+		if err := r.settleTorn(line); err != nil {
+			return err
+		}
+		r.torn[string(line.sessionID)] = line
+	default:
+		if err := r.reportDamage(line); err != nil {
+			return err
+		}
+	}
+	r.started = true
+	if !r.yield(line) {
+		return errStopped
+	}
+	return nil
+}
+
+func (r *Reader) reportDamage(line *Line) error {
+	err := r.errorAt(line, fmt.Errorf("damaged line: %w", line.Damage))
+	if r.Strict {
+		return err
+	}
+	r.warn(err)
+	return nil
+}
+
+// settleTorn judges a torn line once another line with its session id follows.
+func (r *Reader) settleTorn(next *Line) error {
+	if len(r.torn) == 0 {
+		return nil
+	}
+	torn := r.torn[string(next.sessionID)]
+	if torn == nil {
+		return nil
+	}
+	delete(r.torn, string(next.sessionID))
+	if next.Header == nil {
+		return r.reportDamage(torn)
+	}
+	r.warnTorn(torn)
+	return nil
+}
+
+func (r *Reader) warnTorn(line *Line) {
+	r.warn(r.errorAt(line, errors.New("the session's last line is cut short, and was left out")))
+}
+
+func (r *Reader) finish() error {
+	if r.document.isOpen() {
+		if err := r.closeDocument(); err != nil {
+			return err
+		}
+	}
+	for _, line := range slices.SortedFunc(maps.Values(r.torn), func(a, b *Line) int { return a.Number - b.Number }) {
+		r.warnTorn(line)
+	}
+	if !r.started && r.preamble != nil {
+		return &Error{File: r.name, Err: ErrNotTape}
+	}
+	return nil
+}
+
+func (r *Reader) errorAt(line *Line, err error) error { return &Error{r.name, line.Number, err} }
+
+func (r *Reader) warn(err error) {
+	if r.Warn != nil {
+		r.Warn(err)
+	}
+}
