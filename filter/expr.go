@@ -1,0 +1,157 @@
+// Package filter applies jq expressions to calls: to select them, to edit them,
+// and as the ignore, normalize and carry rules of a comparison.
+//
+// An expression sees a call as [tape.Call.MarshalJSON] writes it. It sees no
+// files and no environment, and is stopped if it takes too much time or memory.
+package filter
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/itchyny/gojq"
+
+	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/sandbox"
+	"github.com/mcptape/mcptape/tape"
+)
+
+// ErrLimit is wrapped by the error of an expression that took too much time or memory.
+var ErrLimit = sandbox.ErrLimit
+
+// An Expr is a compiled jq expression. It is safe for concurrent use.
+type Expr struct {
+	source  string
+	program *sandbox.Program
+	reach   fieldSet
+}
+
+// Compile compiles a jq expression.
+func Compile(source string) (*Expr, error) { return compile(source, false) }
+
+// CompilePath compiles an expression for [Expr.Paths].
+func CompilePath(source string) (*Expr, error) { return compile(source, true) }
+
+func compile(source string, asPath bool) (*Expr, error) {
+	query, err := gojq.Parse(source)
+	if err != nil {
+		return nil, fmt.Errorf("bad expression `%s`: %w", source, err)
+	}
+	e := &Expr{source: source, reach: reach(query)}
+	if asPath {
+		query = &gojq.Query{Term: &gojq.Term{Type: gojq.TermTypeFunc, Func: &gojq.Func{Name: "path", Args: []*gojq.Query{query}}}}
+	}
+	if e.program, err = sandbox.Compile(query); err != nil {
+		return nil, fmt.Errorf("bad expression `%s`: %w", source, err)
+	}
+	return e, nil
+}
+
+func (e *Expr) String() string { return e.source }
+
+// Match reports whether any output for call is neither false nor null.
+func (e *Expr) Match(call *tape.Call) (bool, error) {
+	outputs, err := e.Values(call)
+	return anyTrue(outputs), err
+}
+
+// MatchJSON is Match for any JSON value.
+func (e *Expr) MatchJSON(raw []byte) (bool, error) {
+	outputs, err := e.run(rawjson.Decode(raw), len(raw))
+	return anyTrue(outputs), err
+}
+
+func anyTrue(outputs []any) bool {
+	for _, v := range outputs {
+		if v != nil && v != false {
+			return true
+		}
+	}
+	return false
+}
+
+// Values returns the outputs for call. If the expression fails on the call as
+// it is, it is tried with JSON text opened up, so .text.id reaches into a text.
+func (e *Expr) Values(call *tape.Call) ([]any, error) {
+	outputs, _, err := e.plainFirst(valueOf(call, e.reach), sizeOf(call))
+	return outputs, err
+}
+
+// Paths returns the paths into call that an expression from CompilePath names,
+// as keys and indexes. They may lead into JSON text, and need not exist.
+func (e *Expr) Paths(call *tape.Call) ([][]any, error) {
+	return e.paths(valueOf(call, allFields), sizeOf(call))
+}
+
+func (e *Expr) paths(value any, size int) ([][]any, error) {
+	outputs, _, err := e.openedFirst(value, size)
+	var paths [][]any
+	for _, output := range outputs {
+		if path, ok := output.([]any); ok {
+			paths = append(paths, resolveIndexes(path, value))
+		}
+	}
+	return paths, passOverMismatch(err)
+}
+
+// resolveIndexes turns jq's indexes, which may be negative or of any numeric type, into plain ints.
+func resolveIndexes(path []any, value any) []any {
+	resolved := make([]any, len(path))
+	for i, step := range path {
+		if text, ok := value.(string); ok {
+			value, _ = rawjson.OpenText(text)
+		}
+		array, _ := value.([]any)
+		object, _ := value.(map[string]any)
+		if key, ok := step.(string); ok {
+			resolved[i], value = key, object[key]
+		} else if index, ok := rawjson.Int(rawjson.Encode(step)); ok {
+			if index < 0 {
+				index += len(array)
+			}
+			if resolved[i], value = index, nil; index >= 0 && index < len(array) {
+				value = array[index]
+			}
+		}
+	}
+	return resolved
+}
+
+func (e *Expr) run(input any, size int) ([]any, error) {
+	outputs, err := e.program.Run(input, size)
+	if err != nil {
+		return nil, fmt.Errorf("`%s`: %w", e.source, err)
+	}
+	return outputs, nil
+}
+
+func (e *Expr) plainFirst(value any, size int) (outputs []any, opened bool, err error) {
+	if outputs, err = e.run(value, size); err == nil || errors.Is(err, ErrLimit) {
+		return outputs, false, err
+	}
+	if inside, hasText := rawjson.Open(value); hasText {
+		if outputs, openedErr := e.run(inside, size); openedErr == nil {
+			return outputs, true, nil
+		}
+	}
+	return nil, false, err
+}
+
+// openedFirst is how rules see a call, so that .. and walk reach into JSON text.
+func (e *Expr) openedFirst(value any, size int) (outputs []any, opened bool, err error) {
+	if inside, hasText := rawjson.Open(value); hasText {
+		if outputs, err = e.run(inside, size); err == nil || errors.Is(err, ErrLimit) {
+			return outputs, true, err
+		}
+	}
+	outputs, err = e.run(value, size)
+	return outputs, false, err
+}
+
+// passOverMismatch forgives a rule for calls of another shape than it was written for.
+func passOverMismatch(err error) error {
+	if errors.Is(err, ErrLimit) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,126 @@
+// Package sandbox runs jq expressions that may come from a stranger's tape:
+// without files or environment, and within limits of time and memory.
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"runtime/metrics"
+	"time"
+
+	"github.com/itchyny/gojq"
+
+	"github.com/mcptape/mcptape/internal/rawjson"
+)
+
+const (
+	timeLimit   = 2 * time.Second // and a second more for each megabyte of input
+	memoryLimit = 192 << 20
+	maxIndex    = 1 << 20
+	watchEvery  = time.Millisecond
+)
+
+// ErrLimit is wrapped by the error of an expression that went past a limit.
+var ErrLimit = errors.New("the expression was stopped")
+
+var (
+	errTooSlow = fmt.Errorf("%w: it ran past its time limit", ErrLimit)
+	errTooBig  = fmt.Errorf("%w: it builds too large a value", ErrLimit)
+)
+
+// OnRunaway, if set, is called when an expression is past a limit inside one
+// built-in function, where it cannot be interrupted. It should end the process.
+var OnRunaway func(error)
+
+// A Program is a compiled expression. It is safe for concurrent use.
+type Program struct{ code *gojq.Code }
+
+// Compile compiles query, and changes it.
+func Compile(query *gojq.Query) (*Program, error) {
+	guard(reflect.ValueOf(query))
+	code, err := gojq.Compile(query,
+		gojq.WithFunction("_factors", 2, 2, checkFactors),
+		gojq.WithFunction("_indexes", 0, 0, checkIndexes))
+	return &Program{code}, err
+}
+
+// Run returns the outputs for an input of about size bytes.
+func (p *Program) Run(input any, size int) ([]any, error) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	done := make(chan struct{})
+	watcher := time.AfterFunc(watchEvery, func() { watch(cancel, done, timeLimit+time.Duration(size)*time.Microsecond) })
+	defer func() { watcher.Stop(); close(done); cancel(nil) }()
+
+	var outputs []any
+	budget := memoryLimit + 32*size
+	for results := p.code.RunWithContext(ctx, input); ; {
+		v, more := results.Next()
+		err, failed := v.(error)
+		switch {
+		case !more:
+			return outputs, nil
+		case ctx.Err() != nil:
+			return nil, context.Cause(ctx)
+		case failed:
+			return nil, err
+		case !fits(v, &budget, 0):
+			return nil, errTooBig
+		}
+		outputs = append(outputs, v)
+	}
+}
+
+func watch(cancel context.CancelCauseFunc, done <-chan struct{}, limit time.Duration) {
+	deadline, start := time.Now().Add(limit), heapSize()
+	allowed := start + max(memoryLimit, 2*start)
+	var cause error
+	for {
+		select {
+		case <-done:
+			return
+		case <-time.After(watchEvery):
+		}
+		heap, late := heapSize(), time.Since(deadline)
+		switch {
+		case cause != nil && (heap > allowed+memoryLimit || late > time.Second) && OnRunaway != nil:
+			OnRunaway(cause)
+		case heap > allowed:
+			cause = errTooBig
+			cancel(cause)
+		case late > 0:
+			cause = errTooSlow
+			cancel(cause)
+		}
+	}
+}
+
+func heapSize() uint64 {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
+
+// fits weighs a value as it would be written out. A value that holds itself
+// twice at every level is small in memory and endless on paper.
+func fits(v any, budget *int, depth int) bool {
+	*budget -= 16
+	switch v := v.(type) {
+	case string:
+		*budget -= len(v)
+	case []any:
+		for _, element := range v {
+			if !fits(element, budget, depth+1) {
+				return false
+			}
+		}
+	case map[string]any:
+		for key, member := range v {
+			if *budget -= len(key); !fits(member, budget, depth+1) {
+				return false
+			}
+		}
+	}
+	return *budget >= 0 && depth <= 2*rawjson.MaxDepth
+}

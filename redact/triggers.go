@@ -1,0 +1,63 @@
+package redact
+
+import (
+	"encoding/binary"
+	"strings"
+
+	"github.com/mcptape/mcptape/internal/placeholder"
+)
+
+// triggers finds, in one pass over text, the few places where a rule might
+// apply: it maps a hash of three bytes, whatever their case, to kinds of rule.
+type triggers [1 << triggerBits]trigger
+
+const triggerBits = 14
+
+type trigger uint8
+
+const (
+	triggerShape trigger = 1 << iota
+	triggerName
+	triggerKnown
+	triggerPlaceholder
+	anyTrigger = triggerShape | triggerName | triggerKnown | triggerPlaceholder
+)
+
+func (t *triggers) addBuiltIn() {
+	for _, shape := range shapes {
+		t.add(shape.prefix, triggerShape)
+	}
+	// Every built-in secret name contains one of these.
+	for part := range strings.FieldsSeq("pas pwd ecr oke key uth ede oki jwt") {
+		t.add(part, triggerName)
+	}
+	t.add(placeholder.Prefix, triggerPlaceholder)
+}
+
+func (t *triggers) add(start string, kind trigger) {
+	if len(start) >= 3 {
+		t[slot(uint32(start[0])|uint32(start[1])<<8|uint32(start[2])<<16)] |= kind
+	}
+}
+
+func slot(word uint32) uint32 {
+	return (word<<8 | 0x20202000) * 0x9E3779B1 >> (32 - triggerBits)
+}
+
+// next returns the first place from i on that has one of the wanted kinds, or -1.
+func (t *triggers) next(text []byte, i int, wanted trigger) (int, trigger) {
+	for i+3 <= len(text) {
+		for ; i+8 <= len(text); i += 6 {
+			w := binary.LittleEndian.Uint64(text[i:])
+			if (t[slot(uint32(w))]|t[slot(uint32(w>>8))]|t[slot(uint32(w>>16))]|t[slot(uint32(w>>24))]|t[slot(uint32(w>>32))]|t[slot(uint32(w>>40))])&wanted != 0 {
+				break
+			}
+		}
+		for end := min(i+6, len(text)-2); i < end; i++ {
+			if kind := t[slot(uint32(text[i])|uint32(text[i+1])<<8|uint32(text[i+2])<<16)] & wanted; kind != 0 {
+				return i, kind
+			}
+		}
+	}
+	return -1, 0
+}
