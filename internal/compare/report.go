@@ -1,0 +1,138 @@
+package compare
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/mcptape/mcptape/internal/align"
+	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/term"
+)
+
+const (
+	maxValueWidth = 160
+	contextChars  = 40
+	contextLines  = 1
+	maxDiffLines  = 24
+	maxDetails    = 20
+)
+
+// A Detail is a Change as a report shows it, with its secrets hidden.
+type Detail struct {
+	Path string          `json:"path"`
+	Old  json.RawMessage `json:"old,omitempty"`
+	New  json.RawMessage `json:"new,omitempty"`
+	// Contract and Note say what a change in tools/list means for a client.
+	Contract Impact `json:"contract,omitempty"`
+	Note     string `json:"note,omitempty"`
+}
+
+// Details prepares changes for a report. Hide redacts a text.
+func Details(changes []Change, hide func(string) string) []Detail {
+	details := make([]Detail, len(changes))
+	for i, change := range changes {
+		show := func(v any) []byte {
+			if v == Absent {
+				return nil
+			}
+			// Under its key, since that may be all that says it is a secret.
+			key := change.Path.LastKey()
+			return rawjson.Get([]byte(hide(string(rawjson.Encode(map[string]any{key: v})))), key)
+		}
+		details[i] = Detail{Old: show(change.Old), New: show(change.New), Path: change.Path.String()}
+		details[i].Contract, details[i].Note = Judge(change)
+		details[i].Note = hide(details[i].Note)
+	}
+	return details
+}
+
+// PrintDetails writes each path with its old and new value beneath.
+func PrintDetails(out term.Screen, indent string, details []Detail) {
+	colors := map[byte]term.Color{'-': term.Red, '+': term.Green, ' ': term.Dim}
+	for _, detail := range details[:min(len(details), maxDetails)] {
+		if detail.Contract != "" {
+			out.Line("%s%s: %s", indent, out.Paint(impactColors[detail.Contract], string(detail.Contract)), term.Safe(detail.Note))
+		}
+		out.Line("%s%s", indent, out.Paint(term.Cyan, term.Safe(detail.Path)))
+		for _, line := range detail.lines() {
+			out.Line("%s  %s", indent, out.Paint(colors[line[0]], term.Safe(line)))
+		}
+	}
+	if more := len(details) - maxDetails; more > 0 {
+		out.Line("%s… and %d more; --json has them all", indent, more)
+	}
+}
+
+var impactColors = map[Impact]term.Color{Breaking: term.Red, Additive: term.Green, Wording: term.Yellow}
+
+// lines returns the values as lines that start with "-", "+" or a space.
+func (d Detail) lines() []string {
+	old, fresh := rawjson.String(d.Old), rawjson.String(d.New)
+	switch {
+	case d.Old == nil:
+		return []string{"+ " + excerpt(string(d.New), 0)}
+	case d.New == nil:
+		return []string{"- " + excerpt(string(d.Old), 0)}
+	case old != "" && fresh != "" && strings.Count(old+fresh, "\n") > 2:
+		return lineDiff(strings.Split(old, "\n"), strings.Split(fresh, "\n"))
+	}
+	return changedLines(string(d.Old), string(d.New))
+}
+
+func changedLines(old, fresh string) []string {
+	same := 0
+	for same < min(len(old), len(fresh)) && old[same] == fresh[same] {
+		same++
+	}
+	if max(len(old), len(fresh)) <= maxValueWidth || same <= contextChars {
+		return []string{"- " + excerpt(old, 0), "+ " + excerpt(fresh, 0)}
+	}
+	return []string{
+		fmt.Sprintf("  after %d equal characters:", utf8.RuneCountInString(strings.TrimPrefix(old[:same], `"`))),
+		"- " + excerpt(old, same-contextChars), "+ " + excerpt(fresh, same-contextChars),
+	}
+}
+
+func excerpt(text string, from int) string {
+	for from > 0 && !utf8.RuneStart(text[from]) {
+		from--
+	}
+	if from > 0 {
+		text = "…" + text[from:min(len(text), from+16*maxValueWidth)]
+	}
+	return term.Clip(text, maxValueWidth)
+}
+
+func lineDiff(old, fresh []string) (lines []string) {
+	pairs := align.InOrder(align.Sequences(old, fresh))
+	differs := func(i int) bool {
+		return i >= 0 && i < len(pairs) && (pairs[i].A == align.None || pairs[i].B == align.None || old[pairs[i].A] != fresh[pairs[i].B])
+	}
+	shown, lineNumber := -1, 1
+	for i, p := range pairs {
+		if differs(i-contextLines) || differs(i) || differs(i+contextLines) {
+			if len(lines) >= maxDiffLines {
+				return append(lines, "  … and more lines")
+			}
+			if shown != i-1 {
+				lines = append(lines, fmt.Sprintf("  @ line %d", lineNumber))
+			}
+			switch shown = i; {
+			case !differs(i):
+				lines = append(lines, "  "+excerpt(old[p.A], 0))
+			case p.A == align.None:
+				lines = append(lines, "+ "+excerpt(fresh[p.B], 0))
+			case p.B == align.None:
+				lines = append(lines, "- "+excerpt(old[p.A], 0))
+			default:
+				lines = append(lines, changedLines(old[p.A], fresh[p.B])...)
+			}
+		}
+		if p.A != align.None {
+			lineNumber++
+		}
+	}
+	return lines
+}

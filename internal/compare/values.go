@@ -1,0 +1,205 @@
+package compare
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/itchyny/gojq"
+
+	"github.com/mcptape/mcptape/filter"
+	"github.com/mcptape/mcptape/internal/align"
+	"github.com/mcptape/mcptape/internal/placeholder"
+	"github.com/mcptape/mcptape/internal/rawjson"
+)
+
+// A Change is one value that differs. Old or New is Absent if only one side has it.
+type Change struct {
+	Path     Path
+	Old, New any
+}
+
+type absent struct{}
+
+// Absent stands for the missing side of a Change.
+var Absent any = absent{}
+
+// A side is a value with the paths to ignore in it.
+type side struct {
+	value any
+	mask  *mask
+}
+
+func (s side) member(key string) side {
+	value, ok := s.value.(map[string]any)[key]
+	if !ok {
+		value = Absent
+	}
+	return side{value, s.mask.child(key)}
+}
+
+func (s side) element(i int) side {
+	if i == align.None {
+		return side{value: Absent}
+	}
+	return side{s.value.([]any)[i], s.mask.child(i)}
+}
+
+// A differ collects the changes between two values.
+type differ struct {
+	rules   filter.Rules
+	hide    func(string) string
+	path    Path
+	changes []Change
+}
+
+func (d *differ) under(step any, a, b side) {
+	d.path = append(d.path, step)
+	d.values(a, b)
+	d.path = d.path[:len(d.path)-1]
+}
+
+func (d *differ) values(a, b side) {
+	if a.mask.isWhole() || b.mask.isWhole() || (len(d.path) > 1 && d.rules.IgnoresKey(d.path)) {
+		return
+	}
+	switch old := a.value.(type) {
+	case map[string]any:
+		if fresh, ok := b.value.(map[string]any); ok {
+			keys := slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(fresh))
+			slices.Sort(keys)
+			for _, key := range slices.Compact(keys) {
+				d.under(key, a.member(key), b.member(key))
+			}
+			return
+		}
+	case []any:
+		if _, ok := b.value.([]any); ok {
+			d.arrays(a, b)
+			return
+		}
+	case string:
+		if fresh, ok := b.value.(string); ok {
+			d.texts(old, fresh, a.mask, b.mask)
+			return
+		}
+	}
+	if !equalScalars(a.value, b.value) && !standsFor(a.value, b.value) && !standsFor(b.value, a.value) {
+		d.report(a.value, b.value)
+	}
+}
+
+func (d *differ) report(old, fresh any) {
+	d.changes = append(d.changes, Change{slices.Clone(d.path), old, fresh})
+}
+
+func (d *differ) texts(old, fresh string, maskA, maskB *mask) {
+	if old == fresh {
+		return
+	}
+	if a, ok := rawjson.OpenText(old); ok {
+		if b, ok := rawjson.OpenText(fresh); ok {
+			d.values(side{a, maskA}, side{b, maskB})
+			return
+		}
+	}
+	if !d.textStandsFor(old, fresh) && !d.textStandsFor(fresh, old) {
+		d.report(old, fresh)
+	}
+}
+
+func equalScalars(a, b any) bool {
+	if a == Absent || b == Absent {
+		return a == Absent && b == Absent
+	}
+	return gojq.TypeOf(a) == gojq.TypeOf(b) && hash(a) == hash(b)
+}
+
+func hash(v any) uint64 { return rawjson.Hash(rawjson.Encode(v)) }
+
+// standsFor reports whether hidden is a placeholder for a value that is not text.
+func standsFor(hidden, value any) bool {
+	text, ok := hidden.(string)
+	if !ok || !placeholder.IsWhole(text) || value == Absent {
+		return false
+	}
+	return !slices.Contains([]string{"null", "{}", "[]"}, string(rawjson.Encode(value)))
+}
+
+func (d *differ) arrays(a, b side) {
+	old, fresh := a.value.([]any), b.value.([]any)
+	if key := identifyingKey(d.path); key != "" && d.byName(key, a, b) {
+		return
+	}
+	if isSchemaSet(d.path) {
+		if !slices.Equal(sortedHashes(old), sortedHashes(fresh)) {
+			d.report(old, fresh)
+		}
+		return
+	}
+	// Ignored elements may stand at other places on each side.
+	keptA, keptB := keptIndexes(a), keptIndexes(b)
+	if len(keptA) == len(keptB) {
+		for i := range keptA {
+			d.under(keptA[i], a.element(keptA[i]), b.element(keptB[i]))
+		}
+		return
+	}
+	for _, p := range align.InOrder(align.Sequences(hashes(old), hashes(fresh))) {
+		step, elementA, elementB := p.A, a.element(p.A), b.element(p.B)
+		if p.A == align.None {
+			step = p.B
+		}
+		if elementA.mask.isWhole() != elementB.mask.isWhole() && p.A != align.None && p.B != align.None && hash(elementA.value) != hash(elementB.value) {
+			// An ignored element must not cover for the one that it happens to face.
+			d.under(p.A, elementA, side{value: Absent})
+			step, elementA = p.B, side{value: Absent}
+		}
+		d.under(step, elementA, elementB)
+	}
+}
+
+func keptIndexes(s side) (kept []int) {
+	for i := range s.value.([]any) {
+		if !s.mask.child(i).isWhole() {
+			kept = append(kept, i)
+		}
+	}
+	return kept
+}
+
+func hashes(values []any) []uint64 {
+	out := make([]uint64, len(values))
+	for i, v := range values {
+		out[i] = hash(v)
+	}
+	return out
+}
+
+func sortedHashes(values []any) []uint64 { return slices.Sorted(slices.Values(hashes(values))) }
+
+// byName compares two lists by a key, if that identifies each of their elements.
+func (d *differ) byName(key string, a, b side) bool {
+	var names []string
+	indexes := map[string]*align.Pair{}
+	for which, s := range []side{a, b} {
+		for i, element := range s.value.([]any) {
+			object, _ := element.(map[string]any)
+			name, ok := object[key].(string)
+			if !ok || placeholder.In([]byte(name)) {
+				return false
+			}
+			if indexes[name] == nil {
+				indexes[name], names = &align.Pair{A: align.None, B: align.None}, append(names, name)
+			}
+			index := []*int{&indexes[name].A, &indexes[name].B}[which]
+			if *index != align.None {
+				return false
+			}
+			*index = i
+		}
+	}
+	for _, name := range names {
+		d.under(Named{key, name}, a.element(indexes[name].A), b.element(indexes[name].B))
+	}
+	return true
+}
