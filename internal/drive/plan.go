@@ -1,0 +1,118 @@
+// Package drive makes a tape or a script act as a client, over any transport.
+package drive
+
+import (
+	"bytes"
+	"slices"
+	"time"
+
+	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/tape"
+)
+
+// A Plan is what a client does in one session. It can be run many times.
+type Plan struct {
+	steps []step
+	// asked are the server's own recorded requests, with the client's replies.
+	asked []*tape.Call
+	// script, if set, supplies more steps as they are read.
+	script <-chan step
+}
+
+// A step does one of three things.
+type step struct {
+	send   []tape.Part // one message, or the members of a batch
+	batch  bool
+	await  *tape.Call // wait for the live answer to this recorded call
+	expect *tape.Call // wait for the server to make this request again
+	// delay is how long after the client's last message the server made that request.
+	delay time.Duration
+	// scripted marks a request that has no recording, and so no recorded state to map.
+	scripted bool
+}
+
+// NewPlan plans the given calls of a session, and its handshake. Each message
+// waits for what came before it on the tape, so calls overlap only if they did.
+func NewPlan(session *input.Session, calls []*tape.Call) *Plan {
+	wanted := wantedCalls(session, calls)
+	p := &Plan{}
+	var lastSent time.Time
+	for _, part := range session.Parts {
+		call := part.Call
+		switch fromClient := part.Line.From == tape.Client; {
+		case part.Role == tape.Malformed:
+		case fromClient && part.Role != tape.Answer && (call == nil || wanted[call]):
+			p.addSend(part)
+			lastSent = part.Line.Time
+		case !fromClient && part.Role == tape.Request:
+			if p.asked = append(p.asked, call); wanted[call] && call.Method != mcp.Ping {
+				p.steps = append(p.steps, step{expect: call, delay: part.Line.Time.Sub(lastSent)})
+			}
+		case !fromClient && part.Role == tape.Answer && wanted[call] && call.Status.IsAnswered():
+			p.steps = append(p.steps, step{await: call})
+		case !fromClient && part.Role == tape.Notification && wanted[call] && mcp.Parse(part.Msg).Method == mcp.Acknowledged:
+			p.steps = append(p.steps, step{await: call})
+		}
+	}
+	return p
+}
+
+func (p *Plan) addSend(part tape.Part) {
+	batch := bytes.HasPrefix(part.Line.Msg, []byte("["))
+	if last := len(p.steps) - 1; batch && last >= 0 && p.steps[last].batch && p.steps[last].send[0].Line == part.Line {
+		p.steps[last].send = append(p.steps[last].send, part)
+		return
+	}
+	p.steps = append(p.steps, step{send: []tape.Part{part}, batch: batch})
+}
+
+func wantedCalls(session *input.Session, calls []*tape.Call) map[*tape.Call]bool {
+	wanted, numbers := map[*tape.Call]bool{}, map[int]*tape.Call{}
+	for _, part := range session.Parts {
+		if part.Role == tape.Request {
+			numbers[part.Call.N] = part.Call
+			wanted[part.Call] = mcp.IsHandshake(part.Call.Method)
+		}
+	}
+	for _, call := range calls {
+		// A retry is useless without the call that gave it its state.
+		for ; call != nil && call.From == tape.Client; call = numbers[call.Parent] {
+			wanted[call] = call.Request.Line != nil
+		}
+	}
+	initializes := slices.ContainsFunc(session.Parts, func(part tape.Part) bool {
+		return part.Role == tape.Request && part.Call.Method == mcp.Initialize
+	})
+	lastPoll := map[string]*tape.Call{}
+	for _, part := range session.Parts {
+		if part.Role != tape.Request {
+			continue
+		}
+		call := part.Call
+		switch task := rawjson.GetString(call.Params, "taskId"); {
+		case call.From == tape.Server:
+			wanted[call] = call.Parent == 0 || numbers[call.Parent] == nil || wanted[numbers[call.Parent]]
+		case call.Method == mcp.Discover && initializes && call.Status != tape.OK:
+			wanted[call] = false // a probe that failed, as it does on every legacy server
+		case call.Method == mcp.GetTask && wanted[call]:
+			if earlier := lastPoll[task]; earlier != nil && mcp.TaskIsWorking(earlier.Result) {
+				wanted[earlier] = false // a run of polls is one call
+			}
+			lastPoll[task] = call
+		}
+	}
+	return wanted
+}
+
+// capabilities returns what a client must declare to be asked what the recorded one was.
+func (p *Plan) capabilities() []byte {
+	declared := map[string]any{}
+	for _, call := range p.asked {
+		if name := mcp.ClientCapability(call.Method); name != "" {
+			declared[name] = map[string]any{}
+		}
+	}
+	return rawjson.Encode(declared)
+}

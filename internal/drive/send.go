@@ -1,0 +1,135 @@
+package drive
+
+import (
+	"bytes"
+	"slices"
+	"time"
+
+	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/internal/placeholder"
+	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/tape"
+)
+
+func (c *client) sendStep(s step) {
+	first := mcp.Parse(s.send[0].Msg)
+	c.prepareFor(first)
+	c.pause(time.Until(c.settleUntil))
+	var messages [][]byte
+	var results []*Result
+	for _, part := range s.send {
+		msg := c.outgoing(part.Msg, s.scripted)
+		if messages = append(messages, msg); part.Role != tape.Request {
+			continue
+		}
+		result := c.newResult(part.Call, nil)
+		if results = append(results, result); c.stopped() {
+			result.Problem = NotSent
+			continue
+		}
+		if _, result.Unfilled = placeholder.Split(string(msg)); c.OnSend != nil {
+			c.OnSend(result)
+		}
+	}
+	if c.stopped() {
+		return
+	}
+	msg := messages[0]
+	if s.batch {
+		msg = slices.Concat([]byte("["), bytes.Join(messages, []byte(",")), []byte("]"))
+	}
+	for _, part := range c.send(msg) {
+		if part.Role == tape.Request {
+			results[0].Live, c.results[part.Call], results = part.Call, results[0], results[1:]
+		}
+	}
+	if first.Kind == mcp.Request && mcp.IsHandshake(first.Method) {
+		c.awaitHandshake(c.results[s.send[0].Call])
+	}
+}
+
+// outgoing returns a recorded message as this session must send it.
+func (c *client) outgoing(msg []byte, scripted bool) []byte {
+	m := mcp.Parse(msg)
+	msg = c.Fill.Message(c.Comparer.Table.Message(msg))
+	places := [][]string{{"_meta", mcp.MetaRelatedTask, "taskId"}}
+	for _, value := range mcp.OpaqueValues {
+		places = append(places, value.InParams)
+	}
+	for _, place := range places {
+		if live := c.opaque[opaqueKey(place, rawjson.Get(m.Params, place...))]; live != nil {
+			msg = rawjson.Set(msg, live, append([]string{"params"}, place...)...)
+		}
+	}
+	if state := c.lastState[m.Label()]; scripted && state != nil && mcp.IsRetry(m.Params) {
+		msg = rawjson.Set(msg, state, "params", "requestState")
+	}
+	return c.withMeta(msg, m)
+}
+
+func opaqueKey(place []string, value []byte) string { return place[len(place)-1] + mcp.IDKey(value) }
+
+// callEnded learns from an answer before anything more is sent.
+func (c *client) callEnded(live *tape.Call) {
+	result := c.results[live]
+	if result == nil || live.Result == nil {
+		return
+	}
+	c.lastState[live.Label] = rawjson.Get(live.Result, "requestState")
+	for _, value := range mcp.OpaqueValues {
+		was, now := rawjson.Get(result.Recorded.Result, value.InResult...), rawjson.Get(live.Result, value.InResult...)
+		if was != nil && now != nil {
+			c.opaque[opaqueKey(value.InParams, was)] = now
+		}
+	}
+	if err := c.Comparer.Carry(result.Recorded, live); err != nil && c.err == nil {
+		c.err = err
+	}
+	result.Table = c.Comparer.Table
+}
+
+func (c *client) awaitStep(recorded *tape.Call) {
+	result := c.results[recorded]
+	if result == nil || result.Problem != "" {
+		return
+	}
+	if recorded.Status == tape.Open {
+		// Only the order matters: a change made before the stream is open would be missed.
+		c.waitFor(min(c.Timeout, lateRequestWait), result.Live.Ended)
+		return
+	}
+	deadline := time.Now().Add(c.Timeout)
+	for c.awaitAnswer(result, deadline) && pollsAgain(result) {
+		interval, _ := rawjson.Int(rawjson.Get(result.Live.Result, "pollInterval"))
+		if c.pause(min(max(time.Duration(interval)*time.Millisecond, 20*time.Millisecond), time.Second)); time.Now().After(deadline) {
+			result.Problem = TimedOut
+			return
+		}
+		result.Live = c.send(rawjson.Set(result.Live.Request.Msg, c.newID(), "id"))[0].Call
+		c.results[result.Live] = result
+	}
+}
+
+func pollsAgain(r *Result) bool {
+	return r.Recorded.Method == mcp.GetTask && mcp.TaskIsWorking(r.Live.Result) && !mcp.TaskIsWorking(r.Recorded.Result)
+}
+
+func (c *client) awaitAnswer(result *Result, deadline time.Time) bool {
+	live := result.Live
+	if c.timeouts >= maxTimeoutsInARow {
+		deadline = time.Now()
+	}
+	switch c.waitFor(time.Until(deadline), live.Ended); {
+	case live.Status.IsAnswered() || (live.Ended() && !c.gone):
+		c.timeouts = 0
+		return true
+	case c.gone:
+		result.Problem = Died
+	default:
+		result.Problem = TimedOut
+		if c.timeouts++; live.Method != mcp.Initialize {
+			c.send(mcp.NewRequest(nil, mcp.Cancelled, rawjson.Set([]byte(`{"reason":"timed out"}`), live.ID, "requestId")))
+		}
+	}
+	return false
+}

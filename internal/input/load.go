@@ -1,0 +1,116 @@
+package input
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/tape"
+)
+
+// A Tape is a whole tape in memory, for the commands that act on it more than once.
+type Tape struct {
+	Source
+	Lines    []*tape.Line
+	Sessions []*Session
+}
+
+// A Session is one session of a Tape.
+type Session struct {
+	*tape.Session
+	Rules []*tape.Line
+	// Parts are the messages in the order that they were sent.
+	Parts []tape.Part
+	// Calls are the calls that passed the selection, in the same order.
+	Calls []*tape.Call
+}
+
+// Load reads a whole tape.
+func (in *Input) Load(source Source) (*Tape, error) {
+	loader := NewLoader(source)
+	err := in.Read([]Source{source}, loader.Handler())
+	return loader.Tape(), err
+}
+
+// A Loader builds a Tape from what its Handler is told.
+type Loader struct {
+	tape     Tape
+	sessions map[*tape.Session]*Session
+}
+
+// NewLoader returns a Loader for source.
+func NewLoader(source Source) *Loader {
+	return &Loader{tape: Tape{Source: source}, sessions: map[*tape.Session]*Session{}}
+}
+
+// Handler returns the handler to read with.
+func (l *Loader) Handler() Handler {
+	return Handler{KeepRelated: true, Line: l.addLine, Call: func(call *tape.Call) error {
+		session := l.sessions[call.Session]
+		session.Calls = append(session.Calls, call)
+		return nil
+	}}
+}
+
+func (l *Loader) addLine(line *tape.Line, parts []tape.Part) error {
+	if l.tape.Lines = append(l.tape.Lines, line); line.Session == nil {
+		return nil
+	}
+	session := l.sessions[line.Session]
+	if session == nil {
+		session = &Session{Session: line.Session}
+		l.sessions[line.Session], l.tape.Sessions = session, append(l.tape.Sessions, session)
+	}
+	if session.Parts = append(session.Parts, parts...); line.Rule != nil {
+		session.Rules = append(session.Rules, line)
+	}
+	return nil
+}
+
+// Tape returns what was loaded.
+func (l *Loader) Tape() *Tape {
+	for _, s := range l.tape.Sessions {
+		slices.SortFunc(s.Calls, func(a, b *tape.Call) int { return a.N - b.N })
+		if !slices.ContainsFunc(s.Parts, func(part tape.Part) bool { return part.Line.Time.IsZero() }) {
+			slices.SortStableFunc(s.Parts, func(a, b tape.Part) int { return a.Line.Time.Compare(b.Line.Time) })
+			slices.SortStableFunc(s.Calls, func(a, b *tape.Call) int { return a.Time.Compare(b.Time) })
+		}
+	}
+	return &l.tape
+}
+
+// Working returns the sessions that have calls, less those that hold only a
+// server/discover probe if there are others.
+func (t *Tape) Working() []*Session {
+	withCalls := slices.DeleteFunc(slices.Clone(t.Sessions), func(s *Session) bool { return len(s.Calls) == 0 })
+	working := slices.DeleteFunc(slices.Clone(withCalls), func(s *Session) bool {
+		return !slices.ContainsFunc(s.Parts, func(part tape.Part) bool { return part.Role == tape.Request && part.Call.Method != mcp.Discover })
+	})
+	if len(working) == 0 {
+		return withCalls
+	}
+	return working
+}
+
+// Cwd returns the directory that the session was recorded in, or "".
+func Cwd(session *tape.Session) string {
+	if session.Header == nil {
+		return ""
+	}
+	return session.Header.Cwd
+}
+
+// Omitted returns the half of a call whose payload the recorder left out, or nil.
+func Omitted(call *tape.Call) *tape.Line {
+	for _, line := range []*tape.Line{call.Request.Line, call.Answer.Line} {
+		if line != nil && line.Omitted != "" {
+			return line
+		}
+	}
+	return nil
+}
+
+// OmittedError says why a line cannot be played or compared.
+func OmittedError(file string, line *tape.Line) error {
+	return &tape.Error{File: file, Line: line.Number, Err: fmt.Errorf("this recording shows timings but cannot be replayed or checked: it lacks %s", line.Omitted)}
+}

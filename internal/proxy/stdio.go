@@ -1,0 +1,85 @@
+// Package proxy stands between a client and a server, passes their bytes on
+// unchanged, and records them.
+package proxy
+
+import (
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/mcptape/mcptape/internal/recorder"
+	"github.com/mcptape/mcptape/internal/transport"
+	"github.com/mcptape/mcptape/tape"
+)
+
+// A Client is the stdio client that started this process.
+type Client struct {
+	In       io.Reader
+	Out, Err io.Writer
+	// Signals are those that the client meant for its server.
+	Signals <-chan os.Signal
+	// Patience is how long calls may still take once the client has closed In.
+	Patience time.Duration
+}
+
+// Stdio relays between client and server until the server has ended and the
+// client has all of its output.
+func Stdio(client Client, server *transport.Process, rec *recorder.Recorder, header tape.Header) tape.End {
+	session := rec.Open(header)
+	go func() {
+		_ = transport.Relay(server.Stdin, client.In, tape.Client, session.Record)
+		_ = server.Stdin.Close()
+		client.awaitAnswers(rec, server.Exited())
+		server.Stop(2 * transport.Grace)
+	}()
+	var output sync.WaitGroup
+	output.Go(func() {
+		if transport.Relay(client.Out, server.Stdout, tape.Server, session.Record) != nil {
+			_ = server.Stdout.Close() // the server learns that the client is gone, as it would without us
+			server.Stop(transport.Grace)
+		}
+	})
+	output.Go(func() {
+		_ = transport.Relay(transport.BestEffort(client.Err), server.Stderr, tape.Stderr, session.Record)
+	})
+	delivered := make(chan struct{})
+	go func() { output.Wait(); close(delivered) }()
+
+	select {
+	case <-delivered:
+	case sig := <-client.Signals:
+		stopOn(sig, server, delivered)
+	}
+	select {
+	case <-server.Exited():
+	case sig := <-client.Signals:
+		stopOn(sig, server, delivered)
+	}
+	end := server.Wait()
+	session.Record(transport.Event{End: &end})
+	return end
+}
+
+// stopOn passes a signal on, and does not wait long for a client that has stopped reading.
+func stopOn(sig os.Signal, server *transport.Process, delivered <-chan struct{}) {
+	server.Interrupt(sig)
+	select {
+	case <-delivered:
+	case <-time.After(transport.Grace / 2):
+	}
+}
+
+func (c Client) awaitAnswers(rec *recorder.Recorder, gone <-chan struct{}) {
+	deadline := time.Now().Add(c.Patience)
+	for last := rec.Pending(); last > 0 && time.Now().Before(deadline); {
+		select {
+		case <-gone:
+			return
+		case <-time.After(10 * time.Millisecond):
+		}
+		if pending := rec.Pending(); pending != last {
+			last, deadline = pending, time.Now().Add(c.Patience)
+		}
+	}
+}

@@ -1,0 +1,71 @@
+// Package transport carries MCP messages: to child processes over stdio, and
+// over Streamable HTTP. It knows framing, not meaning.
+package transport
+
+import (
+	"sync"
+
+	"github.com/mcptape/mcptape/tape"
+)
+
+// A Conn is a client's connection to a server, over any transport.
+type Conn interface {
+	// Send queues a message and never blocks. Over HTTP it returns the exchange that carries it.
+	Send(msg []byte) *tape.HTTP
+	// Events yields what the server sends. The last event has End, and then it is closed.
+	Events() <-chan Event
+	// Close starts to end the session. The caller must go on reading Events.
+	Close()
+}
+
+// An Event is one line of a session, before it is on a tape.
+type Event struct {
+	From    tape.Side
+	Data    []byte // nil for an HTTP event without a message
+	Omitted string
+	HTTP    *tape.HTTP
+	End     *tape.End
+	// Err says why a request could not be delivered or was refused.
+	Err error
+}
+
+// A queue hands items to one consumer in order, and never blocks a producer.
+type queue[T any] struct {
+	mu     sync.Mutex
+	ready  sync.Cond
+	items  []T
+	closed bool
+}
+
+func newQueue[T any]() *queue[T] {
+	q := &queue[T]{}
+	q.ready.L = &q.mu
+	return q
+}
+
+func (q *queue[T]) put(item T) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.items = append(q.items, item)
+	q.ready.Signal()
+}
+
+func (q *queue[T]) close() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.closed = true
+	q.ready.Signal()
+}
+
+// take waits for an item. It reports false once the queue is closed and empty.
+func (q *queue[T]) take() (item T, ok bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for len(q.items) == 0 && !q.closed {
+		q.ready.Wait()
+	}
+	if ok = len(q.items) > 0; ok {
+		item, q.items = q.items[0], q.items[1:]
+	}
+	return item, ok
+}

@@ -1,0 +1,97 @@
+package transport
+
+import (
+	"bytes"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/mcptape/mcptape/tape"
+)
+
+type stdioConn struct {
+	process  *Process
+	outgoing *queue[[]byte]
+	written  chan struct{}
+	events   chan Event
+}
+
+// Spawn starts a server and connects to it. Its stderr is also copied to stderr, if that is set.
+func Spawn(command, env []string, stderr io.Writer) (Conn, error) {
+	process, err := Start(command, env)
+	if err != nil {
+		return nil, err
+	}
+	c := &stdioConn{process: process, outgoing: newQueue[[]byte](), written: make(chan struct{}), events: make(chan Event)}
+	go c.write()
+	go c.read(stderr)
+	return c, nil
+}
+
+func (c *stdioConn) write() {
+	defer close(c.written)
+	for msg, ok := c.outgoing.take(); ok; msg, ok = c.outgoing.take() {
+		_, _ = c.process.Stdin.Write(msg) // a dead server shows in Events
+	}
+}
+
+func (c *stdioConn) read(stderr io.Writer) {
+	deliver := func(event Event) {
+		event.Data = bytes.Clone(event.Data)
+		c.events <- event
+	}
+	var readers sync.WaitGroup
+	readers.Go(func() {
+		_ = Relay(nil, c.process.Stdout, tape.Server, deliver)
+		c.Close() // a server that closed its stdout can answer nothing
+	})
+	readers.Go(func() { _ = Relay(BestEffort(stderr), c.process.Stderr, tape.Stderr, deliver) })
+	readers.Wait()
+	end := c.process.Wait()
+	_, _ = c.process.Stdout.Close(), c.process.Stderr.Close()
+	c.events <- Event{End: &end}
+	close(c.events)
+}
+
+func (c *stdioConn) Send(msg []byte) *tape.HTTP {
+	c.outgoing.put(append(msg[:len(msg):len(msg)], '\n'))
+	return nil
+}
+
+func (c *stdioConn) Events() <-chan Event { return c.events }
+
+func (c *stdioConn) Close() {
+	c.outgoing.close()
+	go func() {
+		select {
+		case <-c.written:
+		case <-time.After(Grace):
+		}
+		c.process.Stop(Grace)
+	}()
+}
+
+// BestEffort returns a writer that never fails, for output that must not stop a relay.
+func BestEffort(w io.Writer) io.Writer {
+	if w == nil {
+		return nil
+	}
+	return bestEffort{w}
+}
+
+type bestEffort struct{ io.Writer }
+
+func (w bestEffort) Write(p []byte) (int, error) {
+	_, _ = w.Writer.Write(p)
+	return len(p), nil
+}
+
+// Line returns the event as a line of a session's tape.
+func (e Event) Line(session *tape.Session, at time.Time) *tape.Line {
+	line := &tape.Line{Session: session, Time: at, From: e.From}
+	if e.Data != nil {
+		line = tape.NewLine(session, at, e.From, e.Data)
+	}
+	line.Omitted, line.HTTP, line.End = e.Omitted, e.HTTP, e.End
+	return line
+}

@@ -1,0 +1,57 @@
+//go:build unix
+
+package transport
+
+import (
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/mcptape/mcptape/tape"
+)
+
+const terminate = syscall.SIGTERM
+
+// StopSignals are the signals that ask this process to finish.
+var StopSignals = []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP}
+
+// A tree is a process group: npx, uvx and sh stand between us and the server.
+type tree struct{ group int }
+
+func startTree(cmd *exec.Cmd) (tree, error) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	dieWithParent(cmd.SysProcAttr)
+	if err := cmd.Start(); err != nil {
+		return tree{}, err
+	}
+	return tree{cmd.Process.Pid}, nil
+}
+
+func (t tree) signal(sig os.Signal) { _ = syscall.Kill(-t.group, sig.(syscall.Signal)) }
+
+// sweep ends what the server left behind. The wait is short because orphans
+// that nobody reaps, as in many containers, never leave the group.
+func (t tree) sweep() {
+	if syscall.Kill(-t.group, terminate) != nil {
+		return
+	}
+	for deadline := time.Now().Add(Grace / 4); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+		if syscall.Kill(-t.group, 0) != nil {
+			return
+		}
+	}
+	t.signal(os.Kill)
+}
+
+func endOf(state *os.ProcessState) tape.End {
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return tape.End{Code: 128 + int(status.Signal()), Signal: unix.SignalName(status.Signal())}
+	}
+	return tape.End{Code: state.ExitCode()}
+}
+
+// Shell returns the command that runs line in the system's shell.
+func Shell(line string) *exec.Cmd { return exec.Command("/bin/sh", "-c", line) }

@@ -1,0 +1,69 @@
+package transport
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+
+	"github.com/mcptape/mcptape/tape"
+)
+
+const terminate = syscall.SIGTERM
+
+// StopSignals are the signals that ask this process to finish.
+var StopSignals = []os.Signal{os.Interrupt, syscall.SIGTERM}
+
+// A tree is a job object, which Windows also ends if this process is killed.
+type tree struct {
+	job     windows.Handle
+	process *os.Process
+}
+
+func startTree(cmd *exec.Cmd) (tree, error) {
+	if cmd.Err == nil && isBatchFile(cmd.Path) {
+		line, err := batchCommandLine(cmd.Path, cmd.Args[1:])
+		if err != nil {
+			return tree{}, err
+		}
+		shell := Shell(line)
+		cmd.Path, cmd.SysProcAttr = shell.Path, shell.SysProcAttr
+	}
+	if err := cmd.Start(); err != nil {
+		return tree{}, err
+	}
+	return tree{enclose(cmd.Process.Pid), cmd.Process}, nil
+}
+
+// enclose returns 0 where jobs are not allowed; then only the server itself can be ended.
+func enclose(pid int) windows.Handle {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return 0
+	}
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	_, _ = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	if process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE, false, uint32(pid)); err == nil {
+		_ = windows.AssignProcessToJobObject(job, process)
+		_ = windows.CloseHandle(process)
+	}
+	return job
+}
+
+// signal ends the server at once, and sweep the rest: Windows has no gentler way.
+func (t tree) signal(os.Signal) { _ = t.process.Kill() }
+
+func (t tree) sweep() { _ = windows.CloseHandle(t.job) }
+
+func endOf(state *os.ProcessState) tape.End { return tape.End{Code: state.ExitCode()} }
+
+// Shell returns the command that runs line in the system's shell.
+func Shell(line string) *exec.Cmd {
+	cmd := exec.Command(cmp.Or(os.Getenv("ComSpec"), "cmd.exe"))
+	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd.exe /d /e:on /v:off /s /c "` + line + `"`}
+	return cmd
+}
