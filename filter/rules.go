@@ -52,6 +52,9 @@ func (r Rules) IsZero() bool {
 	return len(r.keys)+len(r.ignore)+len(r.normalize)+len(r.carry) == 0
 }
 
+// Carries reports whether there is a carry rule.
+func (r Rules) Carries() bool { return len(r.carry) > 0 }
+
 // IgnoresKey reports whether a key rule covers a path of keys and indexes. A
 // dotted path matches the end of it, and may leave indexes out or write them "*".
 func (r Rules) IgnoresKey(path []any) bool {

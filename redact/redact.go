@@ -133,6 +133,13 @@ func withText(raw, text []byte) []byte {
 	return rawjson.Set(raw, rawjson.Quote(string(text)), "text")
 }
 
+// Remember makes value a secret of session, if it has six or more characters.
+func (r *Redactor) Remember(session *tape.Session, label, value string) {
+	if len(value) >= minTracked {
+		r.vaultOf(session).remember(label, value, false)
+	}
+}
+
 // Text returns any text with its secrets hidden, those of session included.
 func (r *Redactor) Text(session *tape.Session, text string) string {
 	return string(r.text(r.vaultOf(session), []byte(text)))

@@ -51,19 +51,21 @@ type Reader struct {
 	Done <-chan struct{}
 	// Convert, if set, is offered each line or JSON document that is not a tape
 	// line. It returns the tape lines that stand for it, if it knows the format.
+	// At the end of the input it is offered nil, for any lines that it has held back.
 	Convert func(raw []byte) (lines [][]byte, known bool)
 
 	in    io.Reader
 	name  string
 	yield func(*Line) bool
 
-	sessions map[string]*Session
-	current  *Session
-	origin   string           // the file that grep says the current line came from
-	torn     map[string]*Line // by session id: lines that may yet prove not to be last
-	document document
-	started  bool  // a tape line has been seen
-	preamble *Line // the first line that was passed over before that
+	sessions   map[string]*Session
+	current    *Session
+	origin     string           // the file that grep says the current line came from
+	torn       map[string]*Line // by session id: lines that may yet prove not to be last
+	document   document
+	lastNumber int   // of the last line that was converted
+	started    bool  // a tape line has been seen
+	preamble   *Line // the first line that was passed over before that
 }
 
 // NewReader returns a Reader of in, which errors call name.
@@ -211,6 +213,11 @@ func (r *Reader) warnTorn(line *Line) {
 func (r *Reader) finish() error {
 	if r.document.isOpen() {
 		if err := r.closeDocument(); err != nil {
+			return err
+		}
+	}
+	if held, _ := r.convert(nil); len(held) > 0 {
+		if err := r.takeAll(r.lastNumber, held); err != nil {
 			return err
 		}
 	}

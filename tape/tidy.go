@@ -40,7 +40,7 @@ func (r *Reader) takeValue(number int, text []byte) error {
 		return r.emit(line)
 	}
 	if converted, known := r.convert(text); known {
-		r.started = true
+		r.started, r.lastNumber = true, number
 		return r.takeAll(number, converted)
 	}
 	if line.Damage == nil {

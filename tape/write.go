@@ -1,9 +1,7 @@
 package tape
 
 import (
-	"bytes"
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strconv"
@@ -64,7 +62,7 @@ func (l *Line) appendTo(dst []byte) []byte {
 	o.raw("status", l.status)
 	o.raw("latency_ms", l.latency)
 	if l.HTTP != nil {
-		o.raw("http", marshal(l.HTTP))
+		o.raw("http", rawjson.Marshal(l.HTTP))
 	}
 	o.text("omitted", l.Omitted)
 	o.raw("msg", l.Msg)
@@ -122,17 +120,9 @@ func (o *object) time(key string, value time.Time) {
 
 // inline appends the fields of a struct as members of this object.
 func (o *object) inline(fields any) {
-	if encoded := marshal(fields); len(encoded) > len("{}") {
+	if encoded := rawjson.Marshal(fields); len(encoded) > len("{}") {
 		o.buf = append(o.comma(), encoded[1:len(encoded)-1]...)
 	}
-}
-
-func marshal(v any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(v) // only structs of strings and integers come here
-	return bytes.TrimSpace(out.Bytes())
 }
 
 func milliseconds(d time.Duration) []byte {

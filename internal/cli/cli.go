@@ -56,11 +56,24 @@ type Env struct {
 }
 
 // Data returns buffered stdout for tapes and JSON, which is made safe if it is a terminal.
-func (e *Env) Data() io.Writer {
-	if e.Out.IsTerminal {
-		return term.SafeWriter{Writer: e.buffer}
-	}
-	return e.buffer
+func (e *Env) Data() io.Writer { return term.DataWriter(e.Out) }
+
+// LiveData is Data without a buffer.
+func (e *Env) LiveData() io.Writer {
+	return term.DataWriter(term.Screen{Writer: e.Stdout, IsTerminal: e.Out.IsTerminal})
+}
+
+// Failure returns the error of an earlier write to buffered stdout, if any.
+func (e *Env) Failure() error {
+	_, err := e.buffer.Write(nil)
+	return err
+}
+
+// Progress says on a terminal what is going on; "" clears that. It is safe for concurrent use.
+func (e *Env) Progress(text string) {
+	e.warning.Lock()
+	defer e.warning.Unlock()
+	e.Err.Progress(text)
 }
 
 // Flush writes what is buffered for stdout. A failure is reported again when the command ends.
@@ -159,15 +172,25 @@ func (a *App) dispatch(env *Env, args []string) (err error) {
 	return run(env)
 }
 
+// Find returns the command with the given name or alias, or nil.
+func (a *App) Find(verb string) *Command {
+	for _, command := range a.Commands {
+		if command.Name == verb || slices.Contains(command.Aliases, verb) {
+			return command
+		}
+	}
+	return nil
+}
+
 // find returns the command that args name, and its arguments. Flags may stand before the verb.
 func (a *App) find(args []string) (*Command, []string, error) {
 	var names []string
+	for _, command := range a.Commands {
+		names = append(names, command.Name)
+	}
 	for i, arg := range args {
-		for _, command := range a.Commands {
-			if command.Name == arg || slices.Contains(command.Aliases, arg) {
-				return command, slices.Delete(slices.Clone(args), i, i+1), nil
-			}
-			names = append(names, command.Name)
+		if command := a.Find(arg); command != nil {
+			return command, slices.Delete(slices.Clone(args), i, i+1), nil
 		}
 		if arg == "--" || !strings.HasPrefix(args[0], "-") {
 			break

@@ -73,6 +73,27 @@ func (c *Comparer) View(call *tape.Call) (map[string]any, [][]any, error) {
 	return value, ignored, err
 }
 
+// HashRequest returns the same number for requests whose params are equal under the rules.
+func (c *Comparer) HashRequest(call *tape.Call) (sum uint64, err error) {
+	value, ignored, err := c.View(c.Translate(call))
+	Leaves(value["params"], Path{"params"}, func(path Path, leaf any) {
+		if !c.Ignores(path, ignored) {
+			sum += rawjson.HashMember([]byte(path.String()), rawjson.Encode(leaf))
+		}
+	})
+	return sum, err
+}
+
+// Ignores reports whether a key rule, or one of the paths that View gave, covers path.
+func (c *Comparer) Ignores(path Path, ignored [][]any) bool {
+	for end := 1; end <= len(path); end++ {
+		if (end > 1 && c.Rules.IgnoresKey(path[:end])) || slices.ContainsFunc(ignored, func(other []any) bool { return slices.Equal(other, path[:end]) }) {
+			return true
+		}
+	}
+	return false
+}
+
 func sameBytes(a, b *tape.Call, fields []string) bool {
 	if fields[0] == "params" {
 		return bytes.Equal(a.Params, b.Params)

@@ -15,6 +15,9 @@ type Path []any
 // Named picks the element of a list whose Key has the given Value.
 type Named struct{ Key, Value string }
 
+// Every stands for each element of a list, in a path that is only printed.
+type Every struct{}
+
 // String returns the path as a jq expression that --ignore accepts.
 func (p Path) String() string {
 	var out string
@@ -22,6 +25,8 @@ func (p Path) String() string {
 		switch step := step.(type) {
 		case Named:
 			out = fmt.Sprintf("(%s[] | select(.%s == %s))", out, step.Key, rawjson.Quote(step.Value))
+		case Every:
+			out += "[]"
 		case int:
 			out += fmt.Sprintf("[%d]", step)
 		case string:

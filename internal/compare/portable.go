@@ -16,6 +16,8 @@ type Settings struct {
 	Rules filter.Rules
 	// Replace holds the pairs of --replace OLD=NEW.
 	Replace [][2]string
+	// Allow lists the changes in tools/list that pass.
+	Allow []Impact
 	// Command is the live server's command line, if there is one.
 	Command []string
 }
@@ -47,6 +49,14 @@ func (s Settings) For(session *tape.Session, rules []*tape.Line, file, cwd strin
 		c.Table.AddURI(pair[0], pair[1])
 	}
 	return c, nil
+}
+
+// Allows reports whether there is no change but those that are allowed.
+func (s Settings) Allows(changes []Change) bool {
+	return !slices.ContainsFunc(changes, func(change Change) bool {
+		impact, _ := Judge(change)
+		return !slices.Contains(s.Allow, impact)
+	})
 }
 
 func isWithin(path, dir string) bool {

@@ -76,6 +76,8 @@ func (c *client) awaitHandshake(result *Result) {
 	c.started = true
 	switch answered := c.awaitAnswer(result, time.Now().Add(c.Timeout)); {
 	case c.err != nil, !first && live.Method != mcp.Initialize:
+	case c.broken[live]:
+		c.err = c.lastErr
 	case !answered && c.gone:
 		c.err = &StartError{Reason: fmt.Sprintf("the server %s before it answered %s", transport.Describe(c.outcome.End), live.Method)}
 	case !answered:

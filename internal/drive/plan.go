@@ -42,7 +42,9 @@ func NewPlan(session *input.Session, calls []*tape.Call) *Plan {
 	for _, part := range session.Parts {
 		call := part.Call
 		switch fromClient := part.Line.From == tape.Client; {
-		case part.Role == tape.Malformed:
+		case part.Role == tape.Malformed, part.Msg == nil && part.Role != tape.Answer:
+		case fromClient && part.Line.HTTP != nil && part.Role == tape.Notification && mcp.Parse(part.Msg).Method == mcp.Initialized:
+			// Sessionless clients each send one; the handshake supplies it once.
 		case fromClient && part.Role != tape.Answer && (call == nil || wanted[call]):
 			p.addSend(part)
 			lastSent = part.Line.Time
@@ -85,7 +87,7 @@ func wantedCalls(session *input.Session, calls []*tape.Call) map[*tape.Call]bool
 	initializes := slices.ContainsFunc(session.Parts, func(part tape.Part) bool {
 		return part.Role == tape.Request && part.Call.Method == mcp.Initialize
 	})
-	lastPoll := map[string]*tape.Call{}
+	lastPoll, opened := map[string]*tape.Call{}, false
 	for _, part := range session.Parts {
 		if part.Role != tape.Request {
 			continue
@@ -94,6 +96,9 @@ func wantedCalls(session *input.Session, calls []*tape.Call) map[*tape.Call]bool
 		switch task := rawjson.GetString(call.Params, "taskId"); {
 		case call.From == tape.Server:
 			wanted[call] = call.Parent == 0 || numbers[call.Parent] == nil || wanted[numbers[call.Parent]]
+		case call.Method == mcp.Initialize && part.Line.HTTP != nil:
+			// Sessionless clients each have a handshake, and one that OAuth refused is made again.
+			wanted[call], opened = !opened && call.Status == tape.OK, opened || call.Status == tape.OK
 		case call.Method == mcp.Discover && initializes && call.Status != tape.OK:
 			wanted[call] = false // a probe that failed, as it does on every legacy server
 		case call.Method == mcp.GetTask && wanted[call]:

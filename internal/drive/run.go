@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mcptape/mcptape/internal/compare"
+	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/tape"
@@ -33,6 +34,14 @@ type Options struct {
 	OnEvent func(transport.Event)
 	// OnSend, if set, is told of each recorded call just before it is sent.
 	OnSend func(*Result)
+	// AwaitAll waits also for the calls that were recorded without an answer.
+	AwaitAll bool
+	// SeeksHang waits as long as the recorded client did before it cancels, and sends nothing more after a timeout.
+	SeeksHang bool
+	// MirrorsParams says that the transport must know the tools' schemas to send a modern call.
+	MirrorsParams bool
+	// ListTools fills Outcome.Tools even if the plan does not list them.
+	ListTools bool
 }
 
 // A Problem is why a call has no live counterpart to compare.
@@ -65,6 +74,10 @@ type Outcome struct {
 	Died bool
 	// Stderr is the last few lines of it.
 	Stderr []string
+	// Broken is why the connection to a remote server failed, if it did.
+	Broken error
+	// Tools are the names that the server listed.
+	Tools []string
 }
 
 // A StartError means that the server never got as far as taking calls.
@@ -99,6 +112,10 @@ type client struct {
 	opaque      map[string][]byte // live values of the protocol's opaque ones, by the recorded
 	lastState   map[string][]byte // by label, the requestState that awaits a scripted retry
 	settleUntil time.Time
+	inFlight    map[string]*tape.Call // the live calls, by id
+	broken      map[*tape.Call]bool   // those that a failed connection left without an answer
+
+	hasTools, listedTools bool
 }
 
 // Run plays plan to a server, and closes the connection.
@@ -106,6 +123,7 @@ func Run(ctx context.Context, conn transport.Conn, plan *Plan, options Options) 
 	c := &client{
 		Options: options, ctx: ctx, conn: conn, plan: plan,
 		results: map[*tape.Call]*Result{}, opaque: map[string][]byte{}, lastState: map[string][]byte{},
+		inFlight: map[string]*tape.Call{}, broken: map[*tape.Call]bool{},
 	}
 	c.pairer.OnEnd = c.callEnded
 	for _, s := range plan.steps {
@@ -114,8 +132,11 @@ func Run(ctx context.Context, conn transport.Conn, plan *Plan, options Options) 
 	for s, ok := c.nextScripted(); ok; s, ok = c.nextScripted() {
 		c.do(s)
 	}
+	c.awaitUnanswered()
 	c.awaitLateRequests()
-	c.outcome.Died = c.gone
+	if c.outcome.Died = c.gone; c.ListTools {
+		c.listTools()
+	}
 	c.closing = true
 	conn.Close()
 	for event := range conn.Events() {
@@ -127,7 +148,11 @@ func Run(ctx context.Context, conn transport.Conn, plan *Plan, options Options) 
 	return &c.outcome, c.err
 }
 
-func (c *client) stopped() bool { return c.gone || c.err != nil || c.timeouts >= maxTimeoutsInARow }
+func (c *client) stopped() bool { return c.gone || c.err != nil || c.isHung() }
+
+func (c *client) isHung() bool {
+	return c.timeouts >= maxTimeoutsInARow || (c.SeeksHang && c.timeouts > 0)
+}
 
 func (c *client) do(s step) {
 	switch {
@@ -186,6 +211,11 @@ func (c *client) receive(event transport.Event) {
 		c.gone, c.outcome.End = true, *event.End
 	case event.Err != nil:
 		c.lastErr = event.Err
+		for _, request := range event.Lost {
+			if event.Broken {
+				c.broken[c.inFlight[mcp.IDKey(request.ID)]], c.outcome.Broken = true, event.Err
+			}
+		}
 	case event.From == tape.Stderr:
 		kept := append(c.outcome.Stderr, string(event.Data[:min(len(event.Data), 2000)]))
 		c.outcome.Stderr = kept[max(0, len(kept)-stderrLinesKept):]
@@ -204,8 +234,14 @@ func (c *client) observe(event transport.Event) []tape.Part {
 	return slices.Clone(c.pairer.Add(event.Line(&c.session, time.Now())))
 }
 
-func (c *client) send(msg []byte) []tape.Part {
-	return c.observe(transport.Event{From: tape.Client, Data: msg, HTTP: c.conn.Send(msg)})
+func (c *client) send(msg []byte) (parts []tape.Part) {
+	c.conn.Send(msg, func(info *tape.HTTP) { parts = c.observe(transport.Event{From: tape.Client, Data: msg, HTTP: info}) })
+	for _, part := range parts {
+		if part.Role == tape.Request {
+			c.inFlight[mcp.IDKey(part.Call.ID)] = part.Call
+		}
+	}
+	return parts
 }
 
 func (c *client) newResult(recorded, live *tape.Call) *Result {

@@ -112,7 +112,7 @@ type requestWrapper struct {
 func (w *requestWrapper) convert(raw []byte) ([][]byte, bool) {
 	m := mcp.Parse(raw)
 	switch {
-	case raw[0] == '#':
+	case bytes.HasPrefix(raw, []byte("#")):
 		return nil, true
 	case m.Kind == mcp.Malformed && w.other != nil:
 		return w.other(raw)

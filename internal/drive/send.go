@@ -14,11 +14,21 @@ import (
 func (c *client) sendStep(s step) {
 	first := mcp.Parse(s.send[0].Msg)
 	c.prepareFor(first)
+	if first.Method == mcp.CallTool && c.suppliesMeta && c.MirrorsParams {
+		c.listTools()
+	}
+	if result := c.results[s.send[0].Call]; c.SeeksHang && first.Method == mcp.Cancelled && result != nil && result.Live != nil {
+		if waited := s.send[0].Line.Time.Sub(result.Recorded.Time); waited >= c.Timeout {
+			c.awaitAnswer(result, time.Now().Add(c.Timeout))
+		} else {
+			c.waitFor(waited, result.Live.Ended)
+		}
+	}
 	c.pause(time.Until(c.settleUntil))
 	var messages [][]byte
 	var results []*Result
 	for _, part := range s.send {
-		msg := c.outgoing(part.Msg, s.scripted)
+		msg := c.withFreeID(c.outgoing(part.Msg, s.scripted), part)
 		if messages = append(messages, msg); part.Role != tape.Request {
 			continue
 		}
@@ -48,6 +58,17 @@ func (c *client) sendStep(s step) {
 	}
 }
 
+// withFreeID keeps apart the calls of sessionless clients whose ids collided.
+func (c *client) withFreeID(msg []byte, part tape.Part) []byte {
+	if part.Role == tape.Request && c.inFlight[mcp.IDKey(part.Call.ID)] != nil {
+		return rawjson.Set(msg, c.newID(), "id")
+	}
+	if result := c.results[part.Call]; part.Role == tape.Notification && result != nil && result.Live != nil {
+		return rawjson.Replace(msg, result.Live.ID, "params", "requestId")
+	}
+	return msg
+}
+
 // outgoing returns a recorded message as this session must send it.
 func (c *client) outgoing(msg []byte, scripted bool) []byte {
 	m := mcp.Parse(msg)
@@ -71,6 +92,10 @@ func opaqueKey(place []string, value []byte) string { return place[len(place)-1]
 
 // callEnded learns from an answer before anything more is sent.
 func (c *client) callEnded(live *tape.Call) {
+	if live.From == tape.Client {
+		delete(c.inFlight, mcp.IDKey(live.ID))
+		c.noteTools(live)
+	}
 	result := c.results[live]
 	if result == nil || live.Result == nil {
 		return
@@ -116,10 +141,12 @@ func pollsAgain(r *Result) bool {
 
 func (c *client) awaitAnswer(result *Result, deadline time.Time) bool {
 	live := result.Live
-	if c.timeouts >= maxTimeoutsInARow {
+	if c.isHung() {
 		deadline = time.Now()
 	}
-	switch c.waitFor(time.Until(deadline), live.Ended); {
+	switch c.waitFor(time.Until(deadline), func() bool { return live.Ended() || c.broken[live] }); {
+	case c.broken[live]:
+		result.Problem = Died
 	case live.Status.IsAnswered() || (live.Ended() && !c.gone):
 		c.timeouts = 0
 		return true

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/mcptape/mcptape/filter"
@@ -23,6 +24,8 @@ const Stdin = "-"
 type Source struct {
 	Name string // as messages call it
 	Path string // empty for stdin
+	// InFolder means that the argument was the folder which holds it.
+	InFolder bool
 }
 
 // An Input says where tapes are found and how they are read.
@@ -36,8 +39,10 @@ type Input struct {
 	Idle func() error
 	// Follow reads on at the end of a file for as long as it is being recorded.
 	Follow bool
-	// Select, if set, keeps only the calls for which it is true.
-	Select *filter.Expr
+	// Folders lets a folder stand for the files under it that may be tapes.
+	Folders bool
+	// Select keeps only the calls for which each expression is true.
+	Select []*filter.Expr
 	// Interrupted, if set, is asked for a channel that ends a live input early.
 	Interrupted func() <-chan struct{}
 }
@@ -50,14 +55,43 @@ func (in *Input) Resolve(refs []string) ([]Source, error) {
 			refs = []string{"latest"}
 		}
 	}
-	sources := make([]Source, len(refs))
-	for i, ref := range refs {
-		var err error
-		if sources[i], err = in.resolve(ref); err != nil {
+	var sources []Source
+	for _, ref := range refs {
+		if found := in.inFolder(ref); found != nil {
+			sources = append(sources, found...)
+			continue
+		}
+		source, err := in.resolve(ref)
+		if err != nil {
 			return nil, err
 		}
+		sources = append(sources, source)
 	}
 	return sources, nil
+}
+
+// IsTape reports whether ref names a tape.
+func (in *Input) IsTape(ref string) bool {
+	_, err := in.resolve(ref)
+	return err == nil
+}
+
+func (in *Input) inFolder(ref string) (sources []Source) {
+	if info, err := os.Stat(ref); !in.Folders || err != nil || !info.IsDir() {
+		return nil
+	}
+	root := ref + string(filepath.Separator) // so that a link to a folder is followed
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && path != root && (entry.Name() == "node_modules" || entry.Name()[0] == '.') {
+			return fs.SkipDir
+		}
+		// A folder that cannot be read is listed, so that opening it says why.
+		if err != nil || (!entry.IsDir() && strings.HasSuffix(strings.TrimSuffix(path, ".gz"), ".jsonl")) {
+			sources = append(sources, Source{Name: path, Path: path, InFolder: true})
+		}
+		return nil
+	})
+	return sources
 }
 
 func (in *Input) resolve(ref string) (Source, error) {
@@ -79,6 +113,8 @@ func (in *Input) resolve(ref string) (Source, error) {
 		return Source{Name: entry.Path, Path: entry.Path}, nil
 	case !errors.Is(err, tape.ErrNotFound):
 		return Source{}, err
+	case statErr == nil && in.Folders:
+		return Source{}, fmt.Errorf("%s holds no .jsonl file", ref)
 	case statErr == nil:
 		return Source{}, cli.Hint(fmt.Errorf("%s is a directory", ref), "name the tapes in it: %s/*.jsonl", strings.TrimRight(ref, "/"))
 	case !errors.Is(statErr, fs.ErrNotExist):
@@ -89,12 +125,12 @@ func (in *Input) resolve(ref string) (Source, error) {
 
 // Keeps reports whether call passes the selection.
 func (in *Input) Keeps(call *tape.Call) (bool, error) {
-	if in.Select == nil {
-		return true, nil
+	for _, expr := range in.Select {
+		if ok, err := expr.Match(call); err != nil {
+			return false, fmt.Errorf("call %d: %w", call.N, err)
+		} else if !ok {
+			return false, nil
+		}
 	}
-	ok, err := in.Select.Match(call)
-	if err != nil {
-		return false, fmt.Errorf("call %d: %w", call.N, err)
-	}
-	return ok, nil
+	return true, nil
 }

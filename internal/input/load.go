@@ -92,6 +92,11 @@ func (t *Tape) Working() []*Session {
 	return working
 }
 
+// IsOnlyRules reports whether the file is one for --rules.
+func (t *Tape) IsOnlyRules() bool {
+	return len(t.Lines) > 0 && !slices.ContainsFunc(t.Lines, func(line *tape.Line) bool { return line.Rule == nil })
+}
+
 // Cwd returns the directory that the session was recorded in, or "".
 func Cwd(session *tape.Session) string {
 	if session.Header == nil {

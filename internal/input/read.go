@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mcptape/mcptape/internal/cli"
+	"github.com/mcptape/mcptape/internal/convert"
 	"github.com/mcptape/mcptape/internal/fsutil"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -22,13 +23,13 @@ type File struct {
 	reader io.Reader
 	file   *os.File // nil for stdin
 	size   int64    // or -1 for a pipe or device
-	// Convert, if set, takes the place of the readers of other tools' formats.
+	// Convert reads other tools' formats, and may be replaced.
 	Convert func(raw []byte) ([][]byte, bool)
 }
 
 // Open opens a source. The caller must close it.
 func (in *Input) Open(source Source) (*File, error) {
-	f := &File{Source: source, in: in, reader: in.Stdin, size: -1}
+	f := &File{Source: source, in: in, reader: in.Stdin, size: -1, Convert: convert.New()}
 	if source.Path == "" {
 		return f, nil
 	}
@@ -52,6 +53,9 @@ func (f *File) Close() {
 	}
 }
 
+// IsLive reports whether reading may have to wait for a writer.
+func (f *File) IsLive() bool { return f.size < 0 || f.in.Follow }
+
 // Shelf returns what bookmarks should point into, or nil if they should keep copies.
 func (f *File) Shelf() io.ReaderAt {
 	if f.size > smallTape || (f.size >= 0 && f.in.Follow) {
@@ -65,10 +69,10 @@ func (f *File) Lines(use func(*tape.Line) error) error {
 	reader := tape.NewReader(f.reader, f.Name)
 	reader.Strict, reader.Warn, reader.Convert = f.in.Strict, f.in.Warn, f.Convert
 	var idleErr error
-	if f.in.Idle != nil {
+	if f.in.Idle != nil && f.IsLive() {
 		reader.Idle = func() { idleErr = f.in.Idle() }
 	}
-	if f.in.Interrupted != nil && (f.size < 0 || f.in.Follow) {
+	if f.in.Interrupted != nil && f.IsLive() {
 		reader.Done = f.in.Interrupted()
 	}
 	for line, err := range reader.Lines() {
@@ -92,6 +96,8 @@ type Handler struct {
 	Line func(*tape.Line, []tape.Part) error
 	// Call gets each call when it ends, if it passes the selection; Dropped gets the others.
 	Call, Dropped func(*tape.Call) error
+	// Settled is called when all that a line has ended has been told.
+	Settled func() error
 	// KeepRelated fills Call.Related.
 	KeepRelated bool
 }
@@ -133,18 +139,31 @@ func (p *pairing) read(f *File) error {
 	if p.File != nil {
 		p.File(f)
 	}
-	err := f.Lines(func(line *tape.Line) error {
-		if parts := p.pairer.Add(line); p.Line != nil {
-			if err := p.Line(line, parts); err != nil {
-				return err
-			}
-		}
-		return p.deliver()
-	})
-	if err != nil {
+	if err := f.Lines(p.add); err != nil {
 		return err
 	}
 	p.pairer.Close()
+	return p.deliver()
+}
+
+// Replay tells h of lines that have been read before.
+func Replay(lines []*tape.Line, h Handler) error {
+	p := new(Input).newPairing(h)
+	for _, line := range lines {
+		if err := p.add(line); err != nil {
+			return err
+		}
+	}
+	p.pairer.Close()
+	return p.deliver()
+}
+
+func (p *pairing) add(line *tape.Line) error {
+	if parts := p.pairer.Add(line); p.Line != nil {
+		if err := p.Line(line, parts); err != nil {
+			return err
+		}
+	}
 	return p.deliver()
 }
 
@@ -163,7 +182,9 @@ func (p *pairing) deliver() error {
 		}
 	}
 	clear(p.ended)
-	p.ended = p.ended[:0]
+	if p.ended = p.ended[:0]; p.Settled != nil {
+		return p.Settled()
+	}
 	return nil
 }
 

@@ -42,7 +42,7 @@ func (p *ParamHeaders) Learn(result []byte) {
 func annotated(schema []byte, path []string) (found []paramHeader) {
 	for key, property := range rawjson.Members(rawjson.Get(schema, "properties")) {
 		path := append(path[:len(path):len(path)], key)
-		if name := rawjson.GetString(property, "x-mcp-header"); isToken(name) {
+		if name := rawjson.GetString(property, "x-mcp-header"); IsToken(name) {
 			found = append(found, paramHeader{http.CanonicalHeaderKey(HeaderParamPrefix + name), path})
 		}
 		found = append(found, annotated(property, path)...)
@@ -50,7 +50,8 @@ func annotated(schema []byte, path []string) (found []paramHeader) {
 	return found
 }
 
-func isToken(name string) bool {
+// IsToken reports whether name may be that of an HTTP header.
+func IsToken(name string) bool {
 	return name != "" && !strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r) })
 }
 

@@ -79,21 +79,25 @@ func Split(text string) (literals, labels []string) {
 
 // Matches reports whether pattern has placeholders, and some non-empty value
 // for each of them makes it equal to text.
-func Matches(pattern, text string) bool {
+func Matches(pattern, text string) bool { return Values(pattern, text) != nil }
+
+// Values returns what each placeholder in pattern stands for in text, or nil if they do not match.
+func Values(pattern, text string) (values []string) {
 	literals, labels := Split(pattern)
 	text, startsSo := strings.CutPrefix(text, literals[0])
 	if len(labels) == 0 || !startsSo {
-		return false
+		return nil
 	}
 	text, endsSo := strings.CutSuffix(text, literals[len(labels)])
 	for _, literal := range literals[1:len(labels)] {
-		found := false
-		if text != "" {
-			_, text, found = strings.Cut(text[1:], literal)
+		end := strings.Index(text[min(1, len(text)):], literal) + 1
+		if end == 0 || text == "" {
+			return nil
 		}
-		if !found {
-			return false
-		}
+		values, text = append(values, text[:end]), text[end+len(literal):]
 	}
-	return endsSo && text != ""
+	if !endsSo || text == "" {
+		return nil
+	}
+	return append(values, text)
 }

@@ -128,6 +128,18 @@ func patchArray(old [][]byte, array []any) []byte {
 	return append(out, ']')
 }
 
+// Marshal returns a struct, map or slice as encoding/json does, but leaves <, > and & alone.
+// It panics on a type that JSON cannot hold.
+func Marshal(v any) []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(v); err != nil {
+		panic(err)
+	}
+	return bytes.TrimSpace(out.Bytes())
+}
+
 // Compact returns the valid JSON raw without space between its tokens.
 func Compact(raw []byte) []byte {
 	var out bytes.Buffer

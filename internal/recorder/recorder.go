@@ -74,6 +74,24 @@ func (r *Recorder) Open(header tape.Header) *Session {
 	return s
 }
 
+// AddRule writes a rule, which must come before any event.
+func (s *Session) AddRule(rule tape.Rule) {
+	s.recorder.mu.Lock()
+	defer s.recorder.mu.Unlock()
+	s.write(&tape.Line{Time: time.Now(), Session: s.session, Rule: &rule})
+}
+
+// Hide keeps values out of the rest of the session, under the names that they have.
+func (s *Session) Hide(secrets map[string]string) {
+	s.recorder.mu.Lock()
+	defer s.recorder.mu.Unlock()
+	for name, value := range secrets {
+		if s.recorder.redactor != nil && !s.ended {
+			s.recorder.redactor.Remember(s.session, name, value)
+		}
+	}
+}
+
 // Record writes one event. Its data is not used after Record returns.
 func (s *Session) Record(event transport.Event) {
 	line := event.Line(s.session, time.Now())

@@ -57,6 +57,8 @@ type Response struct {
 	Open bool
 	// Recorded is the HTTP response that the answer came in, if it was recorded over HTTP.
 	Recorded *tape.HTTP
+	// Malformed means that the request lacks what its era requires.
+	Malformed bool
 	// ErrorCode is that of the answer, if it is known to be an error.
 	ErrorCode int
 }

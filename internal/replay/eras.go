@@ -41,7 +41,9 @@ func (c *Client) respondModern(r request) *Response {
 	case r.Method == mcp.Initialize && missing != "":
 		return c.unsupported(r)
 	case missing != "":
-		return answerWith(mcp.NewError(r.ID, mcp.CodeInvalidParams, fmt.Sprintf("mcptape: params._meta lacks %q", missing), nil))
+		response := answerWith(mcp.NewError(r.ID, mcp.CodeInvalidParams, fmt.Sprintf("mcptape: params._meta lacks %q", missing), nil))
+		response.Malformed = true
+		return response
 	case r.Method != mcp.Initialize && !slices.Contains(f.versions, r.profile.version):
 		return c.unsupported(r)
 	case slices.Contains([]string{mcp.Initialize, mcp.Ping, mcp.SetLogLevel, mcp.Subscribe, mcp.Unsubscribe}, r.Method) && c.lookUp(r.Label, r.Params, true) == nil:
@@ -74,7 +76,8 @@ func (c *Client) recordedOr(r request, result []byte) *Response {
 	}
 	equals = slices.DeleteFunc(slices.Clone(equals), func(e *entry) bool {
 		call, err := e.call.Load()
-		return err != nil || call.Status != tape.OK
+		// A refusal is played only if that is all that the server ever did.
+		return err != nil || (call.Status != tape.OK && (c.server.facts.features != nil || call.Status != tape.Failed))
 	})
 	if len(equals) == 0 {
 		return answerWith(mcp.NewResult(r.ID, result))

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/mcptape/mcptape/internal/compare"
@@ -155,6 +156,9 @@ func isRefusal(call *tape.Call, modern bool) bool {
 		return false
 	}
 	if code := mcp.ErrorCode(call.Error); code == mcp.CodeHeaderMismatch || code == mcp.CodeUnsupportedVersion {
+		return true
+	}
+	if response := call.Answer.Line.HTTP; call.Answer.Msg == nil && response != nil && slices.Contains([]int{400, 404, 406, 415}, response.Status) {
 		return true
 	}
 	if request := call.Request.Line.HTTP; request != nil && request.Headers["mcp-protocol-version"] >= mcp.FirstModernVersion {

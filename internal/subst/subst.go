@@ -98,6 +98,15 @@ func (t Table) Inverse() Table {
 	return inverse
 }
 
+// Olds returns the values that the table replaces.
+func (t Table) Olds() []string {
+	olds := make([]string, len(t.pairs))
+	for i, p := range t.pairs {
+		olds[i] = p.old
+	}
+	return olds
+}
+
 // IsIdentity reports whether the table changes nothing.
 func (t Table) IsIdentity() bool {
 	return !slices.ContainsFunc(t.pairs, func(p pair) bool { return p.old != p.new })

@@ -45,10 +45,18 @@ func isUnsafe(r rune) bool {
 	return unicode.IsControl(r) || r == utf8.RuneError || (r > 0x600 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp))
 }
 
-// SafeWriter applies SafeLines to each write, which must not split a character.
-type SafeWriter struct{ io.Writer }
+// DataWriter returns where tapes and JSON for a screen go. On a terminal it
+// applies SafeLines to each write, which must not split a character.
+func DataWriter(s Screen) io.Writer {
+	if s.IsTerminal {
+		return safeWriter{s.Writer}
+	}
+	return s.Writer
+}
 
-func (w SafeWriter) Write(p []byte) (int, error) {
+type safeWriter struct{ io.Writer }
+
+func (w safeWriter) Write(p []byte) (int, error) {
 	_, err := io.WriteString(w.Writer, SafeLines(string(p)))
 	return len(p), err
 }
@@ -81,6 +89,22 @@ func Duration(d time.Duration) string {
 		return fmt.Sprintf("%.2fs", d.Seconds())
 	}
 	return d.Round(time.Second).String()
+}
+
+// LatencyOf returns a latency in milliseconds, as JSON reports have it, or nil if there is none.
+func LatencyOf(d time.Duration, timed bool) *float64 {
+	if !timed {
+		return nil
+	}
+	return new(float64(d.Microseconds()) / 1000)
+}
+
+// Milliseconds is Duration for such a latency.
+func Milliseconds(ms *float64) string {
+	if ms == nil {
+		return "-"
+	}
+	return Duration(time.Duration(*ms * float64(time.Millisecond)))
 }
 
 // Size spells a number of bytes.

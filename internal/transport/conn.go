@@ -10,8 +10,8 @@ import (
 
 // A Conn is a client's connection to a server, over any transport.
 type Conn interface {
-	// Send queues a message and never blocks. Over HTTP it returns the exchange that carries it.
-	Send(msg []byte) *tape.HTTP
+	// Send queues a message and never blocks. First it calls note, with the HTTP exchange that will carry it, if any.
+	Send(msg []byte, note func(*tape.HTTP))
 	// Events yields what the server sends. The last event has End, and then it is closed.
 	Events() <-chan Event
 	// Close starts to end the session. The caller must go on reading Events.
@@ -27,6 +27,10 @@ type Event struct {
 	End     *tape.End
 	// Err says why a request could not be delivered or was refused.
 	Err error
+	// Lost are the requests that will therefore get no answer.
+	Lost Awaited
+	// Broken means that they were not even refused: the connection failed.
+	Broken bool
 }
 
 // A queue hands items to one consumer in order, and never blocks a producer.

@@ -53,9 +53,9 @@ func (c *stdioConn) read(stderr io.Writer) {
 	close(c.events)
 }
 
-func (c *stdioConn) Send(msg []byte) *tape.HTTP {
+func (c *stdioConn) Send(msg []byte, note func(*tape.HTTP)) {
+	note(nil)
 	c.outgoing.put(append(msg[:len(msg):len(msg)], '\n'))
-	return nil
 }
 
 func (c *stdioConn) Events() <-chan Event { return c.events }

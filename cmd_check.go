@@ -1,0 +1,164 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/mcptape/mcptape/internal/check"
+	"github.com/mcptape/mcptape/internal/cli"
+	"github.com/mcptape/mcptape/internal/fsutil"
+	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/term"
+	"github.com/mcptape/mcptape/tape"
+)
+
+var checkCommand = &cli.Command{
+	Name:        "check",
+	Usage:       "[FLAGS] TAPE... -- SERVER...   or   --url URL",
+	Summary:     "repeat a tape's calls on a live server, and compare the answers",
+	TakesServer: true,
+	Help: `Starts a fresh server for each session, sends the recorded requests, answers the
+server's own requests from the tape, and reports each answer that changed.
+A directory stands for the tapes in it.
+
+The calls are really executed, and --learn executes them at least twice: point
+check only at a server whose writes and deletes you can afford.`,
+	Examples: []string{
+		"mcptape check testdata/ -- ./server",
+		"mcptape check --learn testdata/tickets.jsonl -- ./server",
+		"mcptape check --update testdata/tickets.jsonl -- ./server",
+		"mcptape check --setup 'rm -f db.json' --fill api_key=API_KEY --junit report.xml testdata/ -- ./server",
+		"mcptape check testdata/ --url http://localhost:3000/mcp",
+	},
+	Setup: setupCheck,
+}
+
+func setupCheck(f *cli.Flags) func(*cli.Env) error {
+	learn := f.Bool("learn", "find what varies between runs, and add narrow rules to the tape")
+	update := f.Bool("update", "accept the live answers, rewriting only the lines that differ")
+	parallel := f.Int("j,jobs N", "check N sessions at once", 1, 1)
+	asJSON := f.Bool("json", "print the report as JSON")
+	junit := f.String("junit FILE", "also write the report as JUnit XML")
+	reading, server, rules, secrets := inputFlags(f), serverFlags(f), ruleFlags(f), redactFlags(f)
+	allowFlag(f, rules)
+	run := func(env *cli.Env) (*check.Report, error) {
+		checker, err := server(env, rules, secrets())
+		if err != nil {
+			return nil, err
+		}
+		rewrites := *learn || *update
+		job := check.Job{Parallel: *parallel, Learn: *learn, Update: *update}
+		if job.Tapes, err = loadForCheck(reading(env), env.Args, rewrites); err != nil {
+			return nil, err
+		}
+		out := env.Out
+		if rewrites && slices.ContainsFunc(job.Tapes, func(t *input.Tape) bool { return t.Path == "" }) {
+			out = env.Err
+		}
+		withHeadings := len(job.Tapes) > 1 || len(job.Tapes[0].Working()) > 1
+		checker.OnCall = func(label string) { env.Progress("running " + label) }
+		job.OnSession = func(s *check.Session) {
+			if env.Progress(""); !*asJSON {
+				s.Print(out, withHeadings)
+				_ = env.Flush() // reported when the command ends
+			}
+		}
+		report, err := checker.Check(untilStopped(), job)
+		if env.Progress(""); err == nil && rewrites {
+			err = rewriteTapes(env, report, job.Tapes)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if *asJSON {
+			return report, printJSON(term.DataWriter(out), report)
+		}
+		report.PrintSummary(out)
+		return report, nil
+	}
+	return func(env *cli.Env) error {
+		report, err := run(env)
+		switch {
+		case *junit != "" && err != nil:
+			_ = fsutil.WriteFile(*junit, check.JUnitError(err), 0o666) // the first error matters more
+		case *junit != "":
+			err = fsutil.WriteFile(*junit, report.JUnit(), 0o666)
+		}
+		if err == nil && report.Failed > 0 {
+			return cli.Finding
+		}
+		return err
+	}
+}
+
+func loadForCheck(in *input.Input, args []string, rewrites bool) (tapes []*input.Tape, err error) {
+	in.Strict, in.Folders = true, true
+	sources, err := in.Resolve(args)
+	if err != nil {
+		return nil, err
+	}
+	for _, source := range sources {
+		if slices.ContainsFunc(tapes, func(t *input.Tape) bool { return t.Source == source }) {
+			continue
+		}
+		t, err := in.Load(source)
+		// A folder of tapes also holds their scripts and rules.
+		if source.InFolder && (errors.Is(err, tape.ErrNotTape) || errors.Is(err, tape.ErrBareMessages) || (err == nil && t.IsOnlyRules())) {
+			in.Warn(fmt.Errorf("%s is not a tape, and is passed over", source.Name))
+			continue
+		}
+		if err == nil && rewrites {
+			_, err = contentOf(t)
+		}
+		if err != nil {
+			return nil, err
+		}
+		tapes = append(tapes, t)
+	}
+	if len(tapes) == 0 {
+		return nil, fmt.Errorf("nothing to check: no tape in %s", strings.Join(args, ", "))
+	}
+	return tapes, nil
+}
+
+// contentOf returns the bytes that a rewrite of t starts from.
+func contentOf(t *input.Tape) (content []byte, err error) {
+	if t.Path == "" {
+		for _, line := range t.Lines {
+			content = append(append(content, line.Raw...), '\n')
+		}
+		return content, nil
+	}
+	if err := checkRewritable(t.Source); err != nil {
+		return nil, err
+	}
+	if content, err = os.ReadFile(t.Path); err != nil {
+		return nil, err
+	}
+	return content, check.CanRewrite(t, content)
+}
+
+func rewriteTapes(env *cli.Env, report *check.Report, tapes []*input.Tape) error {
+	for _, t := range tapes {
+		content, err := contentOf(t)
+		if err != nil {
+			return err
+		}
+		edited, err := report.Rewrite(t, content)
+		switch {
+		case err != nil:
+		case t.Path == "":
+			_, err = env.Data().Write(edited)
+		case !bytes.Equal(edited, content):
+			err = fsutil.WriteFile(t.Path, edited, 0o600)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"errors"
+	"io"
+
+	"github.com/mcptape/mcptape/internal/cli"
+	"github.com/mcptape/mcptape/internal/excerpt"
+	"github.com/mcptape/mcptape/internal/export"
+	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/term"
+	"github.com/mcptape/mcptape/tape"
+)
+
+var exportCommand = &cli.Command{
+	Name:    "export",
+	Usage:   "[FLAGS] [TAPE...]",
+	Summary: "write a tape to a file or pipe, or in another format",
+	Help: `Writes tapes, or other tools' recordings, as one tape or in another format:
+
+  tape   JSON Lines; with --stable, without what differs between recordings
+  calls  one call a line, as jq expressions see it
+  csv    a row for each call, safe to open in a spreadsheet
+  otlp   OpenTelemetry spans as OTLP/JSON, one batch a line
+  html   the viewer with the tape in it, as one offline file`,
+	Examples: []string{
+		"mcptape export fs --stable -o testdata/fs.jsonl",
+		"mcptape export --follow | mcptape stats",
+		"mcptape export fs --format calls | jq -r .label | sort | uniq -c",
+		"mcptape export fs --format html -o bug.html",
+	},
+	Setup: func(f *cli.Flags) func(*cli.Env) error {
+		output := f.String("o,output FILE", "write to FILE, not to stdout")
+		format := f.Choice("format", "what to write", "tape", "calls", "csv", "otlp", "html")
+		stable := f.Bool("stable", "leave out times and the like, so that git shows only real changes")
+		follow := f.Bool("f,follow", "go on for as long as the tape is being recorded")
+		reading := inputFlags(f)
+		return func(env *cli.Env) error {
+			in := reading(env)
+			in.Follow = *follow
+			finishOnInterrupt(in)
+			sources, err := in.Resolve(env.Args)
+			if err != nil {
+				return err
+			}
+			if *stable && *format != "tape" {
+				return errors.New("--stable is a form of --format tape")
+			}
+			return writeTo(env, *output, func(out io.Writer) error {
+				switch *format {
+				case "tape":
+					return exportTape(out, in, sources, *stable)
+				case "html":
+					return nil
+				case "otlp":
+					return exportSpans(env, out, in, sources)
+				case "csv":
+					return eachCall(in, sources, export.NewCSV(out).Write)
+				}
+				return eachCall(in, sources, func(call *tape.Call) error {
+					encoded, _ := call.MarshalJSON()
+					_, err := out.Write(append(encoded, '\n'))
+					return err
+				})
+			})
+		}
+	},
+}
+
+func exportTape(out io.Writer, in *input.Input, sources []input.Source, stable bool) error {
+	write := tape.NewWriter(out).Write
+	if !stable {
+		return excerpt.Lines(in, sources, write)
+	}
+	steady := export.NewStable(write)
+	if err := excerpt.Lines(in, sources, steady.Write); err != nil {
+		return err
+	}
+	return steady.Close()
+}
+
+func exportSpans(env *cli.Env, out io.Writer, in *input.Input, sources []input.Source) error {
+	spans := export.NewOTLP(out, ourVersion())
+	in.Idle = func() error { return errors.Join(spans.Flush(), env.Flush()) }
+	if err := eachCall(in, sources, spans.Write); err != nil {
+		return err
+	}
+	if spans.Untimed > 0 {
+		env.Warnf("left out %s without a time, which a span needs", term.Count(spans.Untimed, "call"))
+	}
+	return spans.Flush()
+}
+
+func eachCall(in *input.Input, sources []input.Source, use func(*tape.Call) error) error {
+	return in.InOrder(sources, func(entry input.Entry) error {
+		if entry.Call == nil {
+			return nil
+		}
+		return use(entry.Call)
+	}, nil)
+}

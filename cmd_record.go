@@ -1,0 +1,182 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+
+	"github.com/mcptape/mcptape/internal/check"
+	"github.com/mcptape/mcptape/internal/cli"
+	"github.com/mcptape/mcptape/internal/drive"
+	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/proxy"
+	"github.com/mcptape/mcptape/internal/recorder"
+	"github.com/mcptape/mcptape/internal/term"
+	"github.com/mcptape/mcptape/internal/transport"
+	"github.com/mcptape/mcptape/redact"
+	"github.com/mcptape/mcptape/tape"
+)
+
+var recordCommand = &cli.Command{
+	Name:        "record",
+	Usage:       "[FLAGS] -- SERVER...   or   --url URL [--listen ADDR]",
+	Summary:     "stand between a client and a server, and write a tape",
+	TakesServer: true,
+	Help: `Passes traffic through unchanged and writes it to a tape, with secrets hidden.
+Put it in front of a server's command in a client's config, or let wrap do that.
+
+With --script, record is the client: it sends a tape's requests, or JSON-RPC
+requests one a line. With --url it talks to a remote server, for a stdio client
+or a script, or with --listen as a reverse proxy for HTTP clients.`,
+	Examples: []string{
+		"mcptape record --name fs -- npx -y @modelcontextprotocol/server-filesystem ~/notes",
+		"mcptape record --script calls.jsonl -o testdata/notes.jsonl -- ./server",
+		`echo '{"method":"tools/list"}' | mcptape record -o - -- ./server | mcptape show`,
+		"mcptape record --url https://example.com/mcp --header 'Authorization: Bearer $TOKEN' --listen :7000",
+	},
+	Setup: setupRecord,
+}
+
+// A recording is one run of record.
+type recording struct {
+	env      *cli.Env
+	live     *check.Checker
+	header   tape.Header
+	sink     recorder.Sink
+	redactor *redact.Redactor
+}
+
+func setupRecord(f *cli.Flags) func(*cli.Env) error {
+	name := f.String("name NAME", "the tape's name (default the server's package or program)")
+	output := f.String("o,output FILE", "write to FILE, or - for stdout, not to the tape directory")
+	script := f.String("script FILE", "be the client, and send what FILE has; - is stdin")
+	listen := listenFlags(f, "with --url: be a reverse proxy at ADDR, such as :7000")
+	noSave := f.Bool("no-save", "leave no tape behind")
+	noRedact := f.Bool("no-redact", "keep secrets on the tape")
+	reading, server, secrets, rules := inputFlags(f), serverFlags(f), redactFlags(f), ruleFlags(f)
+	return func(env *cli.Env) (err error) {
+		if len(env.Args) > 0 {
+			return cli.Hint(fmt.Errorf("record takes no argument, but got %q", env.Args[0]), "the server's command goes after --")
+		}
+		r := &recording{env: env}
+		if r.live, err = server(env, rules, secrets()); err != nil {
+			return err
+		}
+		if *output == input.Stdin && !f.Given("listen") {
+			*script = cmp.Or(*script, input.Stdin)
+		}
+		if err := checkRecordFlags(f, *script != "", r.live.Target.Remote != nil); err != nil {
+			return err
+		}
+		if r.header = r.live.Target.Header(); *name != "" {
+			r.header.Name = *name
+		}
+		if !*noRedact {
+			r.redactor = redact.New(r.live.Redact)
+		}
+		in := reading(env)
+		r.sink = recorder.Sink{Path: *output, Dir: in.Dir, Name: r.header.Name, Discard: *noSave, Replace: *script != "", Stdout: env.LiveData(), Warnf: env.Warnf}
+		if *script != "" {
+			return r.playScript(in, *script)
+		}
+		listener, err := listen()
+		if err != nil {
+			return err
+		}
+		return r.proxy(listener)
+	}
+}
+
+func checkRecordFlags(f *cli.Flags, scripted, remote bool) error {
+	switch {
+	case f.Given("listen") && !remote:
+		return errors.New("--listen needs --url, the server to stand in front of")
+	case f.Given("listen") && scripted:
+		return errors.New("with --script, record is the client, so there is nothing to --listen for")
+	case f.Given("no-save") && f.Given("output"):
+		return errors.New("--no-save and --output contradict each other")
+	}
+	for _, flag := range []string{"select", "fill", "setup", "carry", "rules", "replace", "ignore", "ignore-key", "normalize"} {
+		if f.Given(flag) && !scripted {
+			return fmt.Errorf("--%s needs --script", flag)
+		}
+	}
+	return nil
+}
+
+// proxy never fails for the tape's sake: the traffic matters more.
+func (r *recording) proxy(listener *transport.Listener) error {
+	env, target := r.env, r.live.Target
+	signals := make(chan os.Signal, 1)
+	var server *transport.Process
+	if listener == nil {
+		signal.Notify(signals, transport.StopSignals...)
+	}
+	if target.Remote == nil {
+		var err error
+		if server, err = transport.Start(target.Command, nil); err != nil {
+			return err
+		}
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	warn := func(err error) { env.Warnf("cannot write the tape, so traffic goes on unrecorded: %v", err) }
+	if listener != nil && r.sink.Path == input.Stdin {
+		warn = func(error) { stop() } // the pipeline that it fed has ended
+	}
+	if err := r.sink.Open(); err != nil {
+		warn(err)
+	}
+	defer r.sink.Close()
+	rec := recorder.New(&r.sink, r.sink.ID, r.redactor, warn)
+	client := proxy.Client{In: env.Stdin, Out: env.Stdout, Err: env.Stderr, Signals: signals, Patience: r.live.Timeout}
+	switch {
+	case listener != nil:
+		context.AfterFunc(untilStopped(), stop)
+		env.Warnf("recording at %s", listener.URL(cmp.Or(target.Remote.URL.Path, "/")))
+		return proxy.HTTP(ctx, listener, target.Remote, rec, r.header, env.Warn)
+	case server == nil:
+		proxy.Bridge(client, target.Remote.Dial(), rec, r.header, env.Warn)
+		return nil
+	}
+	if term.IsTerminal(env.Stdin) {
+		env.Warnf("waiting for a client's messages on stdin; --script FILE makes record the client")
+	}
+	return cli.Exit(proxy.Stdio(client, server, rec, r.header).Code)
+}
+
+func (r *recording) playScript(in *input.Input, ref string) error {
+	in.Strict, in.Idle = true, nil
+	source, err := oneTape(in, []string{ref})
+	if err != nil {
+		return err
+	}
+	f, err := in.Open(source)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	script, err := drive.ReadScript(f)
+	if err != nil {
+		return err
+	}
+	if err := r.sink.Open(); err != nil {
+		return err
+	}
+	defer r.sink.Close()
+	ctx, stop := context.WithCancelCause(untilStopped())
+	defer stop(nil)
+	rec := recorder.New(&r.sink, r.sink.ID, r.redactor, stop)
+	r.live.Target.Stderr = r.env.Stderr
+	complete, err := r.live.Record(ctx, script, rec, r.header)
+	if err = cmp.Or(rec.Err(), err, script.Err()); err != nil {
+		return err
+	}
+	if err := r.sink.Commit(); err != nil || complete {
+		return err
+	}
+	return cli.Finding
+}

@@ -1,0 +1,156 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/mcptape/mcptape/filter"
+	"github.com/mcptape/mcptape/internal/check"
+	"github.com/mcptape/mcptape/internal/cli"
+	"github.com/mcptape/mcptape/internal/compare"
+	"github.com/mcptape/mcptape/internal/drive"
+	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/transport"
+	"github.com/mcptape/mcptape/redact"
+	"github.com/mcptape/mcptape/tape"
+)
+
+// dirFlag declares --dir.
+func dirFlag(f *cli.Flags) func() (tape.Dir, error) {
+	dir := f.String("dir DIR", "the tape directory (default $MCPTAPE_DIR, or ~/.mcptape)")
+	return func() (tape.Dir, error) {
+		if *dir != "" {
+			return tape.Dir(*dir), nil
+		}
+		return tape.DefaultDir()
+	}
+}
+
+// inputFlags declares the flags of every command that reads tapes.
+func inputFlags(f *cli.Flags) func(*cli.Env) *input.Input {
+	dir := dirFlag(f)
+	selections := cli.List(f, "select EXPR", "keep the calls for which a jq expression is true", filter.Compile)
+	return func(env *cli.Env) *input.Input {
+		return &input.Input{Dir: dir, Stdin: env.Stdin, Warn: env.Warn, Idle: env.Flush, Select: *selections}
+	}
+}
+
+// ruleFlags declares the flags that say which differences do not matter.
+func ruleFlags(f *cli.Flags) *compare.Settings {
+	settings := &compare.Settings{}
+	add := func(rule tape.Rule) (err error) {
+		settings.Rules, err = settings.Rules.With(rule)
+		return err
+	}
+	f.Func("ignore-key KEY", "ignore this key at any depth; repeatable, or a,b", func(keys string) error {
+		for key := range strings.SplitSeq(keys, ",") {
+			settings.Rules = settings.Rules.WithKey(strings.TrimSpace(key))
+		}
+		return nil
+	})
+	f.Func("ignore PATH", "ignore a jq path into the call, or a list of keys", func(path string) error { return add(tape.Rule{Ignore: path}) })
+	f.Func("normalize EXPR", "edit both calls with jq before comparing them", func(expr string) error { return add(tape.Rule{Normalize: expr}) })
+	f.Func("carry PATH", "the server mints this value: use the live one from then on", func(path string) error { return add(tape.Rule{Carry: path}) })
+	f.Func("rules FILE", "apply the rule lines of a file to every session", func(path string) error { return input.ReadRules(path, add) })
+	f.Func("replace OLD=NEW", "a recorded path or host stands for another", func(pair string) error {
+		old, fresh, _ := strings.Cut(pair, "=")
+		if settings.Replace = append(settings.Replace, [2]string{old, fresh}); old == "" || fresh == "" {
+			return fmt.Errorf("%q is not OLD=NEW", pair)
+		}
+		return nil
+	})
+	return settings
+}
+
+func allowFlag(f *cli.Flags, settings *compare.Settings) {
+	f.Func("allow KINDS", "let these changes in tools/list pass: additive, wording", func(kinds string) error {
+		for kind := range strings.SplitSeq(kinds, ",") {
+			if err := cli.OneOf(strings.TrimSpace(kind), []string{string(compare.Additive), string(compare.Wording)}); err != nil {
+				return err
+			}
+			settings.Allow = append(settings.Allow, compare.Impact(strings.TrimSpace(kind)))
+		}
+		return nil
+	})
+}
+
+// redactFlags declares the flags that add to the built-in rules for secrets.
+func redactFlags(f *cli.Flags) func() redact.Options {
+	keys := f.Names("key NAME", "hide the values of this key too; repeatable, or a,b")
+	patterns := cli.List(f, "pattern REGEXP", "hide what matches, or its first group", regexp.Compile)
+	paths := cli.List(f, "path PATH", "hide the values at a jq path into the call", filter.CompilePath)
+	secrets := map[string]string{}
+	f.Func("secret ENVVAR", "hide the value of this environment variable", func(name string) (err error) {
+		secrets[name], err = requireVariable(name)
+		return err
+	})
+	keep := f.Names("keep KEY", "never hide the values of this key")
+	return func() redact.Options {
+		return redact.Options{Keys: *keys, Keep: *keep, Patterns: *patterns, Paths: *paths, Secrets: maps.Clone(secrets), Environ: os.Environ()}
+	}
+}
+
+func requireVariable(name string) (string, error) {
+	if os.Getenv(name) == "" {
+		return "", fmt.Errorf("$%s is not set", name)
+	}
+	return os.Getenv(name), nil
+}
+
+// serverFlags declares the flags of the commands that call a live server.
+func serverFlags(f *cli.Flags) func(*cli.Env, *compare.Settings, redact.Options) (*check.Checker, error) {
+	remote := cli.Value(f, "url URL", "the server's Streamable HTTP endpoint, in place of a command", transport.NewRemote)
+	headers := f.Strings("H,header 'NAME: VALUE'", "send this header; $VAR in it is read from the environment")
+	timeout := f.Duration("timeout DURATION", "how long to wait for each answer (default 30s)", 30*time.Second)
+	setup := f.String("setup CMD", "run this with the shell before each start, to reset state")
+	fill := map[string]string{}
+	f.Func("fill LABEL[=ENVVAR]", "send the variable's value in place of [redacted:LABEL]", func(pair string) (err error) {
+		label, variable, named := strings.Cut(pair, "=")
+		if !named {
+			variable = label
+		}
+		if upper := strings.ToUpper(strings.ReplaceAll(label, "-", "_")); !named && os.Getenv(variable) == "" && os.Getenv(upper) != "" {
+			variable = upper
+		}
+		fill[label], err = requireVariable(variable)
+		return err
+	})
+	return func(env *cli.Env, settings *compare.Settings, secrets redact.Options) (*check.Checker, error) {
+		target := drive.Target{Command: env.Server, Remote: *remote, Setup: *setup}
+		switch {
+		case target.Remote == nil && len(env.Server) == 0:
+			return nil, cli.Hint(errors.New("no server is given"), "put its command after --, or give --url; a tape's own command is never run")
+		case target.Remote != nil && len(env.Server) > 0:
+			return nil, errors.New("give either --url or a command, not both")
+		case target.Remote == nil && len(*headers) > 0:
+			return nil, errors.New("--header needs --url")
+		}
+		for _, header := range *headers {
+			if err := target.Remote.AddHeader(header); err != nil {
+				return nil, fmt.Errorf("--header: %w", err)
+			}
+		}
+		if target.Remote != nil {
+			maps.Copy(secrets.Secrets, target.Remote.Secrets())
+		}
+		maps.Copy(secrets.Secrets, fill)
+		return &check.Checker{Target: target, Settings: *settings, Timeout: *timeout, Fill: fill, Redact: secrets, Version: ourVersion(), Warnf: env.Warnf}, nil
+	}
+}
+
+// listenFlags declares --listen. The function that it returns gives nil without that flag.
+func listenFlags(f *cli.Flags, usage string) func() (*transport.Listener, error) {
+	address := f.String("listen ADDR", usage)
+	hosts := f.Names("allow-host NAME", "with --listen: accept this name in Host and Origin too")
+	return func() (*transport.Listener, error) {
+		if *address == "" {
+			return nil, nil
+		}
+		return transport.Listen(*address, *hosts)
+	}
+}

@@ -1,0 +1,132 @@
+// Package check holds a live server to a tape: it repeats the calls, compares
+// the answers, and can learn what varies, accept what changed, or shrink a failure.
+package check
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/mcptape/mcptape/internal/compare"
+	"github.com/mcptape/mcptape/internal/drive"
+	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/internal/placeholder"
+	"github.com/mcptape/mcptape/redact"
+	"github.com/mcptape/mcptape/tape"
+)
+
+// A Checker says how sessions are run and judged.
+type Checker struct {
+	Target   drive.Target
+	Settings compare.Settings
+	Timeout  time.Duration
+	// Fill has the real value for each placeholder's label.
+	Fill    map[string]string
+	Redact  redact.Options
+	Version string
+	Warnf   func(format string, args ...any)
+	// OnCall, if set, is told of each call as it is sent.
+	OnCall func(label string)
+
+	warned sync.Map
+}
+
+// A run is one session played to one fresh server.
+type run struct {
+	*drive.Outcome
+	comparer compare.Comparer
+	secrets  *secrets
+}
+
+// Options returns how to drive a recorded session, whose rules stand in file.
+func (c *Checker) Options(session *input.Session, file string) (drive.Options, error) {
+	settings := c.Settings
+	settings.Command = c.Target.Command
+	comparer, err := settings.For(session.Session, session.Rules, file, compare.Cwd())
+	options := drive.Options{Timeout: c.Timeout, Comparer: comparer, Version: c.Version, MirrorsParams: c.Target.Remote != nil, OnSend: c.onSend}
+	for label, value := range c.Fill {
+		options.Fill.AddText(placeholder.For(label), value)
+	}
+	return options, err
+}
+
+func (c *Checker) onSend(result *drive.Result) {
+	for _, label := range result.Unfilled {
+		if _, again := c.warned.LoadOrStore(label, true); !again {
+			c.Warnf("%s: sending the placeholder %s; --fill %s=ENVVAR sends the real value", result.Recorded.Label, placeholder.For(label), label)
+		}
+	}
+	if c.OnCall != nil {
+		c.OnCall(result.Recorded.Label)
+	}
+}
+
+// play runs calls of a session on a fresh server. Adjust may change how.
+func (c *Checker) play(ctx context.Context, t *input.Tape, session *input.Session, calls []*tape.Call, adjust func(*drive.Options), env ...string) (*run, error) {
+	options, err := c.Options(session, t.Name)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{secrets: newSecrets(c.Redact, session)}
+	if options.OnEvent = r.secrets.observe; adjust != nil {
+		adjust(&options)
+	}
+	conn, err := c.Target.Connect(env...)
+	if err != nil {
+		return nil, err
+	}
+	r.Outcome, err = drive.Run(ctx, conn, drive.NewPlan(session, calls), options)
+	for _, result := range r.Results {
+		r.secrets.learnFrom(result)
+	}
+	if start, ok := errors.AsType[*drive.StartError](err); ok {
+		err = errors.New(r.secrets.hide(start.Error()))
+	}
+	r.comparer, r.comparer.Hide = options.Comparer, r.secrets.hide
+	return r, err
+}
+
+// isCompared is false for a call whose recording has no answer to hold the server to.
+func isCompared(recorded *tape.Call) bool {
+	if recorded.From == tape.Server {
+		return true
+	}
+	return recorded.Status.IsAnswered() && (recorded.Method != mcp.GetTask || !mcp.TaskIsWorking(recorded.Result))
+}
+
+// changesIn compares what the server sent: its answer, or its own request.
+func changesIn(comparer compare.Comparer, old, fresh *tape.Call) ([]compare.Change, error) {
+	if old.From == tape.Server {
+		return comparer.Requests(old, fresh)
+	}
+	return comparer.Answers(old, fresh)
+}
+
+// Sessions returns the sessions of t that can be checked, or why there are none.
+func (c *Checker) Sessions(t *input.Tape) ([]*input.Session, error) {
+	var sessions []*input.Session
+	for _, session := range t.Working() {
+		if _, err := c.Options(session, t.Name); err != nil {
+			return nil, err
+		}
+		for _, call := range session.Calls {
+			if line := input.Omitted(call); line != nil {
+				return nil, input.OmittedError(t.Name, line)
+			}
+		}
+		if slices.ContainsFunc(session.Calls, func(call *tape.Call) bool { return call.Request.Line != nil }) {
+			sessions = append(sessions, session)
+		}
+	}
+	if len(sessions) == 0 {
+		return nil, nothingToCheck(t)
+	}
+	return sessions, nil
+}
+
+func nothingToCheck(t *input.Tape) error {
+	return &tape.Error{File: t.Name, Err: errors.New("nothing to check: it has no call with both its request and its answer, or none is selected")}
+}

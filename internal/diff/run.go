@@ -1,0 +1,192 @@
+// Package diff compares two recorded runs, call by call.
+package diff
+
+import (
+	"bytes"
+	"cmp"
+	"hash/maphash"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/mcptape/mcptape/internal/compare"
+	"github.com/mcptape/mcptape/internal/export"
+	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/subst"
+	"github.com/mcptape/mcptape/redact"
+	"github.com/mcptape/mcptape/tape"
+)
+
+// A Run is a tape's calls, reduced to what aligning them takes. Payloads stay in its file.
+type Run struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	mcp.Peers
+	Calls int `json:"calls"`
+
+	file     string
+	sessions map[*tape.Session]*session
+	// The client's calls and the server's are aligned apart, since how they interleave is chance.
+	client, server []*item
+}
+
+type session struct {
+	*tape.Session
+	index    int
+	rules    []*tape.Line
+	portable subst.Table
+	works    bool // it holds more than a probe
+	polls    map[string]*item
+}
+
+// An item is one call, with hashes that decide most comparisons without its payloads.
+type item struct {
+	call                   tape.Shelved
+	session                *session
+	label, request, answer uint64
+	start, end             int64 // in microseconds, or else line numbers
+	n                      int32
+	// literal means that equal hashes are enough: no directory was replaced to make them.
+	literal, dropped bool
+}
+
+func (a *item) overlaps(b *item) bool {
+	return a.session == b.session && a.start < b.end && b.start < a.end
+}
+
+var seed = maphash.MakeSeed()
+
+// Read reads a run. The file must stay open while the Run is in use.
+func Read(f *input.File) (*Run, error) {
+	r := &Run{file: f.Name, sessions: map[*tape.Session]*session{}}
+	shelf := f.Shelf()
+	err := f.Read(input.Handler{
+		Line: func(line *tape.Line, _ []tape.Part) error {
+			if line.Session != nil && (line.Rule != nil || line.Header != nil) {
+				if s := r.sessionOf(line.Session); line.Rule != nil {
+					s.rules = append(s.rules, line.WithRaw(bytes.Clone(line.Raw)))
+				}
+			}
+			return nil
+		},
+		Call:    func(call *tape.Call) error { return r.add(call, shelf) },
+		Dropped: func(call *tape.Call) error { r.Note(call.Method, call.Params, call.Result); return nil },
+	})
+	r.client, r.server = r.inOrder(r.client), r.inOrder(r.server)
+	r.Calls = len(r.client) + len(r.server)
+	return r, err
+}
+
+func (r *Run) sessionOf(recorded *tape.Session) *session {
+	s := r.sessions[recorded]
+	if s == nil {
+		s = &session{Session: recorded, index: len(r.sessions), polls: map[string]*item{}}
+		s.portable.AddDir(input.Cwd(recorded), export.StableCwd)
+		if r.sessions[recorded] = s; s.index == 0 {
+			r.ID, r.Name = recorded.ID, cmp.Or(recorded.Header, &tape.Header{}).Name
+		}
+	}
+	return s
+}
+
+func (r *Run) add(call *tape.Call, shelf io.ReaderAt) error {
+	if line := input.Omitted(call); line != nil {
+		return input.OmittedError(r.file, line)
+	}
+	s := r.sessionOf(call.Session)
+	r.Note(call.Method, call.Params, call.Result)
+	if (call.Method == mcp.Discover && call.Status != tape.OK) || (call.From == tape.Server && call.Method == mcp.Ping) {
+		return nil
+	}
+	s.works = s.works || call.Method != mcp.Discover
+	it := &item{call: tape.Shelve(call, shelf), session: s, n: int32(call.N), literal: true}
+	it.start, it.end = spanOf(call)
+	it.hash(trimmed(call))
+	if call.Method == mcp.GetTask {
+		task := rawjson.GetString(call.Params, "taskId")
+		if earlier := s.polls[task]; earlier != nil {
+			earlier.dropped = true // a run of polls is one call
+		}
+		if delete(s.polls, task); mcp.TaskIsWorking(call.Result) {
+			s.polls[task] = it
+		}
+	}
+	if call.From == tape.Server {
+		r.server = append(r.server, it)
+	} else {
+		r.client = append(r.client, it)
+	}
+	return nil
+}
+
+// trimmed leaves out who the client is, which the report's header shows, and an answer that came too late to matter.
+func trimmed(call *tape.Call) *tape.Call {
+	if call.Method != mcp.Initialize && call.Status.IsAnswered() {
+		return call
+	}
+	less := *call
+	if less.Params = rawjson.Delete(call.Params, "clientInfo"); !call.Status.IsAnswered() {
+		less.Result, less.Error = nil, nil
+	}
+	return &less
+}
+
+func (it *item) hash(call *tape.Call) {
+	label, params := call.Label, call.Params
+	if cwd := input.Cwd(call.Session); len(cwd) > 1 {
+		// The last step alone, since the rest may be escaped.
+		step := []byte(cwd[strings.LastIndexAny(cwd, `/\`)+1:])
+		if bytes.Contains(params, step) {
+			label, params, it.literal = it.session.portable.Text(label), it.session.portable.JSON(params), false
+		}
+	}
+	it.label = maphash.String(seed, label)
+	it.request = it.label + compare.HashParams(params)
+	it.answer = maphash.Comparable(seed, [3]uint64{maphash.Bytes(seed, call.Result), maphash.Bytes(seed, call.Error), maphash.String(seed, string(call.Status))})
+}
+
+func spanOf(call *tape.Call) (start, end int64) {
+	first := cmp.Or(call.Request.Line, call.Answer.Line)
+	position := func(line *tape.Line) int64 {
+		if first.Time.IsZero() {
+			return int64(line.Number)
+		}
+		return line.Time.UnixMicro()
+	}
+	if call.Answer.Line == nil {
+		return position(first), math.MaxInt64
+	}
+	return position(first), position(call.Answer.Line)
+}
+
+func (r *Run) inOrder(items []*item) []*item {
+	anyWorks := slices.ContainsFunc(slices.Collect(maps.Values(r.sessions)), func(s *session) bool { return s.works })
+	items = slices.DeleteFunc(items, func(it *item) bool { return it.dropped || (anyWorks && !it.session.works) })
+	slices.SortFunc(items, func(a, b *item) int {
+		return cmp.Or(a.session.index-b.session.index, cmp.Compare(a.start, b.start), int(a.n-b.n))
+	})
+	return items
+}
+
+// hider returns what redacts a text, having seen each secret of the given runs.
+func hider(options redact.Options, runs ...*Run) (func(string) string, error) {
+	redactor, all := redact.New(options), &tape.Session{}
+	for _, r := range runs {
+		for _, it := range slices.Concat(r.client, r.server) {
+			call, err := it.call.Load()
+			if err != nil {
+				return nil, err
+			}
+			for _, part := range []tape.Part{call.Request, call.Answer} {
+				if part.Msg != nil {
+					_, _ = redactor.Line(&tape.Line{Session: all, From: part.Line.From, Msg: part.Msg}) // only a path expression can fail
+				}
+			}
+		}
+	}
+	return func(text string) string { return redactor.Text(all, text) }, nil
+}

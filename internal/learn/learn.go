@@ -1,0 +1,145 @@
+// Package learn finds the narrowest rules under which two live runs of a session
+// agree. Its evidence is what really varies; nothing is ruled out for its looks.
+package learn
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcptape/mcptape/filter"
+	"github.com/mcptape/mcptape/internal/compare"
+	"github.com/mcptape/mcptape/internal/placeholder"
+	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/subst"
+	"github.com/mcptape/mcptape/tape"
+)
+
+// A Trial is a recorded call with its answers in two live runs, in the
+// recording's own directory and ids. Live is nil if it was not compared.
+type Trial struct {
+	Recorded *tape.Call
+	Live     [2]*tape.Call
+	// Moved turns recorded values into live ones.
+	Moved subst.Table
+}
+
+// A Lesson is what two runs have shown.
+type Lesson struct {
+	// Carries are for fresh values that a later request sends back. With them the runs would go otherwise.
+	Carries []tape.Rule
+	Rules   []tape.Rule
+	// State has the labels of the calls whose status or shape varied.
+	State []string
+}
+
+// A finding is one value of one call that varies, and the jq for it.
+type finding struct {
+	trial  *trial
+	path   compare.Path
+	only   string // the jq filter for its type
+	edit   string // or, for a carry, what reads the value
+	reason string
+	// touches reports whether the rule would also apply to another value at that path.
+	touches func(any) bool
+}
+
+// A trial has the three calls as a comparison sees them: recorded, then live.
+type trial struct {
+	Trial
+	index   int
+	views   [3]map[string]any
+	ignored [][]any
+}
+
+type learner struct {
+	comparer compare.Comparer
+	trials   []*trial
+	lesson   Lesson
+	carried  map[string]bool
+}
+
+// From learns from trials, on top of rules. Hide redacts a text.
+func From(trials []Trial, rules filter.Rules, hide func(string) string) (Lesson, error) {
+	l := &learner{comparer: compare.Comparer{Rules: rules, Hide: hide}, carried: map[string]bool{}}
+	for i, t := range trials {
+		l.trials = append(l.trials, &trial{Trial: t, index: i})
+	}
+	// Order comes first: only then do the values of two lists face each other.
+	for _, pass := range []func(*trial, []compare.Change) (rules, carries []finding){l.findOrders, l.findValues} {
+		var found, carries []finding
+		for _, t := range l.trials {
+			changes, ok, err := l.look(t)
+			if err != nil {
+				return Lesson{}, err
+			} else if ok {
+				more, moreCarries := pass(t, changes)
+				found, carries = append(found, more...), append(carries, moreCarries...)
+			}
+		}
+		for _, f := range l.group(carries) {
+			l.lesson.Carries = append(l.lesson.Carries, tape.Rule{Carry: strings.TrimSuffix(f.target+" | "+f.edit, " | "), Reason: f.reason})
+		}
+		for _, f := range l.group(found) {
+			rule := tape.Rule{Normalize: fmt.Sprintf("(%s) |= (%s)", f.target, f.edit), Reason: f.reason}
+			var err error
+			if l.comparer.Rules, err = l.comparer.Rules.With(rule); err != nil {
+				return Lesson{}, err
+			}
+			l.lesson.Rules = append(l.lesson.Rules, rule)
+		}
+	}
+	return l.lesson, nil
+}
+
+// look returns how the two live runs differ under the rules so far, and whether anything may be learned from that.
+func (l *learner) look(t *trial) (changes []compare.Change, ok bool, err error) {
+	a, b := t.Live[0], t.Live[1]
+	if a == nil {
+		return nil, false, nil
+	}
+	if a.From == tape.Client && a.Status != b.Status {
+		l.noteState(t)
+		return nil, false, nil
+	}
+	for i, call := range []*tape.Call{t.Recorded, a, b} {
+		if t.views[i], t.ignored, err = l.comparer.View(call); err != nil {
+			return nil, false, err
+		}
+	}
+	if a.From == tape.Server {
+		changes, err = l.comparer.Requests(a, b)
+	} else {
+		changes, err = l.comparer.Answers(a, b)
+	}
+	// What the tape hides is compared by its placeholder, which any value fits.
+	changes = slices.DeleteFunc(changes, func(change compare.Change) bool {
+		recorded, _ := change.Path.In(t.views[0])
+		pattern, _ := recorded.(string)
+		return placeholder.Matches(pattern, compare.ScalarText(change.Old)) && placeholder.Matches(pattern, compare.ScalarText(change.New))
+	})
+	return changes, a.From == tape.Server || a.Status == t.Recorded.Status || l.noteState(t), err
+}
+
+// noteState returns false, as nothing is learned from state.
+func (l *learner) noteState(t *trial) bool {
+	if !slices.Contains(l.lesson.State, t.Recorded.Label) {
+		l.lesson.State = append(l.lesson.State, t.Recorded.Label)
+	}
+	return false
+}
+
+// Sends reports whether call's request has value in it, which was minted under key.
+func Sends(call *tape.Call, value, key string) bool {
+	var table subst.Table
+	table.AddMinted(value, value+"0", key)
+	params := rawjson.Delete(call.Params, "_meta")
+	return call.From == tape.Client && !bytes.Equal(table.JSON(params), params)
+}
+
+// isSentBack reports whether a value that first shows in t's answer comes back in a later request.
+func (l *learner) isSentBack(t *trial, value, key string) bool {
+	first := slices.IndexFunc(l.trials, func(other *trial) bool { return Sends(other.Recorded, value, key) })
+	return value != "" && !l.carried[value] && first > t.index
+}

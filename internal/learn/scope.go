@@ -1,0 +1,131 @@
+package learn
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mcptape/mcptape/internal/compare"
+	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/internal/placeholder"
+	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/tape"
+)
+
+// A scoped is a finding with the jq path to all the values that it is about.
+type scoped struct{ target, edit, reason string }
+
+// group makes one rule of the findings that differ only in their call or their
+// place in a list, as long as it then covers no value that was steady.
+func (l *learner) group(findings []finding) (rules []scoped) {
+	for _, f := range findings {
+		varied := func(t *trial, path compare.Path) bool {
+			return slices.ContainsFunc(findings, func(other finding) bool {
+				return other.trial == t && other.edit == f.edit && slices.Equal(other.path, path)
+			})
+		}
+		path, selection := f.path.String(), l.selection(f.trial)
+		if steady := l.steadyFor(f, true, varied); len(steady) == 0 && len(placesOf(f.path, f.trial.views[1], true)) > 1 {
+			path = everyIndex(f.path)
+		} else {
+			for _, other := range l.steadyFor(f, false, varied) {
+				if condition := l.tellApart(f.trial, other); condition != "" && !slices.Contains(selection, condition) {
+					selection = append(selection, condition)
+				}
+			}
+		}
+		rule := scoped{
+			target: fmt.Sprintf("select(%s) | %s | %s", strings.Join(selection, " and "), path, f.only),
+			edit:   f.edit, reason: l.comparer.Hide(f.trial.Recorded.Label) + ": " + fmt.Sprintf(f.reason, path),
+		}
+		if !slices.ContainsFunc(rules, func(other scoped) bool { return other.target == rule.target && other.edit == rule.edit }) {
+			rules = append(rules, rule)
+		}
+	}
+	return rules
+}
+
+// steadyFor returns the calls with f's label in which its rule would touch a value that did not vary.
+func (l *learner) steadyFor(f finding, anyIndex bool, varied func(*trial, compare.Path) bool) (steady []*trial) {
+	for _, t := range l.trials {
+		if t.views[1] != nil && t.Recorded.Label == f.trial.Recorded.Label && slices.ContainsFunc(placesOf(f.path, t.views[1], anyIndex), func(path compare.Path) bool {
+			value, _ := path.In(t.views[1])
+			return f.touches(value) && !varied(t, path)
+		}) {
+			steady = append(steady, t)
+		}
+	}
+	return steady
+}
+
+// placesOf returns the paths in view that are like path, with any index in place of its own if anyIndex is set.
+func placesOf(path compare.Path, view map[string]any, anyIndex bool) []compare.Path {
+	places := []compare.Path{nil}
+	for _, step := range path {
+		var next []compare.Path
+		for _, place := range places {
+			if _, isIndex := step.(int); !isIndex || !anyIndex {
+				next = append(next, append(slices.Clip(place), step))
+				continue
+			}
+			for i := range listAt(place, view) {
+				next = append(next, append(slices.Clip(place), i))
+			}
+		}
+		places = next
+	}
+	return slices.DeleteFunc(places, func(place compare.Path) bool { _, exists := place.In(view); return !exists })
+}
+
+func everyIndex(path compare.Path) string {
+	general := slices.Clone(path)
+	for i, step := range general {
+		if _, isIndex := step.(int); isIndex {
+			general[i] = compare.Every{}
+		}
+	}
+	return general.String()
+}
+
+func (l *learner) selection(t *trial) []string {
+	call := t.Recorded
+	if call.Method == mcp.CallTool || len(l.unsteady(t, call.Label)) == 0 && !placeholder.In([]byte(call.Label)) {
+		return []string{fmt.Sprintf(".label == %s", rawjson.Quote(call.Label))}
+	}
+	return []string{l.condition(t, ".label", call.Label)}
+}
+
+// condition returns the jq test that path has the text, wherever it is run and whatever ids were minted.
+func (l *learner) condition(t *trial, path, text string) string {
+	spans := union(nil, l.unsteady(t, text))
+	if len(spans) == 0 && !placeholder.In([]byte(text)) {
+		return fmt.Sprintf("%s == %s", path, rawjson.Quote(text))
+	}
+	for _, s := range slices.Backward(spans) {
+		text = text[:s.start] + placeholder.For("any") + text[s.end:]
+	}
+	literals, _ := placeholder.Split(text)
+	for i := range literals {
+		literals[i] = regexp.QuoteMeta(literals[i])
+	}
+	return fmt.Sprintf("(%s | tostring | test(%s))", path, rawjson.Quote("^"+strings.Join(literals, ".+")+"$"))
+}
+
+// tellApart returns a test of the arguments that t passes and other does not, or "".
+func (l *learner) tellApart(t, other *trial) (condition string) {
+	compare.Leaves(t.views[0]["params"], compare.Path{"params"}, func(path compare.Path, leaf any) {
+		theirs, _ := path.In(other.views[0])
+		if condition != "" || t.Recorded.From == tape.Server || bytes.Equal(rawjson.Encode(leaf), rawjson.Encode(theirs)) {
+			return
+		}
+		text, isText := leaf.(string)
+		if !isText && !slices.Contains(t.Moved.Olds(), compare.ScalarText(leaf)) {
+			condition = fmt.Sprintf("%s == %s", path, rawjson.Encode(leaf))
+		} else if isText && !slices.Contains(t.Moved.Olds(), text) && !placeholder.IsWhole(text) {
+			condition = l.condition(t, path.String(), text)
+		}
+	})
+	return condition
+}

@@ -1,0 +1,187 @@
+package learn
+
+import (
+	"encoding/base64"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/mcptape/mcptape/internal/align"
+	"github.com/mcptape/mcptape/internal/compare"
+)
+
+// A shape is a kind of text that varies as a whole. Its pattern goes into rules.
+type shape struct {
+	name, pattern string
+}
+
+const (
+	weekday = `(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*`
+	month   = `(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*`
+	clock   = `\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[AP]M|\x{202f}[AP]M)?`
+	zone    = `(?:UTC|GMT|[A-Z]{1,3}[SD]T|[CEW]ET|MSK|[+-]\d\d(?::?\d\d)?)`
+)
+
+// shapes are tried in order, so a longer form comes before a part of it.
+var shapes = []shape{
+	{"time", `\d{4}-\d\d-\d\d \d\d:\d\d:[\d.]+ [+-]\d{4} ` + zone + `(?: m=[+-][\d.]+)?`},
+	{"time", `\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d(?::?\d\d)?)?`},
+	{"time", `\w{3} \w{3} \d\d \d{4} \d\d:\d\d:\d\d GMT[+-]\d{4}(?: \([^)]*\))?`},
+	{"time", weekday + ` ` + month + ` +\d\d? ` + clock + `(?: ` + zone + `)? \d{4}`},
+	{"time", `(?:` + weekday + `,? )?(?:\d\d? ` + month + `|` + month + ` \d\d?),? \d{4}(?:,? (?:at )?` + clock + `(?: ` + zone + `)?)?`},
+	{"time", `\d\d?[/.]\d\d?[/.]\d{4}(?:,? ` + clock + `)?`},
+	{"id", `[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}`},
+	{"time", `\d{4}-\d\d-\d\d\b`},
+	{"time", clock},
+	{"duration", `\d+(?:\.\d+)?(?:ns|µs|us|ms|s)\b`},
+	{"number", `\d+(?:\.\d+)?(?:e[+-]?\d+)?\b`},
+	{"id", `[A-Za-z0-9]+`},
+}
+
+// Wider shapes, for what no single token covers.
+var (
+	longID   = shape{"id", `[\w+/=-]+`}
+	nonSpace = shape{"value", `\S+`}
+	anyText  = shape{"text", `.+?`}
+)
+
+var tokenPattern = sync.OnceValue(func() *regexp.Regexp {
+	patterns := make([]string, len(shapes))
+	for i, s := range shapes {
+		patterns[i] = "(?:" + s.pattern + ")"
+	}
+	return regexp.MustCompile(strings.Join(patterns, "|") + `|(?s:.)`)
+})
+
+var wholePatterns sync.Map
+
+func (s shape) fits(text string) bool {
+	pattern, ok := wholePatterns.Load(s.pattern)
+	if !ok {
+		pattern, _ = wholePatterns.LoadOrStore(s.pattern, regexp.MustCompile(`^(?:`+s.pattern+`)$`))
+	}
+	return pattern.(*regexp.Regexp).MatchString(text)
+}
+
+// shapeOf returns the narrowest shape that all the texts have.
+func shapeOf(texts ...string) (shape, bool) {
+	for _, s := range append(slices.Clip(shapes), longID, nonSpace, anyText) {
+		if !slices.ContainsFunc(texts, func(text string) bool { return !s.fits(text) }) {
+			return s, true
+		}
+	}
+	return shape{}, false
+}
+
+// A span is a part of a text, with what stands in its place in another.
+type span struct {
+	start, end int
+	other      string
+}
+
+// A tokenized is a text cut into timestamps, ids, numbers, words and single characters.
+type tokenized struct {
+	text   string
+	tokens []string
+	starts []int // one more than tokens
+}
+
+func tokenize(text string) tokenized {
+	t := tokenized{text: text, tokens: tokenPattern().FindAllString(text, -1), starts: []int{0}}
+	for _, token := range t.tokens {
+		t.starts = append(t.starts, t.starts[len(t.starts)-1]+len(token))
+	}
+	return t
+}
+
+// differingSpans returns the parts of a that b has otherwise, each widened to a whole word.
+func differingSpans(a, b string) []span {
+	ta, tb := tokenize(a), tokenize(b)
+	var regions [][4]int
+	nextA, nextB, open := 0, 0, false
+	for _, p := range alignTokens(ta.tokens, tb.tokens) {
+		differs := p.A == align.None || p.B == align.None || ta.tokens[p.A] != tb.tokens[p.B]
+		if differs && !open {
+			// Two changes in one word are one: an id may have dashes in it.
+			last := len(regions) - 1
+			if last < 0 || !longID.fits(a[regions[last][1]:ta.starts[nextA]]) {
+				regions = append(regions, [4]int{ta.starts[nextA], 0, tb.starts[nextB], 0})
+			}
+		}
+		if p.A != align.None {
+			nextA++
+		}
+		if p.B != align.None {
+			nextB++
+		}
+		if open = differs; differs {
+			regions[len(regions)-1][1], regions[len(regions)-1][3] = ta.starts[nextA], tb.starts[nextB]
+		}
+	}
+	spans := make([]span, len(regions))
+	for i, r := range regions {
+		spans[i] = span{r[0], r[1], b[r[2]:r[3]]}
+	}
+	return spans
+}
+
+// alignTokens pairs by position where it can: an alignment may pair two equal times in different places.
+func alignTokens(a, b []string) []align.Pair {
+	isWord := func(token string) bool { return len(token) > 1 || longID.fits(token) }
+	if !slices.EqualFunc(a, b, func(x, y string) bool { return x == y || (isWord(x) && isWord(y)) }) {
+		return align.Sequences(a, b)
+	}
+	pairs := make([]align.Pair, len(a))
+	for i := range pairs {
+		pairs[i] = align.Pair{A: i, B: i}
+	}
+	return pairs
+}
+
+// ChangedValues returns the old values that a change replaces: the whole, and the parts of a text that differ.
+func ChangedValues(change compare.Change) []string {
+	old, fresh := compare.ScalarText(change.Old), compare.ScalarText(change.New)
+	if old == "" || fresh == "" {
+		return nil
+	}
+	values := []string{old}
+	for _, s := range differingSpans(old, fresh) {
+		if s.end > s.start {
+			values = append(values, old[s.start:s.end])
+		}
+	}
+	return values
+}
+
+// LooksVolatile reports whether a change is only in what looks like times and ids. It is a reason for a hint, never for a rule.
+func LooksVolatile(change compare.Change) bool {
+	const shortestID = 8
+	old, fresh := compare.ScalarText(change.Old), compare.ScalarText(change.New)
+	if plain, ok := decodeBase64(old, fresh); ok {
+		old, fresh = plain[0], plain[1]
+	}
+	spans := differingSpans(old, fresh)
+	return len(spans) > 0 && !slices.ContainsFunc(spans, func(s span) bool {
+		text := old[s.start:s.end]
+		found, _ := shapeOf(text, s.other)
+		isID := (found.name == "id" || found.name == "number") && len(text) >= shortestID && strings.ContainsAny(text, "0123456789")
+		return found.name != "time" && found.name != "duration" && !isID
+	})
+}
+
+// decodeBase64 returns the texts decoded, if each is the base64 of readable text.
+func decodeBase64(texts ...string) ([]string, bool) {
+	const shortest = 12
+	plain := make([]string, len(texts))
+	for i, text := range texts {
+		data, err := base64.StdEncoding.DecodeString(text)
+		plain[i] = string(data)
+		if err != nil || len(text) < shortest || !utf8.Valid(data) || strings.ContainsFunc(plain[i], func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }) {
+			return nil, false
+		}
+	}
+	return plain, true
+}

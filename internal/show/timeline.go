@@ -1,0 +1,151 @@
+// Package show prints tapes for people: as a timeline, or one call in full.
+package show
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/internal/term"
+	"github.com/mcptape/mcptape/internal/transport"
+	"github.com/mcptape/mcptape/tape"
+)
+
+const (
+	defaultColumns = 160
+	// fixedColumns is what the number, time, latency and status take.
+	fixedColumns = 44
+)
+
+// A Timeline prints a line for each call and for each line of other output.
+type Timeline struct {
+	Out term.Screen
+	// CallsOnly leaves out stderr and stray stdout.
+	CallsOnly bool
+
+	current *tape.Session
+	starts  map[*tape.Session]time.Time
+	calls   int
+	errors  int
+	pending int
+}
+
+// Add prints one entry.
+func (t *Timeline) Add(entry input.Entry) {
+	if call := entry.Call; call != nil {
+		t.calls++
+		if call.Status.IsError() {
+			t.errors++
+		} else if call.Status == tape.NoAnswer {
+			t.pending++
+		}
+		t.printCall(call, string(call.Status))
+		return
+	}
+	switch line := entry.Line; {
+	case line.Header != nil:
+		t.enter(line.Session, line.Time)
+	case line.End != nil && line.Session.Header != nil && line.Session.Header.Transport == "http":
+	case line.End != nil && (line.End.Code != 0 || line.End.Signal != ""):
+		t.printNote(line, "end", term.Red, "the server "+transport.Describe(*line.End))
+	case line.End != nil:
+		t.printNote(line, "end", term.Dim, "the server "+transport.Describe(*line.End))
+	case t.CallsOnly:
+	case line.Omitted != "":
+		t.printNote(line, "left out", term.Yellow, line.Omitted)
+	case line.HTTP != nil && (line.Text != nil || line.HTTP.Status >= 400):
+		t.printNote(line, fmt.Sprintf("HTTP %d", line.HTTP.Status), term.Yellow, string(line.Text))
+	case line.From == tape.Stderr:
+		t.printNote(line, "stderr", term.Dim, string(line.Text))
+	case line.Text != nil && line.From == tape.Server:
+		t.printNote(line, "stdout", term.Yellow, string(line.Text))
+	case line.Text != nil:
+		t.printNote(line, "stdin", term.Yellow, string(line.Text))
+	}
+}
+
+// Waiting prints a call that has no answer yet.
+func (t *Timeline) Waiting(call *tape.Call) { t.printCall(call, "waiting") }
+
+// Finish prints the totals.
+func (t *Timeline) Finish() {
+	totals := term.Count(t.calls, "call") + ", " + term.Count(t.errors, "error")
+	if t.pending > 0 {
+		totals += fmt.Sprintf(", %d without an answer", t.pending)
+	}
+	t.Out.Line("%s", t.Out.Paint(term.Dim, totals))
+}
+
+func (t *Timeline) columns() int { return max(cmp.Or(t.Out.Columns, defaultColumns), fixedColumns+16) }
+
+// enter prints a heading whenever the session changes, and returns the time since its start.
+func (t *Timeline) enter(session *tape.Session, at time.Time) string {
+	start, seen := t.starts[session]
+	if !seen {
+		if t.starts == nil {
+			t.starts = map[*tape.Session]time.Time{}
+		}
+		start, t.starts[session] = at, at
+	}
+	if session != t.current {
+		t.current = session
+		t.Out.Line("%s", t.Out.Paint(term.Bold, term.Clip(heading(session, start, seen), t.columns())))
+	}
+	if at.IsZero() || start.IsZero() {
+		return ""
+	}
+	return fmt.Sprintf("%.3fs", at.Sub(start).Seconds())
+}
+
+func heading(session *tape.Session, start time.Time, again bool) string {
+	fields := []string{strings.TrimSpace("session " + session.ID)}
+	header := cmp.Or(session.Header, &tape.Header{})
+	if fields = append(fields, header.Name); !again {
+		if !start.IsZero() {
+			fields = append(fields, start.Local().Format(time.DateTime))
+		}
+		fields = append(fields, cmp.Or(header.URL, strings.Join(header.Command, " ")))
+	}
+	return strings.Join(slices.DeleteFunc(fields, func(field string) bool { return field == "" }), "  ")
+}
+
+// StatusColor returns the color that a status is shown in.
+func StatusColor(status tape.Status) term.Color {
+	switch {
+	case status == tape.OK:
+		return term.Green
+	case status.IsError():
+		return term.Red
+	}
+	return term.Yellow
+}
+
+func (t *Timeline) printCall(call *tape.Call, status string) {
+	since := t.enter(call.Session, call.Time)
+	label, room := cmp.Or(call.Label, "(request missing)"), t.columns()-fixedColumns
+	if call.From == tape.Server {
+		label = "← " + label
+	}
+	label = term.Clip(label, room)
+	detail, color := mcp.Gist(call.Method, call.Params), term.Dim
+	if call.Status.IsError() {
+		detail, color = mcp.ErrorText(call.Result, call.Error), term.Red
+	}
+	if room -= term.Width(label) + 1; room < 8 {
+		detail = ""
+	}
+	t.Out.Line("%5d %10s %8s  %s  %s %s", call.N, since, term.Milliseconds(term.LatencyOf(call.Latency, call.Timed)),
+		t.Out.Paint(StatusColor(call.Status), term.Pad(term.Clip(status, 14), 14)), label, t.Out.Paint(color, term.Clip(detail, room)))
+}
+
+func (t *Timeline) printNote(line *tape.Line, kind string, color term.Color, text string) {
+	since := t.enter(line.Session, line.Time)
+	if t.Out.Columns > 0 {
+		text = term.Clip(text, t.columns()-fixedColumns)
+	}
+	t.Out.Line("%5s %10s %8s  %s", "", since, "", t.Out.Paint(color, term.Pad(kind, 14)+"  "+term.Safe(text)))
+}

@@ -1,0 +1,150 @@
+// Package stats sums up calls: how many, how many failed, how slow and how large.
+package stats
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mcptape/mcptape/filter"
+	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/term"
+	"github.com/mcptape/mcptape/tape"
+)
+
+// A Row sums up one group of calls. Times are in milliseconds, and nil if no call was timed.
+type Row struct {
+	Name      string   `json:"name"`
+	Calls     int      `json:"calls"`
+	Errors    int      `json:"errors"`
+	Pending   int      `json:"pending"`
+	Cancelled int      `json:"cancelled"`
+	P50       *float64 `json:"p50"`
+	P95       *float64 `json:"p95"`
+	Max       *float64 `json:"max"`
+	// Bytes is the size of all answers, and MaxBytes that of the largest.
+	Bytes    int64 `json:"bytes"`
+	MaxBytes int64 `json:"max_bytes"`
+
+	latencies []time.Duration
+}
+
+// A Sample is what a Row needs to know of a call.
+type Sample struct {
+	Status  tape.Status
+	Latency time.Duration
+	Timed   bool
+	Size    int64
+}
+
+// SampleOf returns the sample of a call. A late answer to a cancelled one has no latency that anyone waited for.
+func SampleOf(call *tape.Call) Sample {
+	return Sample{call.Status, call.Latency, call.Timed && call.Status.IsAnswered(), int64(len(call.Answer.Msg))}
+}
+
+// NameOf returns a call's label, or only its method where the label has a URI.
+func NameOf(method, label string) string {
+	if strings.HasPrefix(method, "resources/") {
+		return method
+	}
+	return cmp.Or(label, "(unknown)")
+}
+
+// Add counts one call.
+func (r *Row) Add(s Sample) {
+	r.Calls++
+	switch {
+	case s.Status.IsError():
+		r.Errors++
+	case s.Status == tape.NoAnswer:
+		r.Pending++
+	case s.Status == tape.Cancelled:
+		r.Cancelled++
+	}
+	if r.Bytes, r.MaxBytes = r.Bytes+s.Size, max(r.MaxBytes, s.Size); s.Timed {
+		r.latencies = append(r.latencies, s.Latency)
+	}
+}
+
+// Finish works out the percentiles.
+func (r *Row) Finish() {
+	slices.Sort(r.latencies)
+	r.P50, r.P95, r.Max = r.Percentile(50), r.Percentile(95), r.Percentile(100)
+}
+
+// Percentile returns the latency at that nearest rank, after Finish.
+func (r *Row) Percentile(percent int) *float64 {
+	if len(r.latencies) == 0 {
+		return nil
+	}
+	rank := max(1, (percent*len(r.latencies)+99)/100)
+	return term.LatencyOf(r.latencies[rank-1], true)
+}
+
+// A Table groups calls by name. The zero value is empty.
+type Table struct{ rows map[string]*Row }
+
+// Add counts a call under name.
+func (t *Table) Add(name string, s Sample) {
+	row := t.rows[name]
+	if row == nil {
+		if t.rows == nil {
+			t.rows = map[string]*Row{}
+		}
+		row = &Row{Name: name}
+		t.rows[name] = row
+	}
+	row.Add(s)
+}
+
+// AddBy counts a call under each value that by gives for it, or under its name if by is nil.
+func (t *Table) AddBy(by *filter.Expr, call *tape.Call) error {
+	if by == nil {
+		t.Add(NameOf(call.Method, call.Label), SampleOf(call))
+		return nil
+	}
+	values, err := by.Values(call)
+	if err != nil {
+		return fmt.Errorf("call %d: %w", call.N, err)
+	}
+	for _, value := range values {
+		name, isText := value.(string)
+		if !isText {
+			name = string(rawjson.Encode(value))
+		}
+		t.Add(name, SampleOf(call))
+	}
+	return nil
+}
+
+// Rows returns the finished rows, busiest first.
+func (t *Table) Rows() []*Row {
+	rows := slices.AppendSeq([]*Row{}, maps.Values(t.rows))
+	for _, row := range rows {
+		row.Finish()
+	}
+	slices.SortFunc(rows, func(a, b *Row) int { return cmp.Or(b.Calls-a.Calls, strings.Compare(a.Name, b.Name)) })
+	return rows
+}
+
+// Print writes rows as a table.
+func Print(out term.Screen, rows []*Row) {
+	count := func(n int, color term.Color) term.Cell {
+		if n == 0 {
+			color = term.Dim
+		}
+		return term.Cell{Text: strconv.Itoa(n), Color: color}
+	}
+	var cells [][]term.Cell
+	for _, r := range rows {
+		cells = append(cells, []term.Cell{
+			{Text: r.Name}, count(r.Calls, term.Plain), count(r.Errors, term.Red), count(r.Pending, term.Yellow),
+			{Text: term.Milliseconds(r.P50)}, {Text: term.Milliseconds(r.P95)}, {Text: term.Milliseconds(r.Max)}, {Text: term.Size(r.Bytes)},
+		})
+	}
+	out.Table([]string{"NAME", ">CALLS", ">ERRORS", ">PENDING", ">P50", ">P95", ">MAX", ">ANSWERS"}, cells)
+}

@@ -1,0 +1,183 @@
+// Package testpeer is a server for tests that need behaviour no SDK will
+// produce on request: crashes, hangs, odd bytes and values that vary.
+package testpeer
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/internal/rawjson"
+)
+
+type object = map[string]any
+
+type server struct {
+	writing sync.Mutex
+	calls   sync.WaitGroup
+	state   sync.Map
+	replies chan []byte
+}
+
+// Main serves the legacy era over stdio. $TOOLS may name a file with its tools/list result.
+func Main() {
+	s := &server{replies: make(chan []byte, 1)}
+	fmt.Print(os.Getenv("BANNER"))
+	in := bufio.NewReader(os.Stdin)
+	for {
+		line, err := in.ReadBytes('\n')
+		messages, _ := mcp.Split(bytes.TrimSpace(line))
+		for _, m := range messages {
+			s.receive(m)
+		}
+		if err != nil {
+			s.calls.Wait()
+			return
+		}
+	}
+}
+
+func (s *server) send(msg []byte) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	_, _ = os.Stdout.Write(append(msg, '\n'))
+}
+
+func (s *server) receive(m mcp.Message) {
+	switch {
+	case m.Kind == mcp.Answer:
+		s.replies <- m.Result
+	case m.Kind != mcp.Request:
+	case m.Method == mcp.Initialize:
+		s.send(mcp.NewResult(m.ID, fmt.Appendf(nil, `{"protocolVersion":%s,"capabilities":{"tools":{}},"serverInfo":{"name":"peer","version":"1"}}`, rawjson.Get(m.Params, "protocolVersion"))))
+	case m.Method == mcp.Ping:
+		s.send(mcp.NewResult(m.ID, []byte("{}")))
+	case m.Method == mcp.ListTools:
+		list, err := os.ReadFile(os.Getenv("TOOLS"))
+		if err != nil {
+			list = []byte(`{"tools":[{"name":"echo","inputSchema":{"type":"object"}},{"name":"sum","inputSchema":{"type":"object"}}]}`)
+		}
+		s.send(mcp.NewResult(m.ID, rawjson.Compact(list)))
+	case m.Method == mcp.CallTool && slices.Contains([]string{"sleep", "hang", "deploy"}, m.Name):
+		s.calls.Go(func() { s.call(m) })
+	case m.Method == mcp.CallTool:
+		s.call(m)
+	default:
+		s.send(mcp.NewError(m.ID, mcp.CodeMethodNotFound, "Method not found", nil))
+	}
+}
+
+func text(format string, args ...any) []byte {
+	return rawjson.Encode(object{"content": []any{object{"type": "text", "text": fmt.Sprintf(format, args...)}}})
+}
+
+func structured(value []byte) []byte {
+	return rawjson.Set(text("%s", value), value, "structuredContent")
+}
+
+func toolError(message string) []byte {
+	return rawjson.Set(text("%s", message), []byte("true"), "isError")
+}
+
+func (s *server) call(m mcp.Message) {
+	if result := s.result(m, rawjson.Get(m.Params, "arguments")); result != nil {
+		s.send(mcp.NewResult(m.ID, result))
+	} else if m.Name != "hang" {
+		s.send(mcp.NewError(m.ID, mcp.CodeInvalidParams, "unknown tool "+m.Name, nil))
+	}
+}
+
+func (s *server) result(m mcp.Message, arguments []byte) []byte {
+	word := func(key string) string { return rawjson.GetString(arguments, key) }
+	number := func(key string) int { n, _ := rawjson.Int(rawjson.Get(arguments, key)); return n }
+	switch m.Name {
+	case "echo":
+		return structured(arguments)
+	case "sum":
+		return text("%d", number("a")+number("b"))
+	case "file": // answers with the JSON in a file
+		content, err := os.ReadFile(word("path"))
+		if err != nil {
+			return toolError(err.Error())
+		}
+		return structured(rawjson.Compact(content))
+	case "text":
+		content, _ := os.ReadFile(word("path"))
+		return text("%s", content)
+	case "pwd":
+		cwd, _ := os.Getwd()
+		return text("in %s and file://%s/a.txt, asked for %s", cwd, cwd, word("path"))
+	case "big":
+		return text("%s", strings.Repeat("x", number("bytes")))
+	case "sleep":
+		time.Sleep(time.Duration(number("ms")) * time.Millisecond)
+		return text("slept %d", number("ms"))
+	case "login":
+		fmt.Fprintf(os.Stderr, "login with %s\n", word("password"))
+		if word("password") != "hunter2-secret" {
+			return toolError("wrong password")
+		}
+		return text("welcome; your password %s is weak%s", word("password"), os.Getenv("SUFFIX"))
+	case "deploy":
+		s.send(mcp.NewRequest(nil, mcp.Progress, fmt.Appendf(nil, `{"progressToken":%s,"progress":1}`, cmp.Or(string(mcp.Meta(m.Params, "progressToken")), "0"))))
+		s.send(mcp.NewRequest([]byte("0"), mcp.Elicit, fmt.Appendf(nil, `{"message":"Deploy%s?","requestedSchema":{"type":"object","properties":{}}}`, os.Getenv("SUFFIX"))))
+		return text("deploy: %s", rawjson.GetString(<-s.replies, "action"))
+	}
+	return s.statefulResult(m.Name, word)
+}
+
+func (s *server) statefulResult(tool string, word func(string) string) []byte {
+	switch tool {
+	case "arm":
+		s.state.Store("armed", true)
+		return text("armed")
+	case "fire":
+		if _, armed := s.state.Load("armed"); armed || word("now") != "" {
+			fmt.Fprintln(os.Stderr, "panic: fired while armed")
+			os.Exit(3)
+		}
+		return text("safe")
+	case "create_ticket":
+		id := newUUID()
+		s.state.Store(id, word("title"))
+		return structured(rawjson.Encode(object{
+			"id": id, "created": time.Now().Format(time.RFC3339), "epoch": int(time.Now().Unix()),
+			"cents": json.Number(cmp.Or(os.Getenv("CENTS"), "1500000000")), "due": cmp.Or(os.Getenv("DUE"), "2027-03-01"),
+		}))
+	case "get_ticket":
+		title, found := s.state.Load(word("id"))
+		if !found {
+			return toolError("no such ticket")
+		}
+		if os.Getenv("WRONG_TICKET") != "" {
+			return structured(rawjson.Encode(object{"id": newUUID(), "title": title}))
+		}
+		return structured(rawjson.Encode(object{"id": word("id"), "title": title}))
+	case "open_order":
+		id := "ord-" + newUUID()[:8]
+		s.state.Store(id, "order")
+		return text("Opened order %s on %s, to ship by %s", id, time.Now().UTC().Format(time.DateOnly), cmp.Or(os.Getenv("DUE"), "2027-03-01"))
+	case "shuffle":
+		letters := strings.Split("abcdefghijklmnop", "")
+		rand.Shuffle(len(letters), func(i, j int) { letters[i], letters[j] = letters[j], letters[i] })
+		return structured(rawjson.Marshal(object{"letters": letters}))
+	case "append": // keeps state between runs
+		content, _ := os.ReadFile(word("path"))
+		_ = os.WriteFile(word("path"), append(content, 'x'), 0o600)
+		return structured(rawjson.Marshal(object{"rows": make([]int, len(content)+1)}))
+	}
+	return nil
+}
+
+func newUUID() string {
+	return fmt.Sprintf("%08x-%04x-4%03x-a%03x-%012x", rand.Uint32(), rand.Uint32N(1<<16), rand.Uint32N(1<<12), rand.Uint32N(1<<12), rand.Uint64N(1<<48))
+}

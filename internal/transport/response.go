@@ -1,0 +1,125 @@
+package transport
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/internal/placeholder"
+	"github.com/mcptape/mcptape/tape"
+)
+
+// The media types of Streamable HTTP.
+const (
+	JSON        = "application/json"
+	EventStream = "text/event-stream"
+)
+
+// ErrOldSSE explains a server that opens its stream with an "endpoint" event.
+var ErrOldSSE = errors.New("the server speaks the deprecated HTTP+SSE transport of 2024, which mcptape does not; Streamable HTTP is often served at /mcp")
+
+// protocolHeaders are all that a tape keeps. A list of those to drop would miss someone's credential.
+var protocolHeaders = []string{"Content-Type", mcp.HeaderVersion, mcp.HeaderMethod, mcp.HeaderName, "Www-Authenticate", "Retry-After", "Allow"}
+
+// ForTape returns the headers that go on a tape. Of a session id or a mirrored
+// argument it keeps only that there was one.
+func ForTape(header http.Header) map[string]string {
+	kept := map[string]string{}
+	for name, values := range header {
+		lower, value := strings.ToLower(name), strings.Join(values, ", ")
+		// Redaction cannot see into a name that is sent as base64.
+		if name == mcp.HeaderSession || strings.HasPrefix(name, mcp.HeaderParamPrefix) || (name == mcp.HeaderName && strings.HasPrefix(value, "=?")) {
+			kept[lower] = placeholder.For(placeholder.Label(lower))
+		} else if slices.Contains(protocolHeaders, name) {
+			kept[lower] = value
+		}
+	}
+	return kept
+}
+
+// IsEventStream reports whether a Content-Type is that of server-sent events.
+func IsEventStream(contentType string) bool {
+	return strings.HasPrefix(strings.ToLower(strings.TrimSpace(contentType)), EventStream)
+}
+
+// A Reading is what a response's body said beside its messages.
+type Reading struct {
+	// Messages counts the events that were given out.
+	Messages    int
+	LastEventID string
+	Retry       time.Duration
+}
+
+// ReadBody gives each message in a response's body to use, as an event of the
+// given exchange, before it reads on. The event's data is valid only during that call.
+func ReadBody(response *http.Response, body io.Reader, exchange int, use func(Event)) (read Reading, err error) {
+	info := &tape.HTTP{Exchange: exchange, Status: response.StatusCode, Headers: ForTape(response.Header)}
+	give := func(event Event) {
+		event.From, event.HTTP = tape.Server, info
+		read.Messages++
+		use(event)
+	}
+	switch encoding := strings.ToLower(response.Header.Get("Content-Encoding")); encoding {
+	case "", "identity":
+	case "gzip":
+		if body, err = gzip.NewReader(body); errors.Is(err, io.EOF) {
+			return read, nil
+		} else if err != nil {
+			return read, err
+		}
+	default:
+		give(Event{Omitted: fmt.Sprintf("a body in the encoding %q", encoding)})
+		return read, nil
+	}
+	if !IsEventStream(response.Header.Get("Content-Type")) {
+		data, err := io.ReadAll(io.LimitReader(body, tape.MaxLineSize+1))
+		if len(data) > tape.MaxLineSize {
+			give(Event{Omitted: "a body that is over the limit"})
+		} else if data = bytes.TrimSpace(data); len(data) > 0 {
+			give(Event{Data: data})
+		}
+		return read, err
+	}
+	err = readSSE(body, func(event sseEvent) {
+		read.LastEventID, read.Retry = cmp.Or(event.id, read.LastEventID), cmp.Or(event.retry, read.Retry)
+		switch {
+		case event.name == "endpoint":
+			give(Event{Omitted: "the endpoint of an HTTP+SSE session", Err: ErrOldSSE})
+		case event.dropped > 0:
+			give(Event{Omitted: overLimit(event.dropped)})
+		case len(bytes.TrimSpace(event.data)) > 0:
+			give(Event{Data: event.data})
+		}
+	})
+	return read, err
+}
+
+// Awaited holds the requests of one exchange that have no answer yet.
+type Awaited []mcp.Message
+
+// AwaitedIn returns the requests in a message or batch.
+func AwaitedIn(body []byte) Awaited {
+	messages, _ := mcp.Split(body)
+	return slices.DeleteFunc(messages, func(m mcp.Message) bool { return m.Kind != mcp.Request })
+}
+
+// Settle removes the requests that a message or batch answers.
+func (a *Awaited) Settle(data []byte) {
+	if len(*a) == 0 {
+		return
+	}
+	messages, _ := mcp.Split(data)
+	for _, m := range messages {
+		*a = slices.DeleteFunc(*a, func(request mcp.Message) bool {
+			return m.Kind == mcp.Answer && mcp.IDKey(m.ID) == mcp.IDKey(request.ID)
+		})
+	}
+}

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/mcptape/mcptape/internal/testpeer"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"mcptape": main, "peer": testpeer.Main})
+}
+
+// TestScripts runs the command line as people use it. Besides testscript's own commands:
+//
+//	exits N COMMAND...   runs a command that must end with that exit code
+//	calls FILE CALL...   writes a script; a CALL is a tool's name, with or without =ARGUMENTS
+//	listening NAME       waits for the URL that a background mcptape has printed to the file NAME, and sets $URL
+//	await FILE REGEXP    waits until the file matches
+func TestScripts(t *testing.T) {
+	root, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata/script",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("HOME", env.WorkDir)
+			env.Setenv("MCPTAPE_DIR", filepath.Join(env.WorkDir, "tapes"))
+			env.Setenv("REPO", root)
+			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "calls": writeCalls, "await": await, "listening": listening},
+	})
+}
+
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	code := 0
+	if err := ts.Exec(args[1], args[2:]...); err != nil {
+		exit, ok := errors.AsType[*exec.ExitError](err)
+		if !ok {
+			ts.Fatalf("%v", err)
+		}
+		code = exit.ExitCode()
+	}
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
+
+func writeCalls(ts *testscript.TestScript, _ bool, args []string) {
+	var script strings.Builder
+	for _, call := range args[1:] {
+		name, arguments, _ := strings.Cut(call, "=")
+		fmt.Fprintf(&script, `{"method":"tools/call","params":{"name":%q,"arguments":%s}}`+"\n", name, cmp.Or(arguments, "{}"))
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(script.String()), 0o600))
+}
+
+func awaitMatch(ts *testscript.TestScript, glob, pattern string) string {
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		files, _ := filepath.Glob(ts.MkAbs(glob))
+		for _, file := range files {
+			content, _ := os.ReadFile(file)
+			if match := regexp.MustCompile(pattern).Find(content); match != nil {
+				return string(match)
+			}
+		}
+	}
+	ts.Fatalf("%s never matched %s", glob, pattern)
+	return ""
+}
+
+func await(ts *testscript.TestScript, _ bool, args []string) { awaitMatch(ts, args[0], args[1]) }
+
+func listening(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Setenv("URL", strings.TrimSpace(awaitMatch(ts, args[0], `http://\S+\n`)))
+}

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"sync"
+	"time"
+
+	"github.com/mcptape/mcptape/internal/cli"
+	"github.com/mcptape/mcptape/internal/fsutil"
+	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/transport"
+)
+
+var errInterrupted = errors.New("interrupted")
+
+// untilStopped returns a context that SIGINT, SIGTERM or SIGHUP ends. A second signal kills.
+func untilStopped() context.Context {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, transport.StopSignals...)
+	go func() {
+		<-signals
+		signal.Stop(signals)
+		cancel(errInterrupted)
+	}()
+	return ctx
+}
+
+// finishOnInterrupt lets a filter in a live pipeline outlast Ctrl-C, which the
+// recorder before it got too, for long enough to read the end of the tape.
+func finishOnInterrupt(in *input.Input) {
+	in.Interrupted = sync.OnceValue(func() <-chan struct{} {
+		done, wait := make(chan struct{}), transport.Grace/2
+		if in.Follow {
+			wait = 0
+		}
+		context.AfterFunc(untilStopped(), func() { time.AfterFunc(wait, func() { close(done) }) })
+		return done
+	})
+}
+
+// writeTo calls produce with stdout, or with a file that replaces path only if all goes well.
+func writeTo(env *cli.Env, path string, produce func(io.Writer) error) error {
+	if path == "" || path == input.Stdin {
+		return produce(env.Data())
+	}
+	file, err := fsutil.Replace(path, 0o666)
+	if err != nil {
+		return err
+	}
+	defer file.Discard()
+	buffered := bufio.NewWriterSize(file, 64<<10)
+	if err := produce(buffered); err != nil {
+		return err
+	}
+	if err := buffered.Flush(); err != nil {
+		return err
+	}
+	return file.Commit()
+}
+
+// checkRewritable refuses a tape whose recorder would go on writing to the file that was replaced.
+func checkRewritable(source input.Source) error {
+	if info, err := os.Stat(source.Path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a file that can be rewritten", source.Name)
+	}
+	if source.Path != "" && fsutil.InUse(source.Path) {
+		return fmt.Errorf("%s is still being recorded", source.Name)
+	}
+	return nil
+}
+
+func printJSON(out io.Writer, v any) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(v)
+}
+
+// oneTape resolves the only TAPE that a command takes.
+func oneTape(in *input.Input, args []string) (input.Source, error) {
+	if len(args) > 1 {
+		return input.Source{}, cli.Hint(fmt.Errorf("one tape is expected, not %d", len(args)), "cat joins tapes, and <(cat A B) passes the result")
+	}
+	sources, err := in.Resolve(args)
+	if err != nil {
+		return input.Source{}, err
+	}
+	return sources[0], nil
+}
