@@ -9,6 +9,7 @@ import (
 	"github.com/mcptape/mcptape/internal/export"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/term"
+	"github.com/mcptape/mcptape/internal/viewer"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -51,7 +52,7 @@ var exportCommand = &cli.Command{
 				case "tape":
 					return exportTape(out, in, sources, *stable)
 				case "html":
-					return nil
+					return viewer.Export(out, in, sources)
 				case "otlp":
 					return exportSpans(env, out, in, sources)
 				case "csv":

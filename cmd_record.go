@@ -16,6 +16,7 @@ import (
 	"github.com/mcptape/mcptape/internal/recorder"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/internal/transport"
+	"github.com/mcptape/mcptape/internal/viewer"
 	"github.com/mcptape/mcptape/redact"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -55,6 +56,8 @@ func setupRecord(f *cli.Flags) func(*cli.Env) error {
 	script := f.String("script FILE", "be the client, and send what FILE has; - is stdin")
 	listen := listenFlags(f, "with --url: be a reverse proxy at ADDR, such as :7000")
 	noSave := f.Bool("no-save", "leave no tape behind")
+	ui := f.Bool("ui", "serve the viewer while recording")
+	port := portFlag(f)
 	noRedact := f.Bool("no-redact", "keep secrets on the tape")
 	reading, server, secrets, rules := inputFlags(f), serverFlags(f), redactFlags(f), ruleFlags(f)
 	return func(env *cli.Env) (err error) {
@@ -79,6 +82,9 @@ func setupRecord(f *cli.Flags) func(*cli.Env) error {
 		}
 		in := reading(env)
 		r.sink = recorder.Sink{Path: *output, Dir: in.Dir, Name: r.header.Name, Discard: *noSave, Replace: *script != "", Stdout: env.LiveData(), Warnf: env.Warnf}
+		if *ui {
+			defer viewer.Accompany(&r.sink, in, *port, env.Warnf)()
+		}
 		if *script != "" {
 			return r.playScript(in, *script)
 		}
@@ -96,6 +102,8 @@ func checkRecordFlags(f *cli.Flags, scripted, remote bool) error {
 		return errors.New("--listen needs --url, the server to stand in front of")
 	case f.Given("listen") && scripted:
 		return errors.New("with --script, record is the client, so there is nothing to --listen for")
+	case f.Given("port") && !f.Given("ui"):
+		return errors.New("--port needs --ui")
 	case f.Given("no-save") && f.Given("output"):
 		return errors.New("--no-save and --output contradict each other")
 	}

@@ -143,6 +143,8 @@ func serverFlags(f *cli.Flags) func(*cli.Env, *compare.Settings, redact.Options)
 	}
 }
 
+func portFlag(f *cli.Flags) *int { return f.Int("port N", "the viewer's port (default 4300)", 4300, 0) }
+
 // listenFlags declares --listen. The function that it returns gives nil without that flag.
 func listenFlags(f *cli.Flags, usage string) func() (*transport.Listener, error) {
 	address := f.String("listen ADDR", usage)

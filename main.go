@@ -32,9 +32,9 @@ func init() {
 	app.Rewrite = rewriteOlderSpellings
 	app.Commands = []*cli.Command{
 		recordCommand, replayCommand, checkCommand, diffCommand, shrinkCommand,
-		listCommand, showCommand, statsCommand,
+		listCommand, showCommand, statsCommand, viewCommand, lintCommand,
 		filterCommand, redactCommand, exportCommand, deleteCommand,
-		versionCommand,
+		wrapCommand, unwrapCommand, completionCommand, versionCommand,
 	}
 }
 

@@ -45,12 +45,12 @@ func TestMain(m *testing.M) {
 
 // A desk is a directory to work in, with its own home and a minimal environment.
 type desk struct {
-	*testing.T
+	testing.TB
 	dir string
 	env []string
 }
 
-func newDesk(t *testing.T) *desk {
+func newDesk(t testing.TB) *desk {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
@@ -58,7 +58,7 @@ func newDesk(t *testing.T) *desk {
 	return &desk{t, dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "GORACE=atexit_sleep_ms=0 halt_on_error=1"}}
 }
 
-func (d *desk) with(env ...string) *desk { return &desk{d.T, d.dir, slices.Concat(d.env, env)} }
+func (d *desk) with(env ...string) *desk { return &desk{d.TB, d.dir, slices.Concat(d.env, env)} }
 
 func (d *desk) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(args[0], args[1:]...)

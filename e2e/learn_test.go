@@ -113,8 +113,10 @@ func mutateEachLeaf(d *desk) {
 	}
 	var reported int
 	var passed []string
+	// Each poll of a working task would cost a second.
+	withoutPolls := d.run(0, "mcptape", "filter", `.method != "tasks/get" or .result.status != "working"`, "tape.jsonl")
 	for turn := range most {
-		mutant := d.read("tape.jsonl")
+		mutant := withoutPolls
 		for call, paths := range leaves {
 			if turn < len(paths) {
 				mutant = strings.Replace(mutant, string(call.Answer.Line.Raw), string(call.Answer.Line.WithMsg(rawjson.EditAt(call.Answer.Msg, paths[turn], mutate)).Raw), 1)

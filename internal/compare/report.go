@@ -56,7 +56,7 @@ func PrintDetails(out term.Screen, indent string, details []Detail) {
 			out.Line("%s%s: %s", indent, out.Paint(impactColors[detail.Contract], string(detail.Contract)), term.Safe(detail.Note))
 		}
 		out.Line("%s%s", indent, out.Paint(term.Cyan, term.Safe(detail.Path)))
-		for _, line := range detail.lines() {
+		for _, line := range detail.Lines() {
 			out.Line("%s  %s", indent, out.Paint(colors[line[0]], term.Safe(line)))
 		}
 	}
@@ -67,8 +67,8 @@ func PrintDetails(out term.Screen, indent string, details []Detail) {
 
 var impactColors = map[Impact]term.Color{Breaking: term.Red, Additive: term.Green, Wording: term.Yellow}
 
-// lines returns the values as lines that start with "-", "+" or a space.
-func (d Detail) lines() []string {
+// Lines returns the values as lines that start with "-", "+" or a space.
+func (d Detail) Lines() []string {
 	old, fresh := rawjson.String(d.Old), rawjson.String(d.New)
 	switch {
 	case d.Old == nil:

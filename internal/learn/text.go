@@ -70,7 +70,9 @@ func (b *blank) anchor(text string, spans, unsteady []span) {
 		}
 		from = max(from, limit)
 		b.lead = text[from:b.start]
-		if b.before = regexp.QuoteMeta(b.lead); from == 0 || text[from-1] == '\n' {
+		if b.before = regexp.QuoteMeta(b.lead); from == 0 {
+			b.before = "^" + b.before
+		} else if text[from-1] == '\n' {
 			b.before = "(?m:^)" + b.before
 		}
 		if b.skip = b.steadyBefore(text, spans); b.skip < 0 || from == limit || b.start-from >= mostBytes {
@@ -79,7 +81,7 @@ func (b *blank) anchor(text string, spans, unsteady []span) {
 	}
 }
 
-func (b *blank) pattern() string { return b.before + "(?:" + b.shape.pattern + ")" + b.after }
+func (b *blank) pattern() string { return b.before + b.shape.pattern + b.after }
 
 // steadyBefore returns how many matches come before the blank's own, or -1 if every match varies.
 func (b *blank) steadyBefore(text string, spans []span) int {

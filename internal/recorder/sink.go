@@ -19,7 +19,9 @@ type Sink struct {
 	// Replace puts the file in place only on Commit; otherwise lines are added to it.
 	Replace bool
 	Discard bool
-	Warnf   func(format string, args ...any)
+	// Copy, if set, gets each line too, and must not block.
+	Copy  io.Writer
+	Warnf func(format string, args ...any)
 
 	// ID is the tape's id, set by Open.
 	ID string
@@ -58,6 +60,9 @@ func (s *Sink) Open() (err error) {
 }
 
 func (s *Sink) Write(line []byte) (int, error) {
+	if s.Copy != nil {
+		_, _ = s.Copy.Write(line)
+	}
 	if s.out == nil {
 		return len(line), nil
 	}

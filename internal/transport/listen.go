@@ -47,6 +47,9 @@ func Listen(address string, allowed []string) (*Listener, error) {
 	return &Listener{listener, append([]string{"localhost", host}, allowed...)}, err
 }
 
+// Port returns the port that was bound.
+func (l *Listener) Port() int { return l.Addr().(*net.TCPAddr).Port }
+
 // URL returns where a client on this machine reaches path.
 func (l *Listener) URL(path string) string {
 	address := *l.Addr().(*net.TCPAddr)

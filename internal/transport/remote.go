@@ -86,8 +86,14 @@ func Credentials(header http.Header) map[string]string {
 	found := map[string]string{}
 	for name := range header {
 		lower, value := strings.ToLower(name), header.Get(name)
-		if name == mcp.HeaderSession || slices.ContainsFunc([]string{"auth", "cookie", "token", "secret", "-key", "apikey"}, func(word string) bool { return strings.Contains(lower, word) }) {
+		if name == mcp.HeaderSession || slices.ContainsFunc([]string{"authorization", "-auth", "token", "secret", "key"}, func(word string) bool { return strings.HasSuffix(lower, word) }) {
 			found[lower] = value[strings.LastIndexByte(value, ' ')+1:]
+		}
+	}
+	const shortestCookie = 12 // shorter ones are settings, such as a language
+	for _, cookie := range append((&http.Request{Header: header}).Cookies(), (&http.Response{Header: header}).Cookies()...) {
+		if len(cookie.Value) >= shortestCookie {
+			found["cookie-"+cookie.Name] = cookie.Value
 		}
 	}
 	return found

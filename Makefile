@@ -1,0 +1,67 @@
+VERSION ?= 0.1.0
+FUZZTIME ?= 2m
+GOLANGCI_VERSION := v2.15.0
+GOLANGCI := .tools/golangci-lint-$(GOLANGCI_VERSION)
+PEERS := e2e/peers/node_modules/.package-lock.json
+NEXT_PEERS := e2e/peers/next/node_modules/.package-lock.json
+WEB_TOOLS := internal/viewer/node_modules/.package-lock.json
+
+.PHONY: build test check lint race cross e2e conformance-next fuzz bench dist clean
+
+build:
+	CGO_ENABLED=0 go build -o bin/ . ./examples/notes
+
+test:
+	go test ./...
+
+check: build
+	bin/mcptape check examples/notes/notes.jsonl -- bin/notes
+
+lint: $(GOLANGCI) $(WEB_TOOLS)
+	@unformatted=$$(gofmt -l $$(go list -tags e2e -f '{{.Dir}}/*.go' ./...)); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }
+	go vet -tags e2e ./...
+	$(GOLANGCI) run
+	internal/viewer/node_modules/.bin/tsc -p internal/viewer
+	internal/viewer/node_modules/.bin/eslint --config internal/viewer/eslint.config.mjs internal/viewer/web packaging e2e/peers/*.mjs
+
+race:
+	go test -race -timeout 20m ./...
+
+cross:
+	GOOS=darwin GOARCH=arm64 go vet ./...
+	GOOS=windows GOARCH=amd64 go vet ./...
+	GOOS=darwin GOARCH=arm64 go build -o /dev/null .
+	GOOS=windows GOARCH=amd64 go build -o /dev/null .
+
+# Needs Node 20 or later, Chromium, DuckDB, jq, zsh and fish.
+e2e: $(PEERS)
+	go test -tags e2e -count=1 -timeout 30m ./e2e
+
+# The conformance suite for 2026-07-28. Needs Node 22 or later.
+conformance-next: $(NEXT_PEERS)
+	go test -tags e2e,next -count=1 -v -run TestNextConformance ./e2e
+
+fuzz:
+	@set -e; for package in $$(go list ./...); do \
+		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package; \
+		done; \
+	done
+
+# Needs Linux and jq.
+bench: build
+	go build -o bin/ ./internal/bench/...
+	bin/bench $(BENCHFLAGS)
+
+dist:
+	go run ./packaging -version $(VERSION)
+
+clean:
+	rm -rf bin dist .tools
+
+$(GOLANGCI):
+	GOBIN=$(CURDIR)/.tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+	mv .tools/golangci-lint $@
+
+%/node_modules/.package-lock.json: %/package-lock.json
+	cd $* && npm ci --no-audit --no-fund --ignore-scripts

@@ -1,0 +1,35 @@
+//go:build e2e && next
+
+package e2e
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestNextConformance(t *testing.T) {
+	d := newDesk(t)
+	suite := func(url string) string {
+		return conformance(d, "next/node_modules/@modelcontextprotocol/conformance/dist/index.js", url, "--requirements", "2026-07-28")
+	}
+	upstream, stopUpstream := d.goServer(true)
+	direct := suite(upstream)
+	stopUpstream()
+	t.Log(direct)
+
+	upstream, stopUpstream = d.goServer(true)
+	url, stop := d.listen("record", "-o", "tape.jsonl", "--url", upstream, "--listen", ":0")
+	d.same("through record", suite(url), direct)
+	stop()
+	stopUpstream()
+
+	url, stop = d.listen("replay", "tape.jsonl", "--listen", ":0")
+	replayed := suite(url)
+	stop()
+	for line := range strings.Lines(direct) {
+		if strings.HasPrefix(line, "✓") && !strings.Contains(replayed, line) {
+			t.Errorf("against replay, this does not hold: %s", line)
+		}
+	}
+	t.Log(replayed)
+}

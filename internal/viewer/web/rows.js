@@ -1,0 +1,50 @@
+import { byId, el } from "./dom.js";
+import { clock, duration, size, tone } from "./format.js";
+/** @import {Row} from "./types.js" */
+
+/** @param {Row} row */
+export function nameOf(row) {
+  const method = row.label.startsWith("tools/call ") ? "tools/call " : "";
+  const arrow = row.kind === "call" && row.from === "server" ? "← " : "";
+  return [el("span", "faint", (row.depth ? "↳ " : "") + arrow + method), el("span", "label", row.label.slice(method.length)), el("span", "gist", row.gist)];
+}
+
+/** @param {Row} row */
+function elapsed(row) {
+  return row.status === "waiting" && row.time !== null ? Math.max(0, Date.now() - row.time) : row.latency;
+}
+
+/**
+ * Draws rows, with a waterfall over their own stretch of time: over a whole session every bar would be a dot.
+ * @param {(Row | undefined)[]} rows @param {string} chosen
+ */
+export function drawRows(rows, chosen) {
+  const calls = rows.flatMap((row) => (row?.kind === "call" && row.time !== null ? [[row.time, row.time + (elapsed(row) ?? 0)]] : []));
+  const start = Math.min(...calls.map(([from]) => from));
+  const span = Math.max(...calls.map(([, to]) => to), start + 0.001) - start;
+  byId("scale").textContent = calls.length ? `Waterfall, ${duration(span)}` : "Waterfall";
+  return rows.map((row) => row && drawRow(row, row.key === chosen, start, span));
+}
+
+/** @param {Row} row @param {boolean} isChosen @param {number} start @param {number} span */
+function drawRow(row, isChosen, start, span) {
+  const isCall = row.kind === "call";
+  const what = el("span", "what", ...nameOf(row));
+  what.style.paddingLeft = `${Math.min(row.depth, 4) * 12}px`;
+  const element = el("div", `row ${row.kind}`, el("span", "n", isCall ? String(row.n) : ""), el("span", "when", clock(row.time)), el("span", "server", row.tape), what);
+  if (isCall) {
+    element.append(el("span", `status ${tone(row.status)}`, row.status), el("span", "latency", duration(elapsed(row))), el("span", "size", row.size ? size(row.size) : ""));
+    element.classList.toggle("failed", tone(row.status) === "bad");
+    element.classList.toggle("waiting", row.status === "waiting");
+  }
+  const fall = el("span", "fall");
+  if (row.time !== null && row.time >= start && row.time <= start + span) {
+    const bar = el("i", isCall ? tone(row.status) : "tick");
+    bar.style.left = `${((row.time - start) / span) * 96 + 1}%`;
+    bar.style.width = `${((elapsed(row) ?? 0) / span) * 96}%`;
+    fall.append(bar);
+  }
+  element.append(fall);
+  element.ariaSelected = String(isChosen);
+  return element;
+}
