@@ -24,7 +24,7 @@ func recordsReplaysAndChecks(d *desk, installed ...string) {
 	notes, client := filepath.Join(bin, "notes"), goClient("", 0, `add_note={"title":"a"}`)
 	live := client(d, with("record", "--", notes)...)
 	d.same("replay", client(d, with("replay", "--strict", "notes")...), live)
-	d.matches(d.run(0, with("check", "notes", "--", notes)...), "^3 passed, 0 failed$")
+	d.matches(d.run(0, with("check", "notes", "--", notes)...), "^3 passed, 0 failed, 1 skipped$")
 	d.run(3, with("record", "--no-save", "--", "sh", "-c", "exit 3")...)
 }
 
@@ -82,7 +82,7 @@ func TestWrappedConfigStartsAsOnADesktop(t *testing.T) {
 	entry := parsed.McpServers["jottings"]
 	desktop := &desk{t, "/", []string{"PATH=/usr/bin", "HOME=" + d.dir}}
 	goClient("", 0, `add_note={"title":"a"}`)(desktop, append([]string{entry.Command}, entry.Args...)...)
-	d.matches(d.run(0, "mcptape", "list"), `jottings +\d+s +notes 1.0.0 +3 +0 +ended`)
+	d.matches(d.run(0, "mcptape", "list"), `jottings +\d+s +notes 1.0.0 +4 +0 +ended`)
 }
 
 func TestShellsComplete(t *testing.T) {

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"strings"
 	"testing"
 )
 
@@ -15,7 +14,7 @@ func TestNextConformance(t *testing.T) {
 	upstream, stopUpstream := d.goServer(true)
 	direct := suite(upstream)
 	stopUpstream()
-	t.Log(direct)
+	d.matches(direct, `^Total: 165 passed, 30 failed$`)
 
 	upstream, stopUpstream = d.goServer(true)
 	url, stop := d.listen("record", "-o", "tape.jsonl", "--url", upstream, "--listen", ":0")
@@ -24,12 +23,6 @@ func TestNextConformance(t *testing.T) {
 	stopUpstream()
 
 	url, stop = d.listen("replay", "tape.jsonl", "--listen", ":0")
-	replayed := suite(url)
+	d.same("against replay", suite(url), direct)
 	stop()
-	for line := range strings.Lines(direct) {
-		if strings.HasPrefix(line, "✓") && !strings.Contains(replayed, line) {
-			t.Errorf("against replay, this does not hold: %s", line)
-		}
-	}
-	t.Log(replayed)
 }

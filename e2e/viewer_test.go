@@ -223,10 +223,10 @@ func TestMarkupIsInert(t *testing.T) {
 {"from":"server","msg":{"id":0,"result":{"protocolVersion":"@","serverInfo":{"name":"@"}}}}
 {"from":"client","http":{"method":"@","headers":{"@":"@"}},"msg":{"id":"@","method":"tools/call","params":{"name":"@","arguments":{"@":"@"}}}}
 {"from":"server","msg":{"method":"@","params":{"@":1}}}
-{"from":"server","msg":{"id":"@","result":{"isError":true,"content":[{"text":"@ one"},{"mimeType":"text/html","text":"@\n@"},{"mimeType":"image/svg+xml","data":"`+svg+`"},{"mimeType":"image/png","data":"`+png+`"}]}}}
+{"from":"server","msg":{"id":"@","result":{"isError":true,"content":[{"text":"@ first"},{"mimeType":"text/html","text":"@\n@"},{"mimeType":"image/svg+xml","data":"`+svg+`"},{"mimeType":"image/png","data":"`+png+`"}]}}}
 `, "@", markup)
 	d.write("a.jsonl", hostile)
-	d.write("b.jsonl", strings.Replace(hostile, " one", " two", 1))
+	d.write("b.jsonl", strings.Replace(hostile, " first", " second", 1))
 	d.run(0, "mcptape", "export", "--format", "html", "-o", "report.html", "a.jsonl", "b.jsonl")
 	served, _ := d.listen("view", "--port", "0", "a.jsonl", "b.jsonl")
 	p := newPage(d)
@@ -242,14 +242,14 @@ func TestMarkupIsInert(t *testing.T) {
 		inert()
 		p.choose("tool", markup)
 		p.sees("#totals", "^calls 2 errors 2")
-		p.choose("text", " two")
+		p.choose("text", " second")
 		p.sees("#totals", "^calls 1 ")
 		p.choose("text", "")
 		p.click("#tabs button", "Tools")
 		p.sees("#tools", regexp.QuoteMeta(markup))
 		inert()
 		p.click("#tabs button", "Compare")
-		p.sees("#detail", `different result.* one" \+ .* two"`)
+		p.sees("#detail", `different result.* first" \+ .* second"`)
 		inert()
 	}
 }

@@ -16,6 +16,9 @@ const table = new CallTable((page) => {
   drawPage();
 });
 
+/** The fields whose text has yet to take effect, with their timers. @type {Map<string, number>} */
+const typing = new Map();
+
 /** The call in the pane, with the status that it had then. */
 let callInPane = { key: "", status: "" };
 
@@ -41,7 +44,7 @@ onChange(() => {
   for (const tab of tabs) byId(tab).hidden = tab !== state.tab;
   for (const tab of byId("tabs").querySelectorAll("button")) tab.ariaCurrent = String(tab.dataset.tab === state.tab);
   byId("filters").hidden = state.tab === "compare";
-  for (const id of /** @type {const} */ (["text", "jq"])) if (document.activeElement !== field(id)) field(id).value = state[id];
+  for (const id of /** @type {const} */ (["text", "jq"])) if (!typing.has(id)) field(id).value = state[id];
   const { href, name } = source.download(currentQuery());
   Object.assign(byId("download"), { href, download: name });
   if (state.tab !== "compare") comparison.forget();
@@ -53,10 +56,13 @@ onChange(() => {
 
 for (const id of ["method", "tool", "status", "a", "b"]) field(id).addEventListener("change", () => change({ [id]: field(id).value }));
 for (const id of ["text", "jq"]) {
-  let typing = 0;
+  const apply = () => {
+    typing.delete(id);
+    change({ [id]: field(id).value });
+  };
   field(id).addEventListener("input", () => {
-    clearTimeout(typing);
-    typing = setTimeout(() => change({ [id]: field(id).value }), 150);
+    clearTimeout(typing.get(id));
+    typing.set(id, window.setTimeout(apply, 150));
   });
 }
 for (const tab of byId("tabs").querySelectorAll("button")) tab.addEventListener("click", () => change({ tab: tab.dataset.tab }));
