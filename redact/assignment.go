@@ -85,12 +85,14 @@ func upTo(text []byte, stops string) []byte {
 	return text
 }
 
-func spaces(text []byte) int { return len(text) - len(bytes.TrimLeft(text, " \t")) }
+func spaces(text []byte) int { return blanks.span(text) }
+
+var blanks, backslashes = charSet{' ': true, '\t': true}, charSet{'\\': true}
 
 // quoteAt returns the quote that text starts with, with the backslashes that it
 // has inside JSON that could not be parsed.
 func quoteAt(text []byte) []byte {
-	n := len(text) - len(bytes.TrimLeft(text, `\`))
+	n := backslashes.span(text)
 	if n < len(text) && (text[n] == '"' || text[n] == '\'') {
 		return text[:n+1]
 	}

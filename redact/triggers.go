@@ -36,25 +36,31 @@ func (t *triggers) addBuiltIn() {
 
 func (t *triggers) add(start string, kind trigger) {
 	if len(start) >= 3 {
-		t[slot(uint32(start[0])|uint32(start[1])<<8|uint32(start[2])<<16)] |= kind
+		t[slotAt(start, 0)] |= kind
 	}
 }
 
-func slot(word uint32) uint32 {
-	return (word<<8 | 0x20202000) * 0x9E3779B1 >> (32 - triggerBits)
+// foldCase makes letters small, and joins a few other characters, which does no harm.
+const foldCase = 0x2020202020202020
+
+// slot hashes the low three bytes of a folded word: the multiplier shifts the fourth out.
+func slot(folded uint32) uint32 { return folded * 0x9E377900 >> (32 - triggerBits) }
+
+func slotAt[T string | []byte](text T, i int) uint32 {
+	return slot(uint32(text[i]) | uint32(text[i+1])<<8 | uint32(text[i+2])<<16 | foldCase&0xFFFFFF)
 }
 
 // next returns the first place from i on that has one of the wanted kinds, or -1.
 func (t *triggers) next(text []byte, i int, wanted trigger) (int, trigger) {
 	for i+3 <= len(text) {
 		for ; i+8 <= len(text); i += 6 {
-			w := binary.LittleEndian.Uint64(text[i:])
+			w := binary.LittleEndian.Uint64(text[i:i+8]) | foldCase
 			if (t[slot(uint32(w))]|t[slot(uint32(w>>8))]|t[slot(uint32(w>>16))]|t[slot(uint32(w>>24))]|t[slot(uint32(w>>32))]|t[slot(uint32(w>>40))])&wanted != 0 {
 				break
 			}
 		}
 		for end := min(i+6, len(text)-2); i < end; i++ {
-			if kind := t[slot(uint32(text[i])|uint32(text[i+1])<<8|uint32(text[i+2])<<16)] & wanted; kind != 0 {
+			if kind := t[slotAt(text, i)] & wanted; kind != 0 {
 				return i, kind
 			}
 		}

@@ -115,7 +115,13 @@ func (o *object) text(key, value string) {
 func (o *object) int(key string, value int) { o.buf = strconv.AppendInt(o.key(key), int64(value), 10) }
 
 func (o *object) time(key string, value time.Time) {
-	o.buf = append(value.UTC().AppendFormat(append(o.key(key), '"'), TimeLayout), '"')
+	// TimeLayout in two steps: only RFC3339 has a fast path.
+	const million = 1_000_000
+	buf := value.UTC().AppendFormat(append(o.key(key), '"'), time.RFC3339)
+	point := len(buf) - len("Z")
+	buf = strconv.AppendInt(buf[:point], int64(million+value.Nanosecond()/1000), 10)
+	buf[point] = '.'
+	o.buf = append(buf, 'Z', '"')
 }
 
 // inline appends the fields of a struct as members of this object.

@@ -18,15 +18,20 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-// Source returns some megabytes of Go's own networking code, which is full of words such as token, key and password.
+// Source returns over a megabyte of Go's own networking code, which is full of words such as token, key and password.
 func Source() ([]byte, error) {
 	root, err := exec.Command("go", "env", "GOROOT").Output()
 	if err != nil {
 		return nil, err
 	}
-	paths, _ := filepath.Glob(filepath.Join(strings.TrimSpace(string(root)), "src", "net", "http", "*.go"))
+	net := filepath.Join(strings.TrimSpace(string(root)), "src", "net")
+	paths, _ := filepath.Glob(filepath.Join(net, "*", "*.go"))
+	more, _ := filepath.Glob(filepath.Join(net, "*.go"))
 	var text []byte
-	for _, path := range paths {
+	for _, path := range append(paths, more...) {
+		if strings.HasSuffix(path, "_test.go") {
+			continue
+		}
 		content, err := os.ReadFile(path)
 		if text = append(text, content...); err != nil {
 			return nil, err

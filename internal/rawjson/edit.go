@@ -33,9 +33,12 @@ func Requote(dst []Edit, raw []byte, offset int, edits []Edit) []Edit {
 	advance := func(target int) int {
 		var decoded [4]byte
 		for textPos < target {
-			if raw[rawPos] != '\\' {
-				rawPos, textPos = rawPos+1, textPos+1
-				continue
+			plain := bytes.IndexByte(raw[rawPos:rawPos+target-textPos], '\\')
+			if plain < 0 {
+				plain = target - textPos
+			}
+			if rawPos, textPos = rawPos+plain, textPos+plain; textPos == target {
+				break
 			}
 			text, width := appendUnescaped(decoded[:0], raw[rawPos:])
 			rawPos, textPos = rawPos+width, textPos+len(text)

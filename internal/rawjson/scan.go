@@ -205,9 +205,13 @@ func plainUntil(buf []byte, i int) int {
 	return i
 }
 
+// skipString reports whether the string may have an escape.
 func (s *Scanner) skipString() (escaped bool) {
 	buf, i := s.buf, s.pos+1
 	for {
+		if escaped && hasVector {
+			i += vectorSkip(buf[i:])
+		}
 		i = plainUntil(buf, i)
 		switch {
 		case i < len(buf) && buf[i] == '"':

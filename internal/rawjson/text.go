@@ -2,6 +2,7 @@ package rawjson
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -44,7 +45,11 @@ func Text(raw []byte) []byte {
 // Unquote appends the text of the valid JSON string raw to dst.
 func Unquote(dst, raw []byte) []byte {
 	raw = raw[1 : len(raw)-1]
-	for {
+	for dst = slices.Grow(dst, len(raw)); ; {
+		if hasVector {
+			written, read := vectorUnquote(dst[len(dst):len(dst)+len(raw)], raw, &unescaped)
+			dst, raw = dst[:len(dst)+written], raw[read:]
+		}
 		i := bytes.IndexByte(raw, '\\')
 		if i < 0 {
 			return append(dst, raw...)
