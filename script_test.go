@@ -28,13 +28,15 @@ func TestMain(m *testing.M) {
 //	calls FILE CALL...   writes a script; a CALL is a tool's name, with or without =ARGUMENTS
 //	listening NAME       waits for the URL that a background mcptape has printed to the file NAME, and sets $URL
 //	await FILE REGEXP    waits until the file matches
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
+
+func runScripts(t *testing.T, dir string) {
 	root, err := os.Getwd()
 	if err != nil {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script",
+		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir)
 			env.Setenv("MCPTAPE_DIR", filepath.Join(env.WorkDir, "tapes"))

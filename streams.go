@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -45,6 +46,10 @@ func finishOnInterrupt(in *input.Input) {
 		return done
 	})
 }
+
+// keepHeapTight is for the commands that stay running or index a whole tape. By
+// default the heap grows to twice what is in use, and to 4 MB at the least.
+func keepHeapTight() { debug.SetGCPercent(60) }
 
 // writeTo calls produce with stdout, or with a file that replaces path only if all goes well.
 func writeTo(env *cli.Env, path string, produce func(io.Writer) error) error {

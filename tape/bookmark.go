@@ -12,8 +12,7 @@ import (
 // A Bookmark finds a line or one of its messages again, so that a program can
 // know all of a large tape without holding it.
 type Bookmark struct {
-	file     io.ReaderAt
-	kept     []byte // the line itself, if the file cannot give it back
+	file     io.ReaderAt // or a copy of the line, if the file cannot give it back
 	offset   int64
 	size     int32
 	number   int32
@@ -28,31 +27,27 @@ func Mark(part Part, file io.ReaderAt) Bookmark {
 	if line == nil {
 		return Bookmark{}
 	}
-	mark := Bookmark{number: int32(line.Number)}
+	raw := line.Bytes()
+	mark := Bookmark{file: file, offset: line.offset, size: int32(len(raw)), number: int32(line.Number), checksum: crc32.ChecksumIEEE(raw)}
 	for i, m := range line.messages {
 		if len(part.Msg) > 0 && &m.Raw[0] == &part.Msg[0] {
 			mark.index = int32(i)
 		}
 	}
 	if file == nil || line.Raw == nil || line.offset < 0 {
-		mark.kept = bytes.Clone(line.Bytes())
-	} else {
-		mark.file, mark.offset, mark.size, mark.checksum = file, line.offset, int32(len(line.Raw)), crc32.ChecksumIEEE(line.Raw)
+		mark.file, mark.offset = bytes.NewReader(bytes.Clone(raw)), 0
 	}
 	return mark
 }
 
 // Load reads the marked part again. The zero Bookmark gives the zero Part.
 func (b Bookmark) Load() (Part, error) {
-	raw := b.kept
-	if b.file != nil {
-		raw = make([]byte, b.size)
-		if n, _ := b.file.ReadAt(raw, b.offset); n < len(raw) || crc32.ChecksumIEEE(raw) != b.checksum {
-			return Part{}, errors.New("the tape was changed while it was in use")
-		}
-	}
-	if raw == nil {
+	if b.file == nil {
 		return Part{}, nil
+	}
+	raw := make([]byte, b.size)
+	if n, _ := b.file.ReadAt(raw, b.offset); n < len(raw) || crc32.ChecksumIEEE(raw) != b.checksum {
+		return Part{}, errors.New("the tape was changed while it was in use")
 	}
 	part := Part{Line: parseAt(int(b.number), raw)}
 	if int(b.index) < len(part.Line.messages) {

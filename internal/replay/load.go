@@ -95,6 +95,9 @@ func (l *loader) addCall(call *tape.Call) error {
 	}
 	s := l.sessionOf(call.Session)
 	e := &entry{call: tape.Shelve(call, l.shelf), session: s, profile: s.profile, start: call.Time.UnixMicro()}
+	if call.Time.IsZero() {
+		e.start = int64(call.N)
+	}
 	modern := mcp.IsModern(call.Params)
 	if modern || call.Method == mcp.Initialize {
 		if e.profile = l.intern(mcp.ProfileOf(call.Method, call.Params)); !modern {

@@ -1,0 +1,87 @@
+package redact_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/mcptape/mcptape/redact"
+	"github.com/mcptape/mcptape/tape"
+)
+
+// These are put together here so that no scanner takes this file for a leak.
+var (
+	github = "ghp_" + strings.Repeat("aB3", 12)
+	jwt    = "eyJhbGciOiJIUzI1NiJ9" + ".eyJzdWIiOiIxIn0" + ".c2lnbmF0dXJl"
+	pem    = `-----BEGIN PRIVATE` + ` KEY-----\nMIIBVQIBADANBgkqhkiG9w0BAQEFAASC\n-----END PRIVATE KEY-----`
+)
+
+func clean(redactor *redact.Redactor, session *tape.Session, msg string) string {
+	line, _ := redactor.Line(tape.NewLine(session, time.Time{}, tape.Server, []byte(msg)))
+	return string(line.Msg) + string(line.Text)
+}
+
+func TestHides(t *testing.T) {
+	for given, want := range map[string]string{
+		`{"text":"{\"api_key\":\"abc123\"}","structuredContent":{"api_key":"abc123"}}`: `{"text":"{\"api_key\":\"[redacted:api_key]\"}","structuredContent":{"api_key":"[redacted:api_key]"}}`,
+		`[{"pin_password":"abc123"},{"pin_password":1234}]`:                            `[{"pin_password":"[redacted:pin_password]"},{"pin_password":"[redacted:pin_password#2]"}]`,
+		`{"early":"is p@ss/w0rd or p%40ss%2Fw0rd","password":"p@ss/w0rd"}`:             `{"early":"is [redacted:password] or [redacted:password]","password":"[redacted:password]"}`,
+		`{"t":"use ` + github + `, ` + jwt + `"}`:                                      `{"t":"use [redacted:github-token], [redacted:jwt]"}`,
+		`{"t":"` + pem + `"}`:                      `{"t":"[redacted:private-key]"}`,
+		`{"t":"postgres://app:s3cr3t@db/x"}`:       `{"t":"postgres://app:[redacted:url-password]@db/x"}`,
+		`{"t":"A=1\nDB_PASSWORD=tiger\nB=2"}`:      `{"t":"A=1\nDB_PASSWORD=[redacted:DB_PASSWORD]\nB=2"}`,
+		`{"t":"from the environment: e7d1c0ffee"}`: `{"t":"from the environment: [redacted:SHOP_TOKEN]"}`,
+		`{"p\u0061ssword":"abc"}`:                  `{"p\u0061ssword":"[redacted:password]"}`,
+		`{"id":"sesame","method":"sesame","params":{"name":"sesame","token":"sesame"}}`: `{"id":"sesame","method":"sesame","params":{"name":"sesame","token":"[redacted:token]"}}`,
+		`sent Authorization: Basic dXNlcjpwYXNz`:                                        `sent Authorization: Basic [redacted:Authorization]`,
+	} {
+		if got := clean(redact.New(redact.Options{Environ: []string{"SHOP_TOKEN=e7d1c0ffee", "HOME=/home/dev"}}), nil, given); got != want {
+			t.Errorf("\ngiven %s\n  got %s\n want %s", given, got, want)
+		}
+	}
+}
+
+var harmless = []string{
+	`{"nextPageToken":"CiAKGjBpNDd2Nmp2","_meta":{"progressToken":"p-123456"},"max_tokens":1024,"nextCursor":"` + jwt + `"}`,
+	`{"tools":[{"name":"login","inputSchema":{"properties":{"password":{"type":"string","description":"The password"}},"required":["password"]}}]}`,
+	`{"t":"/tmp/go-build123/b001 550e8400-e29b-41d4-a716-446655440000 9fceb02d0ae598e95dc970b74767f19372d61af8"}`,
+	`{"mimeType":"image/png","data":"` + strings.Repeat("iVBORw0KGgo/AKIAIOSFODNN7EXAMPLE/", 20) + `"}`,
+	`{"z":1.10,"a":9007199254740993, "t":"<&>\u00e9 token = next()\nBearer authentication; password: required"}`,
+}
+
+func TestKeeps(t *testing.T) {
+	for _, msg := range harmless {
+		if got := clean(redact.New(redact.Options{}), nil, msg); got != msg {
+			t.Errorf("%s became %s", msg, got)
+		}
+	}
+}
+
+func TestIsIdempotentAndKeepsJSONValid(t *testing.T) {
+	pieces := []string{"password", "api_key", "token", "=", ": ", `"`, `\`, " ", "\n", "hunter2", "s3cr3t-value", github, jwt, "Bearer ", "://u:", "@", "[redacted:x]", "{", "}", "é", "%40"}
+	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 12), func(words []string) string { return strings.Join(words, "") })
+	rapid.Check(t, func(t *rapid.T) {
+		inner, _ := json.Marshal(rapid.MapOfN(text, text, 0, 3).Draw(t, "inner"))
+		msg, _ := json.Marshal(map[string]any{"result": rapid.MapOfN(text, text, 0, 3).Draw(t, "outer"), "text": string(inner)})
+		once := clean(redact.New(redact.Options{}), nil, string(msg))
+		var parsed struct{ Text string }
+		if err := json.Unmarshal([]byte(once), &parsed); err != nil || !json.Valid([]byte(parsed.Text)) {
+			t.Fatalf("%s became %s", msg, once)
+		}
+		if twice := clean(redact.New(redact.Options{}), nil, once); twice != once {
+			t.Fatalf("%s became\n%s, and then\n%s", msg, once, twice)
+		}
+	})
+}
+
+func TestLeavesALineWithoutSecretsAlone(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		msg := rapid.StringMatching(`\{"(path|n|note)": ?("([a-d <&>é]|\\n|\\u00e9)*"|1\.10|9007199254740993)\}`).Draw(t, "msg")
+		if got := clean(redact.New(redact.Options{}), nil, msg); got != msg {
+			t.Fatalf("%s became %s", msg, got)
+		}
+	})
+}

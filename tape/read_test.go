@@ -1,0 +1,130 @@
+package tape_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"pgregory.net/rapid"
+
+	"github.com/mcptape/mcptape/tape"
+)
+
+const sample = `{"time":"2026-03-01T09:30:00.000000Z","session":"a","tape":1,"name":"fs"}
+{"time":"2026-03-01T09:30:00.001000Z","session":"a","from":"client","label":"tools/call é","msg":{"id":1,"method":"tools/call","params":{"name":"é"}}}
+{"time":"2026-03-01T09:30:00.004000Z","session":"a","from":"server","label":"tools/call é","status":"ok","latency_ms":3,"msg":{"id":1,"result":{"n":9007199254740993,"s":"a } b"}}}
+`
+
+const sampleCall = `{"n":1,"session":"a","time":"2026-03-01T09:30:00.001000Z","from":"client","id":1,"method":"tools/call","name":"é","label":"tools/call é","status":"ok","latency_ms":3,"params":{"name":"é"},"result":{"n":9007199254740993,"s":"a } b"}}`
+
+func callsIn(in io.Reader) (calls []string, err error) {
+	pairer := tape.Pairer{KeepRelated: true, OnEnd: func(call *tape.Call) {
+		encoded, _ := call.MarshalJSON()
+		calls = append(calls, string(encoded))
+	}}
+	reader := tape.NewReader(in, "test")
+	reader.Strict = true
+	for line, err := range reader.Lines() {
+		if err != nil {
+			return nil, err
+		}
+		pairer.Add(line)
+	}
+	pairer.Close()
+	return calls, nil
+}
+
+func gzipped(text string) string {
+	var out bytes.Buffer
+	packer := gzip.NewWriter(&out)
+	_, _ = io.WriteString(packer, text)
+	_ = packer.Close()
+	return out.String()
+}
+
+func indented(text string) string {
+	var out bytes.Buffer
+	for line := range strings.Lines(text) {
+		_ = json.Indent(&out, []byte(line), "", "  ")
+	}
+	return out.String()
+}
+
+func variants() map[string]string {
+	crlf, array := strings.ReplaceAll(sample, "\n", "\r\n"), "["+strings.ReplaceAll(strings.TrimSpace(sample), "\n", ",")+"]\n"
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
+	return map[string]string{
+		"plain": sample, "BOM": "\ufeff" + sample, "CRLF": crlf, "UTF-16": wide, "gzip": gzipped(sample), "gzipped UTF-16": gzipped(wide),
+		"blank lines": strings.ReplaceAll(sample, "\n", "\n\n"), "no last line end": strings.TrimSpace(sample),
+		"Markdown": "Here is the tape:\n```json\n" + sample + "```\n", "jq .": indented(sample), "jq -s": indented(array), "jq -sc": array,
+		"grep -n": "f.jsonl:1:" + strings.ReplaceAll(strings.TrimSpace(sample), "\n", "\nf.jsonl:2:"), "tail": sample[strings.Index(sample, "\n"):],
+	}
+}
+
+func TestTapesAsPeoplePassThemAround(t *testing.T) {
+	for name, text := range variants() {
+		if calls, err := callsIn(iotest.OneByteReader(strings.NewReader(text))); err != nil || !slices.Equal(calls, []string{sampleCall}) {
+			t.Errorf("%s: %q, %v", name, calls, err)
+		}
+	}
+}
+
+func TestJoinedTapesKeepTheirSessionsApart(t *testing.T) {
+	lines := strings.SplitAfter(sample, "\n")
+	calls, err := callsIn(strings.NewReader(lines[0] + strings.TrimSpace(lines[1]) + sample))
+	if err != nil || len(calls) != 2 || !strings.Contains(calls[0], `"n":2,`) || !strings.Contains(calls[1], `"status":"no answer"`) {
+		t.Errorf("%q, %v", calls, err)
+	}
+}
+
+func TestAnAnswerAloneIsACall(t *testing.T) {
+	calls, err := callsIn(strings.NewReader(strings.SplitAfter(sample, "\n")[2]))
+	if want := strings.Replace(sampleCall, `"params":{"name":"é"},`, "", 1); err != nil || !slices.Equal(calls, []string{want}) {
+		t.Errorf("%q, %v", calls, err)
+	}
+}
+
+func TestWriteThenReadIsTheIdentity(t *testing.T) {
+	data := rapid.OneOf(rapid.SliceOf(rapid.Byte()), rapid.SliceOfBytesMatching(`\{"id":[1-9]\d{0,20}\.10, "[<&>é]*":"(\\u00e9|\\n|\xff|[a-z])*"\}`))
+	rapid.Check(t, func(t *rapid.T) {
+		var written []*tape.Line
+		var out bytes.Buffer
+		session, writer := &tape.Session{ID: "s"}, tape.NewWriter(&out)
+		for _, content := range rapid.SliceOf(data).Draw(t, "lines") {
+			at := time.UnixMicro(rapid.Int64Range(1, 1<<57).Draw(t, "time"))
+			written = append(written, tape.NewLine(session, at, rapid.SampledFrom([]tape.Side{tape.Client, tape.Server, tape.Stderr}).Draw(t, "from"), content))
+			_ = writer.Write(written[len(written)-1])
+		}
+		for line, err := range tape.NewReader(&out, "test").Lines() {
+			if want := written[0]; err != nil || !line.Time.Equal(want.Time) || line.From != want.From || !bytes.Equal(line.Msg, want.Msg) || !bytes.Equal(line.Text, want.Text) {
+				t.Fatalf("wrote %s, read %+v, %v", want.Bytes(), line, err)
+			}
+			written = written[1:]
+		}
+		if len(written) > 0 {
+			t.Fatalf("%d lines were lost", len(written))
+		}
+	})
+}
+
+func FuzzReader(f *testing.F) {
+	for _, text := range variants() {
+		f.Add([]byte(text))
+	}
+	f.Add([]byte(`{"from":"client","http":{"exchange":1},"msg":[{"id":1,"method":"a"},{"method":"notifications/cancelled","params":{"requestId":1}}]}` + "\n" + `{"from":"server","http":{"exchange":1,"status":401}}`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		calls, _ := callsIn(bytes.NewReader(data))
+		for _, call := range calls {
+			if !json.Valid([]byte(call)) {
+				t.Errorf("a call is not JSON: %s", call)
+			}
+		}
+	})
+}
