@@ -39,7 +39,7 @@ var exportCommand = &cli.Command{
 		return func(env *cli.Env) error {
 			in := reading(env)
 			in.Follow = *follow
-			finishOnInterrupt(in)
+			runAsFilter(in)
 			sources, err := in.Resolve(env.Args)
 			if err != nil {
 				return err

@@ -33,7 +33,7 @@ it gives no output, the call stays as it is. With --edit, EXPR may be left out.`
 		reading := inputFlags(f)
 		return func(env *cli.Env) error {
 			in, args := reading(env), env.Args
-			finishOnInterrupt(in)
+			runAsFilter(in)
 			isOptional := *edit != nil || in.Select != nil
 			if len(args) == 0 && !isOptional {
 				return cli.Hint(errors.New("filter needs an expression"), `for example: mcptape filter '.status == "error"' latest`)

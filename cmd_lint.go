@@ -30,7 +30,7 @@ var lintCommand = &cli.Command{
 				}
 			}
 			in := reading(env)
-			finishOnInterrupt(in)
+			runAsFilter(in)
 			sources, err := in.Resolve(env.Args)
 			if err != nil {
 				return err

@@ -36,7 +36,7 @@ before you publish it.`,
 		reading, secrets := inputFlags(f), redactFlags(f)
 		return func(env *cli.Env) error {
 			in := reading(env)
-			finishOnInterrupt(in)
+			runAsFilter(in)
 			sources, err := in.Resolve(env.Args)
 			switch {
 			case err != nil:

@@ -34,7 +34,7 @@ stdout where they happened. ← marks a request of the server's own.
 		return func(env *cli.Env) error {
 			in := reading(env)
 			in.Follow = *follow
-			finishOnInterrupt(in)
+			runAsFilter(in)
 			sources, err := in.Resolve(env.Args)
 			switch {
 			case err != nil:

@@ -31,7 +31,7 @@ p50, p95, max, bytes, max_bytes}, with times in milliseconds.`,
 		reading := inputFlags(f)
 		return func(env *cli.Env) error {
 			in := reading(env)
-			finishOnInterrupt(in)
+			runAsFilter(in)
 			sources, err := in.Resolve(env.Args)
 			if err != nil {
 				return err

@@ -34,9 +34,10 @@ func untilStopped() context.Context {
 	return ctx
 }
 
-// finishOnInterrupt lets a filter in a live pipeline outlast Ctrl-C, which the
-// recorder before it got too, for long enough to read the end of the tape.
-func finishOnInterrupt(in *input.Input) {
+// runAsFilter is for the commands that stream. In a live pipeline they outlast Ctrl-C,
+// which the recorder before them got too, for long enough to read the end of the tape.
+func runAsFilter(in *input.Input) {
+	debug.SetGCPercent(200) // they hold little, so collecting less often costs a few megabytes
 	in.Interrupted = sync.OnceValue(func() <-chan struct{} {
 		done, wait := make(chan struct{}), transport.Grace/2
 		if in.Follow {

@@ -34,7 +34,8 @@ func (r *Redactor) findAssignment(text []byte, i int) (found span, nameEnd int) 
 	tight := gap == 0 && string(operator) == "=" && spaces(text[pos:]) == 0
 	pos += spaces(text[pos:])
 	start, end := valueAt(text[pos:], strings.ToLower(string(name)), tight, isFlag)
-	if end <= start || isReference(text[pos+start:pos+end]) {
+	// A value that repeats its name is a keyword argument or a constant: token=token.
+	if end <= start || isReference(text[pos+start:pos+end]) || bytes.EqualFold(text[pos+start:pos+end], name) {
 		return found, nameEnd
 	}
 	return span{pos + start, pos + end, string(name)}, nameEnd
@@ -55,8 +56,6 @@ func valueAt(text []byte, name string, tight, isFlag bool) (start, end int) {
 	switch {
 	case len(value) == 0 || value[0] == '-' || bytes.ContainsAny(value, "([{") || isCodeWord(value):
 		return 0, 0
-	case tight && strings.EqualFold(string(value), name):
-		return 0, 0 // a keyword argument: token=token
 	case tight || (len(value) >= minTracked && looksRandom(value)) || (isFlag && len(value) >= 12):
 		return 0, len(value)
 	}

@@ -60,10 +60,12 @@ func (r *Redactor) classify(name []byte) nameClass {
 	case "cursor", "nextCursor", "requestState", "taskId":
 		return protocolName
 	}
-	if i, _ := r.triggers.next(name, 0, triggerName); i < 0 {
-		return plainName
+	for i := range len(name) - 2 {
+		if r.triggers[slotAt(name, i)]&triggerName != 0 {
+			return classifyWords(name)
+		}
 	}
-	return classifyWords(name)
+	return plainName
 }
 
 func classifyWords(name []byte) nameClass {

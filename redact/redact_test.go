@@ -45,6 +45,7 @@ func TestHides(t *testing.T) {
 }
 
 var harmless = []string{
+	`{"t":"call(token=token); names = {userPassword: \"userPassword\"}"}`,
 	`{"nextPageToken":"CiAKGjBpNDd2Nmp2","_meta":{"progressToken":"p-123456"},"max_tokens":1024,"nextCursor":"` + jwt + `"}`,
 	`{"tools":[{"name":"login","inputSchema":{"properties":{"password":{"type":"string","description":"The password"}},"required":["password"]}}]}`,
 	`{"t":"/tmp/go-build123/b001 550e8400-e29b-41d4-a716-446655440000 9fceb02d0ae598e95dc970b74767f19372d61af8"}`,

@@ -176,8 +176,9 @@ func findShape(text []byte, i int) (found span) {
 	if text[i] != urlMarker[0] && !startsWord(text, i) {
 		return found
 	}
-	for _, s := range shapes {
-		if text[i] != s.prefix[0] || !bytes.HasPrefix(text[i:], []byte(s.prefix)) {
+	for k := range shapes {
+		s := &shapes[k]
+		if text[i] != s.prefix[0] || text[i+1] != s.prefix[1] || !bytes.HasPrefix(text[i:], []byte(s.prefix)) {
 			continue
 		}
 		if start, end := s.match(text[i:], len(s.prefix)); end > 0 {

@@ -69,10 +69,12 @@ func (w *walker) value(at position) []byte {
 func (w *walker) object(at position) {
 	var pairName []byte // of {"name": "API_KEY", "value": ...}
 	w.scanner.Object(func(key []byte) {
-		child := position{place: placeOf(key, at.place), class: w.classify(key), name: key, nesting: at.nesting}
+		child := position{place: placeOf(key, at.place), name: key, nesting: at.nesting}
+		if child.place != structural && at.place != inSchemaProperties {
+			child.class = w.classify(key)
+		}
 		switch {
 		case at.place == inSchemaProperties:
-			child.class = plainName
 		case child.class == keptName:
 		case at.class == userSecretName, at.class == secretName && string(key) == "value":
 			child.class, child.name = at.class, at.name

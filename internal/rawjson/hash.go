@@ -43,9 +43,10 @@ func hashValue(s *Scanner) uint64 {
 func mix(a, b uint64) uint64 { return maphash.Comparable(seed, [2]uint64{a, b}) }
 
 // CanonicalNumber returns one spelling for all JSON numbers of the same exact
-// value. It never expands an exponent, so 1e999999999 costs nothing.
+// value. It never expands a large exponent, so 1e999999999 costs nothing.
 func CanonicalNumber(number string) string {
-	if !strings.ContainsAny(number, ".eE") && !strings.HasSuffix(number, "0") {
+	const mostZeros = 30 // an integer with no more than this at its end is spelled out
+	if len(number) <= mostZeros && number != "-0" && !strings.ContainsFunc(number, func(r rune) bool { return r == '.' || r > '9' }) {
 		return number
 	}
 	mantissa, exponentText, _ := strings.Cut(strings.ToLower(number), "e")
@@ -66,8 +67,8 @@ func CanonicalNumber(number string) string {
 	if negative {
 		digits = "-" + digits
 	}
-	if exponent.Sign() == 0 {
-		return digits
+	if exponent.Sign() >= 0 && exponent.Cmp(big.NewInt(mostZeros)) <= 0 {
+		return digits + strings.Repeat("0", int(exponent.Int64()))
 	}
 	return digits + "e" + exponent.String()
 }
