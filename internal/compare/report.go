@@ -112,7 +112,7 @@ func lineDiff(old, fresh []string) (lines []string) {
 	}
 	shown, lineNumber := -1, 1
 	for i, p := range pairs {
-		if differs(i-contextLines) || differs(i) || differs(i+contextLines) {
+		if differs(i) || ((differs(i-contextLines) || differs(i+contextLines)) && old[p.A] != "") {
 			if len(lines) >= maxDiffLines {
 				return append(lines, "  … and more lines")
 			}

@@ -22,6 +22,8 @@ export class CallTable {
   constructor(onPage) {
     this.onPage = onPage;
     this.list = new VirtualList(byId("rows"), (first, end) => this.#build(first, end), (index) => this.#choose(index));
+    // In a narrow window the pane opens over the rows.
+    new ResizeObserver(() => state.call && this.#chosenIndex >= 0 && this.list.reveal(this.#chosenIndex)).observe(byId("rows"));
   }
 
   /** @param {number} index */
