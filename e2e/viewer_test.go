@@ -64,9 +64,8 @@ func (p *page) eval(script string) string {
 // sees waits until the visible text of what selector finds matches pattern.
 func (p *page) sees(selector, pattern string) {
 	p.Helper()
-	text := ""
 	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(20 * time.Millisecond) {
-		text = p.eval(fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).map(e => e.innerText.replace(/\s+/g, " ")).join("\n")`, selector))
+		text := p.eval(fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).map(e => e.innerText.replace(/\s+/g, " ")).join("\n")`, selector))
 		if regexp.MustCompile(pattern).MatchString(text) {
 			return
 		}

@@ -72,7 +72,7 @@ func classifyWords(name []byte) nameClass {
 	rest, last := cutLastWord(bytes.TrimRight(name, "0123456789_-"))
 	_, before := cutLastWord(rest)
 	isVariable := before != "" && bytes.IndexByte(name, '_') > 0 && bytes.Equal(name, bytes.ToUpper(name))
-	secret := false
+	var secret bool
 	switch last {
 	case "token":
 		if slices.Contains(positionKinds, before) {

@@ -160,23 +160,26 @@ func (r *Redactor) output(v *vault, text []byte) []byte {
 }
 
 func (r *Redactor) json(v *vault, raw []byte, at place) []byte {
-	return untilClean(raw, func(raw []byte) []rawjson.Edit { return r.findInJSON(v, raw, position{place: at}) })
+	return r.untilClean(v, raw, func(raw []byte) []rawjson.Edit { return r.findInJSON(v, raw, position{place: at}) })
 }
 
 func (r *Redactor) text(v *vault, text []byte) []byte {
-	return untilClean(text, func(text []byte) []rawjson.Edit { return r.findInText(v, text, position{}) })
+	return r.untilClean(v, text, func(text []byte) []rawjson.Edit { return r.findInText(v, text, position{}) })
 }
 
-// untilClean looks again after every edit, because a secret that was found late
-// in data may have been echoed earlier in it.
-func untilClean(data []byte, find func([]byte) []rawjson.Edit) []byte {
-	const maxPasses = 8
+// untilClean looks again after an edit, because a secret that was found late in
+// data may have been echoed earlier in it, and a placeholder may end a word that
+// hid the start of another. Long data is spared that where neither can be.
+func (r *Redactor) untilClean(v *vault, data []byte, find func([]byte) []rawjson.Edit) []byte {
+	const maxPasses, long = 8, 64 << 10
 	for range maxPasses {
+		known := v.values
 		edits := find(data)
-		if len(edits) == 0 {
+		settled := len(data) >= long && v.values == known && len(r.options.Patterns) == 0 &&
+			!slices.ContainsFunc(edits, func(e rawjson.Edit) bool { return e.End < len(data) && urlSafeChars[data[e.End]] })
+		if data = rawjson.Apply(data, edits); len(edits) == 0 || settled {
 			break
 		}
-		data = rawjson.Apply(data, edits)
 	}
 	return data
 }

@@ -19,8 +19,8 @@ var (
 	pem    = `-----BEGIN PRIVATE` + ` KEY-----\nMIIBVQIBADANBgkqhkiG9w0BAQEFAASC\n-----END PRIVATE KEY-----`
 )
 
-func clean(redactor *redact.Redactor, session *tape.Session, msg string) string {
-	line, _ := redactor.Line(tape.NewLine(session, time.Time{}, tape.Server, []byte(msg)))
+func clean(redactor *redact.Redactor, msg string) string {
+	line, _ := redactor.Line(tape.NewLine(nil, time.Time{}, tape.Server, []byte(msg)))
 	return string(line.Msg) + string(line.Text)
 }
 
@@ -38,7 +38,7 @@ func TestHides(t *testing.T) {
 		`{"id":"sesame","method":"sesame","params":{"name":"sesame","token":"sesame"}}`: `{"id":"sesame","method":"sesame","params":{"name":"sesame","token":"[redacted:token]"}}`,
 		`sent Authorization: Basic dXNlcjpwYXNz`:                                        `sent Authorization: Basic [redacted:Authorization]`,
 	} {
-		if got := clean(redact.New(redact.Options{Environ: []string{"SHOP_TOKEN=e7d1c0ffee", "HOME=/home/dev"}}), nil, given); got != want {
+		if got := clean(redact.New(redact.Options{Environ: []string{"SHOP_TOKEN=e7d1c0ffee", "HOME=/home/dev"}}), given); got != want {
 			t.Errorf("\ngiven %s\n  got %s\n want %s", given, got, want)
 		}
 	}
@@ -55,7 +55,7 @@ var harmless = []string{
 
 func TestKeeps(t *testing.T) {
 	for _, msg := range harmless {
-		if got := clean(redact.New(redact.Options{}), nil, msg); got != msg {
+		if got := clean(redact.New(redact.Options{}), msg); got != msg {
 			t.Errorf("%s became %s", msg, got)
 		}
 	}
@@ -67,21 +67,35 @@ func TestIsIdempotentAndKeepsJSONValid(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		inner, _ := json.Marshal(rapid.MapOfN(text, text, 0, 3).Draw(t, "inner"))
 		msg, _ := json.Marshal(map[string]any{"result": rapid.MapOfN(text, text, 0, 3).Draw(t, "outer"), "text": string(inner)})
-		once := clean(redact.New(redact.Options{}), nil, string(msg))
+		once := clean(redact.New(redact.Options{}), string(msg))
 		var parsed struct{ Text string }
 		if err := json.Unmarshal([]byte(once), &parsed); err != nil || !json.Valid([]byte(parsed.Text)) {
 			t.Fatalf("%s became %s", msg, once)
 		}
-		if twice := clean(redact.New(redact.Options{}), nil, once); twice != once {
+		if twice := clean(redact.New(redact.Options{}), once); twice != once {
 			t.Fatalf("%s became\n%s, and then\n%s", msg, once, twice)
 		}
 	})
 }
 
+// A long text is searched in halves, and not always twice.
+func TestFindsTheSameInALongText(t *testing.T) {
+	const short, want = `\n\u00e9 ghp_` + `aB3aB3aB3aB3aB3aB3aB3aB3 and\tPASSWORD=hunter2 `, `\n\u00e9 [redacted:github-token] and\tPASSWORD=[redacted:PASSWORD] `
+	redactor := redact.New(redact.Options{})
+	for _, filler := range []string{`a\n\u00e9 `, "key "} {
+		for shift := range len(short) {
+			before, after := strings.Repeat(filler, 70_000), strings.Repeat(" ", 2*shift)+strings.Repeat(filler, 70_000)
+			if got := clean(redactor, `{"t":"`+before+short+after+`"}`); got != `{"t":"`+before+want+after+`"}` {
+				t.Fatalf("shifted by %d: %s", shift, got[len(before):len(before)+100])
+			}
+		}
+	}
+}
+
 func TestLeavesALineWithoutSecretsAlone(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		msg := rapid.StringMatching(`\{"(path|n|note)": ?("([a-d <&>é]|\\n|\\u00e9)*"|1\.10|9007199254740993)\}`).Draw(t, "msg")
-		if got := clean(redact.New(redact.Options{}), nil, msg); got != msg {
+		if got := clean(redact.New(redact.Options{}), msg); got != msg {
 			t.Fatalf("%s became %s", msg, got)
 		}
 	})

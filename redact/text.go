@@ -41,11 +41,13 @@ func (r *Redactor) findInText(v *vault, text []byte, at position) []rawjson.Edit
 // scanText returns the secrets in text, and the placeholders that it already has.
 func (r *Redactor) scanText(v *vault, text []byte, wanted trigger) (spans, hidden []span) {
 	nameEnd, shapeEnd := 0, 0
-	for i, kind := r.triggers.next(text, 0, wanted); i >= 0; i, kind = r.triggers.next(text, i+1, wanted) {
+	for i, kind := range r.triggers.all(text, wanted) {
+		if len(hidden) > 0 && i < hidden[len(hidden)-1].end {
+			continue
+		}
 		if label, length := placeholder.At(text[i:]); length > 0 {
 			v.reserve(label)
 			hidden = append(hidden, span{start: i, end: i + length})
-			i += length - 1
 			continue
 		}
 		if kind&triggerKnown != 0 {

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"encoding/binary"
+	"iter"
 	"strings"
 
 	"github.com/mcptape/mcptape/internal/placeholder"
@@ -48,6 +49,39 @@ func slot(folded uint32) uint32 { return folded * 0x9E377900 >> (32 - triggerBit
 
 func slotAt[T string | []byte](text T, i int) uint32 {
 	return slot(uint32(text[i]) | uint32(text[i+1])<<8 | uint32(text[i+2])<<16 | foldCase&0xFFFFFF)
+}
+
+// all yields each place that has one of the wanted kinds. Another core takes the second half of a long text.
+func (t *triggers) all(text []byte, wanted trigger) iter.Seq2[int, trigger] {
+	const worthSharing, mostHeld = 128 << 10, 1 << 16
+	return func(yield func(int, trigger) bool) {
+		from := 0
+		if len(text) >= worthSharing {
+			half, later := len(text)/2, make(chan []int, 1)
+			go func() { later <- t.collect(text, half, wanted, mostHeld) }()
+			places := t.collect(text[:half+2], 0, wanted, mostHeld)
+			if more := <-later; len(places) < mostHeld {
+				if places = append(places, more...); len(more) < mostHeld {
+					from = len(text)
+				}
+			}
+			for _, i := range places {
+				if from = max(from, i+1); !yield(i, t[slotAt(text, i)]&wanted) {
+					return
+				}
+			}
+		}
+		for i, kind := t.next(text, from, wanted); i >= 0 && yield(i, kind); {
+			i, kind = t.next(text, i+1, wanted)
+		}
+	}
+}
+
+func (t *triggers) collect(text []byte, from int, wanted trigger, most int) (places []int) {
+	for i, _ := t.next(text, from, wanted); i >= 0 && len(places) < most; i, _ = t.next(text, i+1, wanted) {
+		places = append(places, i)
+	}
+	return places
 }
 
 // next returns the first place from i on that has one of the wanted kinds, or -1.

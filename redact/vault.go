@@ -23,6 +23,7 @@ type vault struct {
 	labels       map[string]string // by value, in each of its spellings
 	taken        map[string]int    // labels in use, with the last number given under each
 	lengths      map[[minGiven]byte][]int
+	values       int // how many have been remembered
 	inPrivateKey bool
 }
 
@@ -39,6 +40,7 @@ func (v *vault) remember(name, value string, given bool) string {
 	}
 	v.reserve(label)
 	v.labels[value] = label
+	v.values++
 	if len(value) >= minTracked || (given && len(value) >= minGiven) {
 		v.track(label, value)
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/mcptape/mcptape/internal/mcp"
@@ -130,10 +131,16 @@ func parseSide(text []byte) Side {
 }
 
 func parseTime(text []byte) (at time.Time, err error) {
-	if at.UnmarshalText(text) != nil {
-		return at, fmt.Errorf("%.40q is not an RFC 3339 time", text)
+	if at.UnmarshalText(text) == nil {
+		return at, nil
 	}
-	return at, nil
+	// As people write it by hand, and as log stores give it back.
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05"} {
+		if at, err = time.Parse(layout, strings.Replace(string(text), " ", "T", 1)); err == nil {
+			return at, nil
+		}
+	}
+	return at, fmt.Errorf("%.40q is not an RFC 3339 time", text)
 }
 
 func (l *Line) isTapeLine() bool {

@@ -62,9 +62,10 @@ func variants() map[string]string {
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
 	return map[string]string{
 		"plain": sample, "BOM": "\ufeff" + sample, "CRLF": crlf, "UTF-16": wide, "gzip": gzipped(sample), "gzipped UTF-16": gzipped(wide),
-		"blank lines": strings.ReplaceAll(sample, "\n", "\n\n"), "no last line end": strings.TrimSpace(sample),
+		"times by hand": strings.NewReplacer("01T09", "01 10", `Z"`, `+0100"`).Replace(sample),
+		"blank lines":   strings.ReplaceAll(sample, "\n", "\n\n"), "no last line end": strings.TrimSpace(sample),
 		"Markdown": "Here is the tape:\n```json\n" + sample + "```\n", "jq .": indented(sample), "jq -s": indented(array), "jq -sc": array,
-		"grep -n": "f.jsonl:1:" + strings.ReplaceAll(strings.TrimSpace(sample), "\n", "\nf.jsonl:2:"), "tail": sample[strings.Index(sample, "\n"):],
+		"grep -n": "f.jsonl:1:" + strings.ReplaceAll(strings.TrimSpace(sample), "\n", "\nf.jsonl:2:"), "tail": sample[strings.Index(sample, "\n")+1:],
 	}
 }
 

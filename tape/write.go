@@ -117,11 +117,10 @@ func (o *object) int(key string, value int) { o.buf = strconv.AppendInt(o.key(ke
 func (o *object) time(key string, value time.Time) {
 	// TimeLayout in two steps: only RFC3339 has a fast path.
 	const million = 1_000_000
-	buf := value.UTC().AppendFormat(append(o.key(key), '"'), time.RFC3339)
-	point := len(buf) - len("Z")
-	buf = strconv.AppendInt(buf[:point], int64(million+value.Nanosecond()/1000), 10)
-	buf[point] = '.'
-	o.buf = append(buf, 'Z', '"')
+	o.buf = value.UTC().AppendFormat(append(o.key(key), '"'), time.RFC3339)
+	point := len(o.buf) - len("Z")
+	o.buf = append(strconv.AppendInt(o.buf[:point], int64(million+value.Nanosecond()/1000), 10), 'Z', '"')
+	o.buf[point] = '.'
 }
 
 // inline appends the fields of a struct as members of this object.

@@ -29,8 +29,10 @@ func FuzzConvert(f *testing.F) {
 			}
 			return lines, known
 		}
-		for range reader.Lines() {
-			continue
+		for line, err := range reader.Lines() {
+			if (line == nil) == (err == nil) {
+				t.Errorf("got %v and %v", line, err)
+			}
 		}
 	})
 }

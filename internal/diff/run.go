@@ -54,8 +54,8 @@ type item struct {
 	literal, dropped bool
 }
 
-func (a *item) overlaps(b *item) bool {
-	return a.session == b.session && a.start < b.end && b.start < a.end
+func (it *item) overlaps(other *item) bool {
+	return it.session == other.session && it.start < other.end && other.start < it.end
 }
 
 var seed = maphash.MakeSeed()

@@ -217,8 +217,8 @@ func (c *client) receive(event transport.Event) {
 			}
 		}
 	case event.From == tape.Stderr:
-		kept := append(c.outcome.Stderr, string(event.Data[:min(len(event.Data), 2000)]))
-		c.outcome.Stderr = kept[max(0, len(kept)-stderrLinesKept):]
+		kept := c.outcome.Stderr
+		c.outcome.Stderr = append(slices.Clip(kept[max(0, len(kept)-stderrLinesKept+1):]), string(event.Data[:min(len(event.Data), 2000)]))
 	}
 	for _, part := range c.observe(event) {
 		if part.Role == tape.Request && event.From == tape.Server && !c.closing {

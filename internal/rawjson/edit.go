@@ -30,18 +30,23 @@ func Apply(data []byte, edits []Edit) []byte {
 // document in which raw starts at offset, and appends them to dst.
 func Requote(dst []Edit, raw []byte, offset int, edits []Edit) []Edit {
 	rawPos, textPos := 1, 0
+	var scratch []byte
 	advance := func(target int) int {
-		var decoded [4]byte
 		for textPos < target {
-			plain := bytes.IndexByte(raw[rawPos:rawPos+target-textPos], '\\')
-			if plain < 0 {
-				plain = target - textPos
+			// A piece that is no longer than the text to go cannot overshoot it.
+			piece := raw[rawPos : rawPos+min(target-textPos, 1024)]
+			scratch = slices.Grow(scratch[:0], len(piece))
+			written, read := 0, 0
+			if hasVector {
+				written, read = vectorUnquote(scratch[:len(piece)], piece, &unescaped)
 			}
-			if rawPos, textPos = rawPos+plain, textPos+plain; textPos == target {
-				break
+			if read == 0 && piece[0] == '\\' {
+				scratch, read = appendUnescaped(scratch, raw[rawPos:])
+				written = len(scratch)
+			} else if read == 0 {
+				written, read = 1, 1
 			}
-			text, width := appendUnescaped(decoded[:0], raw[rawPos:])
-			rawPos, textPos = rawPos+width, textPos+len(text)
+			rawPos, textPos = rawPos+read, textPos+written
 		}
 		return offset + rawPos
 	}

@@ -30,7 +30,7 @@ var (
 	errTooBig  = fmt.Errorf("%w: it builds too large a value", ErrLimit)
 )
 
-// OnRunaway, if set, is called when an expression is past a limit inside one
+// OnRunaway is called, if set, when an expression is past a limit inside one
 // built-in function, where it cannot be interrupted. It should end the process.
 var OnRunaway func(error)
 

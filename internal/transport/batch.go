@@ -5,12 +5,6 @@ import (
 	"strings"
 )
 
-// isBatchFile reports whether Windows runs path through cmd.exe, as it does npx.cmd.
-func isBatchFile(path string) bool {
-	lower := strings.ToLower(path)
-	return strings.HasSuffix(lower, ".cmd") || strings.HasSuffix(lower, ".bat")
-}
-
 // batchCommandLine quotes for cmd.exe, whose rules are not those of other programs.
 func batchCommandLine(path string, args []string) (string, error) {
 	line := `"` + path + `"`

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 	"unsafe"
 
@@ -36,6 +39,11 @@ func startTree(cmd *exec.Cmd) (tree, error) {
 		return tree{}, err
 	}
 	return tree{enclose(cmd.Process.Pid), cmd.Process}, nil
+}
+
+// isBatchFile reports whether Windows runs path through cmd.exe, as it does npx.cmd.
+func isBatchFile(path string) bool {
+	return slices.Contains([]string{".cmd", ".bat"}, strings.ToLower(filepath.Ext(path)))
 }
 
 // enclose returns 0 where jobs are not allowed; then only the server itself can be ended.

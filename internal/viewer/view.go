@@ -101,7 +101,8 @@ func (b *builder) visit(r *row, parentShown bool) {
 	if r.hidden || b.err != nil {
 		return
 	}
-	q, shown := b.query, false
+	var shown bool
+	q := b.query
 	if r.kind == kindCall {
 		status := r.status()
 		b.choices[0][r.method], b.choices[1][r.tool], b.choices[2][status] = true, true, true

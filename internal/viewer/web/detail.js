@@ -49,7 +49,8 @@ function drawPart(part, prefix, load) {
   }
   if (part.text !== null) section.append(drawTree(part.text));
   else {
-    const waiting = el("p", "facts", button(`Load ${size(part.size)}`, async () => waiting.replaceWith(drawTree(await load().catch((error) => error.message)))));
+    const waiting = el("p", "facts");
+    waiting.append(button(`Load ${size(part.size)}`, async () => waiting.replaceWith(drawTree(await load().catch((error) => error.message)))));
     section.append(waiting);
   }
   return section;
