@@ -35,7 +35,8 @@ cross:
 
 # Needs Node 20 or later, Chromium, DuckDB, jq, zsh and fish.
 e2e: $(PEERS)
-	go test -tags e2e -count=1 -timeout 30m ./e2e
+	go test -tags e2e -count=1 -timeout 30m -skip TestConcurrentClients ./e2e
+	go test -tags e2e -count=1 -timeout 30m -race -run TestConcurrentClients ./e2e
 
 # The conformance suite for 2026-07-28. Needs Node 22 or later.
 conformance-next: $(NEXT_PEERS)

@@ -51,6 +51,9 @@ tapes apply. It exits 1 if the runs differ.`,
 			if err := group.Wait(); err != nil {
 				return err
 			}
+			if in.Select != nil && runs[0].Calls+runs[1].Calls == 0 {
+				return errors.New("nothing to compare: no call is selected")
+			}
 			report, err := diff.Compare(runs[0], runs[1], diff.Options{Settings: *rules, All: *all, Redact: secrets()})
 			switch {
 			case err != nil:

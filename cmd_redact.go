@@ -37,6 +37,7 @@ before you publish it.`,
 		return func(env *cli.Env) error {
 			in := reading(env)
 			runAsFilter(in)
+			in.KeepText = *inPlace || *checks // a bug report's prose is part of the file
 			sources, err := in.Resolve(env.Args)
 			switch {
 			case err != nil:
@@ -62,7 +63,12 @@ before you publish it.`,
 
 func redactTo(out io.Writer, in *input.Input, sources []input.Source, options redact.Options) error {
 	redactor, writer := redact.New(options), tape.NewWriter(out)
+	last := &tape.Line{}
 	return excerpt.Lines(in, sources, func(line *tape.Line) error {
+		if in.KeepText && (line.Damage != nil || last.Damage != nil) && line.Number > last.Number+1 {
+			_ = writer.Write(&tape.Line{Raw: []byte{}}) // between paragraphs; an error is repeated below
+		}
+		last = line
 		line, err := redactor.Line(line)
 		if err != nil {
 			return err

@@ -16,7 +16,7 @@ func (r *Redactor) findAssignment(text []byte, i int) (found span, nameEnd int) 
 	pos := nameEnd + len(quoteAt(text[nameEnd:]))
 	gap := spaces(text[pos:])
 	pos += gap
-	if pos == len(text) || (text[pos] != '=' && text[pos] != ':' && gap != 1) {
+	if pos == len(text) || (text[pos] != '=' && text[pos] != ':' && text[pos] != '>' && gap != 1) {
 		return found, nameEnd
 	}
 	nameStart := i
@@ -24,6 +24,9 @@ func (r *Redactor) findAssignment(text []byte, i int) (found span, nameEnd int) 
 		nameStart--
 	}
 	name := text[nameStart:nameEnd]
+	if text[pos] == '>' {
+		return r.findElement(text, nameStart, nameEnd), nameEnd
+	}
 	operator := text[pos:min(len(text), pos+3)]
 	operator = operator[:len(operator)-len(bytes.TrimLeft(operator, ":=>"))]
 	isFlag := len(operator) == 0 && bytes.HasPrefix(name, []byte("--"))
@@ -39,6 +42,19 @@ func (r *Redactor) findAssignment(text []byte, i int) (found span, nameEnd int) 
 		return found, nameEnd
 	}
 	return span{pos + start, pos + end, string(name)}, nameEnd
+}
+
+// findElement finds the value of <password>value</password>.
+func (r *Redactor) findElement(text []byte, nameStart, nameEnd int) (found span) {
+	name, start := text[nameStart:nameEnd], nameEnd+1
+	if nameStart == 0 || text[nameStart-1] != '<' || r.classify(name) < secretName {
+		return found
+	}
+	value := upTo(text[start:], "<\n")
+	if len(value) == 0 || isReference(value) || !bytes.HasPrefix(text[start+len(value):], []byte("</"+string(name))) {
+		return found
+	}
+	return span{start, start + len(value), string(name)}
 }
 
 // valueAt finds the value that text starts with. Source code and prose also put

@@ -22,6 +22,8 @@ var (
 	// A name is secret if its last word is one of these.
 	secretWords = strings.Fields(`password passwords passwd passphrase secret secrets token authorization credential credentials
 		cookie cookies jwt apikey apikeys apitoken accesstoken authtoken clientsecret secretkey privatekey`)
+	// Or if its last two are.
+	secretPairs = []string{"key base", "secret string", "secret value"}
 	// "key" is secret only after one of these.
 	keyKinds = strings.Fields(`api access secret private signing encryption auth license master client account subscription app service admin`)
 	// An upper-case variable that ends in _KEY is secret, except after one of these.
@@ -86,7 +88,7 @@ func classifyWords(name []byte) nameClass {
 	case "pwd": // alone, it is the working directory
 		secret = before != "" && before != "old"
 	default:
-		secret = slices.Contains(secretWords, last) || strings.HasSuffix(last, "password")
+		secret = slices.Contains(secretWords, last) || strings.HasSuffix(last, "password") || slices.Contains(secretPairs, before+" "+last)
 	}
 	if secret {
 		return secretName

@@ -30,11 +30,14 @@ func TestHides(t *testing.T) {
 		`[{"pin_password":"abc123"},{"pin_password":1234}]`:                            `[{"pin_password":"[redacted:pin_password]"},{"pin_password":"[redacted:pin_password#2]"}]`,
 		`{"early":"is p@ss/w0rd or p%40ss%2Fw0rd","password":"p@ss/w0rd"}`:             `{"early":"is [redacted:password] or [redacted:password]","password":"[redacted:password]"}`,
 		`{"t":"use ` + github + `, ` + jwt + `"}`:                                      `{"t":"use [redacted:github-token], [redacted:jwt]"}`,
-		`{"t":"` + pem + `"}`:                      `{"t":"[redacted:private-key]"}`,
-		`{"t":"postgres://app:s3cr3t@db/x"}`:       `{"t":"postgres://app:[redacted:url-password]@db/x"}`,
-		`{"t":"A=1\nDB_PASSWORD=tiger\nB=2"}`:      `{"t":"A=1\nDB_PASSWORD=[redacted:DB_PASSWORD]\nB=2"}`,
-		`{"t":"from the environment: e7d1c0ffee"}`: `{"t":"from the environment: [redacted:SHOP_TOKEN]"}`,
-		`{"p\u0061ssword":"abc"}`:                  `{"p\u0061ssword":"[redacted:password]"}`,
+		`{"t":"` + pem + `"}`:                                                         `{"t":"[redacted:private-key]"}`,
+		`{"t":"postgres://app:s3cr3t@db/x"}`:                                          `{"t":"postgres://app:[redacted:url-password]@db/x"}`,
+		`{"t":"A=1\nDB_PASSWORD=tiger\nB=2"}`:                                         `{"t":"A=1\nDB_PASSWORD=[redacted:DB_PASSWORD]\nB=2"}`,
+		`{"t":"from the environment: e7d1c0ffee"}`:                                    `{"t":"from the environment: [redacted:SHOP_TOKEN]"}`,
+		`{"t":"SECRET_KEY_BASE=aa11bb22 <password>xml123</password>"}`:                `{"t":"SECRET_KEY_BASE=[redacted:SECRET_KEY_BASE] <password>[redacted:password]</password>"}`,
+		`{"t":"curl -u me:admin123 https://x/?sv=1&sig=AbCdEf123456%2Bxyz789ABCDEF"}`: `{"t":"curl -u me:[redacted:password] https://x/?sv=1&sig=[redacted:signature]"}`,
+		`{"credentials":{"user":"me","pass":"a"},"auth":"dXNlcjpwYXNz","SecretString":"b","headers":[["x-api-key","c"]]}`: `{"credentials":{"user":"me","pass":"[redacted:pass]"},"auth":"[redacted:auth]","SecretString":"[redacted:SecretString]","headers":[["x-api-key","[redacted:x-api-key]"]]}`,
+		`{"p\u0061ssword":"abc"}`: `{"p\u0061ssword":"[redacted:password]"}`,
 		`{"id":"sesame","method":"sesame","params":{"name":"sesame","token":"sesame"}}`: `{"id":"sesame","method":"sesame","params":{"name":"sesame","token":"[redacted:token]"}}`,
 		`sent Authorization: Basic dXNlcjpwYXNz`:                                        `sent Authorization: Basic [redacted:Authorization]`,
 	} {
@@ -45,6 +48,7 @@ func TestHides(t *testing.T) {
 }
 
 var harmless = []string{
+	`{"pass":12,"auth":"oauth2","t":"docker run -u 1000:1000 <token> here"}`,
 	`{"t":"call(token=token); names = {userPassword: \"userPassword\"}"}`,
 	`{"nextPageToken":"CiAKGjBpNDd2Nmp2","_meta":{"progressToken":"p-123456"},"max_tokens":1024,"nextCursor":"` + jwt + `"}`,
 	`{"tools":[{"name":"login","inputSchema":{"properties":{"password":{"type":"string","description":"The password"}},"required":["password"]}}]}`,

@@ -60,6 +60,9 @@ var shapes = []shape{
 	{"bearer", "Bearer ", bearer},
 	{"bearer", "bearer ", bearer},
 	{"basic", "Basic ", basic},
+	{"password", "-u ", curlPassword},
+	{"signature", "sig=", signature},
+	{"signature", "Amz-Signature=", signature},
 	{privateKeyLabel, privateKeyBegin, privateKey},
 	{"url-password", urlMarker, urlPassword},
 }
@@ -138,6 +141,30 @@ func basic(text []byte, start int) (int, int) {
 		return 0, 0
 	}
 	return start, start + len(value)
+}
+
+func isBasic(text []byte) bool {
+	_, end := basic(text, 0)
+	return end == len(text)
+}
+
+// curlPassword passes over docker's -u 1000:1000 and node:node.
+func curlPassword(text []byte, start int) (int, int) {
+	user, password, _ := bytes.Cut(upTo(text[start:min(len(text), 1024)], " \t\r\n\"'`\\"), []byte(":"))
+	if len(password) < minTracked || password[0] == '/' || !looksRandom(password) || isReference(password) {
+		return 0, 0
+	}
+	return start + len(user) + 1, start + len(user) + 1 + len(password)
+}
+
+var signatureChars = alphanumericsAnd("%+/=_-")
+
+// signature matches what makes a signed URL work.
+func signature(text []byte, start int) (int, int) {
+	if n := signatureChars.span(text[start:]); n >= 20 {
+		return start, start + n
+	}
+	return 0, 0
 }
 
 var privateKeyBodyChars = alphanumericsAnd("+/=\r\n\\")

@@ -78,6 +78,8 @@ func (w *walker) object(at position) {
 		case child.class == keptName:
 		case at.class == userSecretName, at.class == secretName && string(key) == "value":
 			child.class, child.name = at.class, at.name
+		case string(key) == "pass" && (at.class == secretName || string(at.name) == "auth"):
+			child.class = secretName
 		case pairName != nil && string(key) == "value" && w.classify(pairName) >= secretName:
 			child.class, child.name = secretName, pairName
 		}
@@ -92,7 +94,8 @@ func (w *walker) array(at position) {
 	w.scanner.Array(func() {
 		child := at
 		isFlag := len(previous) > 1 && previous[0] == '-' && urlSafeChars.span(previous) == len(previous)
-		if isFlag && w.classify(previous) >= secretName {
+		isHeader := string(at.name) == "headers" && bytes.IndexByte(previous, ':') < 0 // [name, value]
+		if (isFlag || isHeader) && w.classify(previous) >= secretName {
 			child.class, child.name = secretName, previous
 		}
 		previous = w.value(child)
@@ -149,7 +152,7 @@ func (w *walker) scalar(raw []byte, at position) {
 		hidden = w.hide(w.vault, string(at.name), string(raw))
 	case !rawjson.IsString(raw) || len(raw) == len(`""`):
 		return
-	case at.class >= secretName && !placeholder.In(raw) && !isMasked(rawjson.Text(raw)):
+	case at.class >= secretName && !placeholder.In(raw) && !isMasked(rawjson.Text(raw)), string(at.name) == "auth" && isBasic(rawjson.Text(raw)):
 		hidden = w.hideWhole(w.vault, string(at.name), rawjson.Text(raw))
 	default:
 		if text := w.textOf(raw, at); !isBinary(at.name, text) && !isToolLabel(at.name, text) {

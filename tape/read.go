@@ -43,6 +43,9 @@ type Reader struct {
 	// Strict makes a damaged line an error, unless it is the torn last line of
 	// its session. Otherwise damaged lines are yielded, with Damage set.
 	Strict bool
+	// KeepText yields as damaged lines, without a warning, what is otherwise
+	// passed over: Markdown fences, and text before the first tape line.
+	KeepText bool
 	// Warn, if set, is told of each damaged line that is not an error.
 	Warn func(error)
 	// Idle, if set, is called before waiting for input: the time to flush output.
@@ -162,7 +165,7 @@ func (r *Reader) damaged(line *Line) error {
 		return r.errorAt(line, line.Damage)
 	case !r.started && !looksLikeTapeLine(line.Raw):
 		r.preamble = cmp.Or(r.preamble, line)
-		return nil
+		return r.passOver(line)
 	case errors.Is(line.Damage, rawjson.ErrTruncated):
 		if err := r.settleTorn(line); err != nil {
 			return err
@@ -175,6 +178,13 @@ func (r *Reader) damaged(line *Line) error {
 	}
 	r.started = true
 	if !r.yield(line) {
+		return errStopped
+	}
+	return nil
+}
+
+func (r *Reader) passOver(line *Line) error {
+	if r.KeepText && !r.yield(line) {
 		return errStopped
 	}
 	return nil

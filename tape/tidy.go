@@ -24,7 +24,7 @@ func (r *Reader) tidy(line *Line) error {
 		return nil
 	}
 	if bytes.HasPrefix(text, []byte("```")) || bytes.HasPrefix(text, []byte("~~~")) {
-		return nil
+		return r.passOver(line)
 	}
 	if opensDocument(text) {
 		r.document = document{number: line.Number, indent: indentOf(line.Raw)}

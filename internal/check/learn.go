@@ -73,7 +73,7 @@ func (c *Checker) judgeLearned(t *input.Tape, recorded, withRules *input.Session
 		}
 	}
 	if s.Learned = learned; len(state) > 0 {
-		s.Hints = append(s.Hints, fmt.Sprintf("the status or shape of %s differs from run to run; that is state, which no rule should hide, so reset it with --setup CMD", last.secrets.hide(strings.Join(state, ", "))))
+		s.Hints = append(s.Hints, fmt.Sprintf("the status or shape of %s differs from run to run, which is never learned; if that is state, reset it with --setup CMD", last.secrets.hide(strings.Join(state, ", "))))
 	}
 	return s, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/mcptape/mcptape/internal/drive"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/learn"
+	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/placeholder"
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/term"
@@ -98,6 +99,8 @@ func (c *Checker) verdictOn(result *drive.Result, r *run) (v *Verdict, err error
 		v.Latency = term.LatencyOf(live.Latency, live.Timed)
 	}
 	switch {
+	case result.Problem == drive.NotAsked && call.Parent == 0:
+		v.Outcome, v.Reason = Skipped, "the server did not make this request, which belongs to no call on the tape"
 	case result.Problem != "":
 		v.Reason = c.reasonFor(result.Problem, r.Outcome)
 	case !isCompared(call):
@@ -148,7 +151,7 @@ func (s *Session) explain(v *Verdict) {
 			return
 		}
 	}
-	if len(v.changes) > 0 && !slices.ContainsFunc(v.changes, func(change compare.Change) bool { return !learn.LooksVolatile(change) }) {
+	if len(v.changes) > 0 && !mcp.IsHandshake(v.Label) && !slices.ContainsFunc(v.changes, func(change compare.Change) bool { return !learn.LooksVolatile(change) }) {
 		rule := fmt.Sprintf("select(.label == %s) | %s", rawjson.Quote(v.Label), v.changes[0].Path)
 		v.Hints = append(v.Hints, fmt.Sprintf("if this time or id is meant to vary, --learn adds a narrow rule; or --ignore '%s'", strings.ReplaceAll(rule, "'", `'\''`)))
 	}
@@ -159,7 +162,7 @@ func staleValue(earlier, later *Verdict) string {
 	recorded := later.result.Recorded
 	for _, change := range earlier.changes {
 		for _, value := range learn.ChangedValues(change) {
-			if recorded != nil && learn.Sends(recorded, value, change.Path.LastKey()) {
+			if recorded != nil && learn.Sends(recorded, value, change.Path.LastKey(), earlier.result.Recorded) {
 				return value
 			}
 		}

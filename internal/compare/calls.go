@@ -128,7 +128,7 @@ func (c *Comparer) Carry(old, fresh *tape.Call) error {
 			was, now := olds[rule][i], news[rule][i]
 			wasText, nowText := ScalarText(was), ScalarText(now)
 			if wasText != "" && nowText != "" && gojq.TypeOf(was) == gojq.TypeOf(now) {
-				c.Table.AddMinted(wasText, nowText, keyOf(was, old.Result))
+				c.Table.AddMinted(wasText, nowText, keyOf(was, old.Result), old.Label)
 			}
 		}
 	}

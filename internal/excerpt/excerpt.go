@@ -111,7 +111,8 @@ func (e *Excerpt) call(call *tape.Call, selected bool) error {
 	switch {
 	case kept:
 		e.ready = append(append(e.ready, earlier...), parts...)
-		if call.Status == tape.Cancelled || call.Status == tape.Open {
+		// Unless an edit has given it an answer, in place of any that comes late.
+		if (call.Status == tape.Cancelled || call.Status == tape.Open) && (len(parts) < 2 || parts[1].Role != tape.Answer) {
 			s.unfinished[call] = true
 		}
 	case call.Status == tape.InputRequired:
@@ -149,6 +150,10 @@ func (e *Excerpt) halves(call *tape.Call, selected bool) (_ []tape.Part, err err
 	if selected && e.Edit != nil {
 		if request.Msg, answer.Msg, err = e.Edit.Edit(call); err != nil {
 			return nil, fmt.Errorf("call %d: %w", call.N, err)
+		}
+		if answer.Line == nil && answer.Msg != nil {
+			answer.Line = tape.NewLine(call.Session, call.Time, map[tape.Side]tape.Side{tape.Client: tape.Server, tape.Server: tape.Client}[call.From], answer.Msg)
+			answer.Line.Number, answer.Role = request.Line.Number, tape.Answer
 		}
 	}
 	return slices.DeleteFunc([]tape.Part{request, answer}, func(part tape.Part) bool { return part.Line == nil }), nil

@@ -39,6 +39,8 @@ type Input struct {
 	Idle func() error
 	// Follow reads on at the end of a file for as long as it is being recorded.
 	Follow bool
+	// KeepText is as for tape.Reader.
+	KeepText bool
 	// Folders lets a folder stand for the files under it that may be tapes.
 	Folders bool
 	// Select keeps only the calls for which each expression is true.

@@ -68,6 +68,7 @@ func (f *File) Shelf() io.ReaderAt {
 func (f *File) Lines(use func(*tape.Line) error) error {
 	reader := tape.NewReader(f.reader, f.Name)
 	reader.Strict, reader.Warn, reader.Convert = f.in.Strict, f.in.Warn, f.Convert
+	reader.KeepText = f.in.KeepText
 	var idleErr error
 	if f.in.Idle != nil && f.IsLive() {
 		reader.Idle = func() { idleErr = f.in.Idle() }

@@ -130,16 +130,16 @@ func (l *learner) noteState(t *trial) bool {
 	return false
 }
 
-// Sends reports whether call's request has value in it, which was minted under key.
-func Sends(call *tape.Call, value, key string) bool {
+// Sends reports whether call's request has value in it, which source minted under key.
+func Sends(call *tape.Call, value, key string, source *tape.Call) bool {
 	var table subst.Table
-	table.AddMinted(value, value+"0", key)
+	table.AddMinted(value, value+"0", key, source.Label)
 	params := rawjson.Delete(call.Params, "_meta")
 	return call.From == tape.Client && !bytes.Equal(table.JSON(params), params)
 }
 
 // isSentBack reports whether a value that first shows in t's answer comes back in a later request.
 func (l *learner) isSentBack(t *trial, value, key string) bool {
-	first := slices.IndexFunc(l.trials, func(other *trial) bool { return Sends(other.Recorded, value, key) })
+	first := slices.IndexFunc(l.trials, func(other *trial) bool { return Sends(other.Recorded, value, key, t.Recorded) })
 	return value != "" && !l.carried[value] && first > t.index
 }

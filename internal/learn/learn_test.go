@@ -23,8 +23,10 @@ func TestRulesAreNarrow(t *testing.T) {
 			`{"l":[{"k":"a","at":1},{"k":"b","at":2}]}`, `{"l":[{"k":"b","at":3},{"k":"a","at":4}]}`, `{"l":[{"k":"a","at":5},{"k":"b","at":6}]}`,
 			`{"l":[{"k":"b","at":7},{"k":"a","at":8}]}`, `{"l":[{"k":"a","at":1},{"k":"c","at":2}]}`,
 		},
-		"an id with dashes": {`{"t":"job x7-ab_9 done"}`, `{"t":"job k2-zz1 done"}`, `{"t":"job q9-0-pp done"}`, `{"t":"job m4m4 done"}`, `{"t":"job x7-ab_9 failed"}`},
-		"words":             {`{"t":"Tip: be kind. Total 5"}`, `{"t":"Tip: drink more water. Total 5"}`, `{"t":"Tip: rest. Total 5"}`, `{"t":"Tip: go out now. Total 5"}`, `{"t":"Tip: be kind. Total 6"}`},
+		"an id with dashes":  {`{"t":"job x7-ab_9 done"}`, `{"t":"job k2-zz1 done"}`, `{"t":"job q9-0-pp done"}`, `{"t":"job m4m4 done"}`, `{"t":"job x7-ab_9 failed"}`},
+		"a shared part":      {`{"t":"made blue-elk-99 ok"}`, `{"t":"made tan-owl-1 ok"}`, `{"t":"made tan-fox-2 ok"}`, `{"t":"made red-ant-3 ok"}`, `{"t":"lost blue-elk-99 ok"}`},
+		"a temporary folder": {`{"t":"/tmp/tmpab12/o"}`, `{"t":"/tmp/tmpcd34/o"}`, `{"t":"/tmp/tmpef56/o"}`, `{"t":"/tmp/tmp_h_8/o"}`, `{"t":"/tmp/tmpab12/p"}`},
+		"words":              {`{"t":"Tip: be kind. Total 5"}`, `{"t":"Tip: drink more water. Total 5"}`, `{"t":"Tip: rest. Total 5"}`, `{"t":"Tip: go out now. Total 5"}`, `{"t":"Tip: be kind. Total 6"}`},
 	} {
 		var calls [5]*tape.Call
 		for i, result := range c {

@@ -38,11 +38,11 @@ var shapes = []shape{
 	{"time", clock},
 	{"duration", `\d+(?:\.\d+)?(?:ns|µs|us|ms|s)\b`},
 	{"number", `\d+(?:\.\d+)?(?:e[+-]?\d+)?\b`},
-	{"id", `[A-Za-z0-9]+`},
 }
 
 // Wider shapes, for what no single token covers.
 var (
+	word     = shape{"id", `[\w-]+`}
 	longID   = shape{"id", `[\w+/=-]+`}
 	nonSpace = shape{"value", `\S+`}
 	anyText  = shape{"text", `.+?`}
@@ -53,7 +53,7 @@ var tokenPattern = sync.OnceValue(func() *regexp.Regexp {
 	for i, s := range shapes {
 		patterns[i] = "(?:" + s.pattern + ")"
 	}
-	return regexp.MustCompile(strings.Join(patterns, "|") + `|(?s:.)`)
+	return regexp.MustCompile(strings.Join(patterns, "|") + `|\w+|(?s:.)`)
 })
 
 var wholePatterns sync.Map
@@ -68,7 +68,7 @@ func (s shape) fits(text string) bool {
 
 // shapeOf returns the narrowest shape that all the texts have.
 func shapeOf(texts ...string) (shape, bool) {
-	for _, s := range append(slices.Clip(shapes), longID, nonSpace, anyText) {
+	for _, s := range append(slices.Clip(shapes), word, longID, nonSpace, anyText) {
 		if !slices.ContainsFunc(texts, func(text string) bool { return !s.fits(text) }) {
 			return s, true
 		}
@@ -123,9 +123,24 @@ func differingSpans(a, b string) []span {
 	}
 	spans := make([]span, len(regions))
 	for i, r := range regions {
+		// Two samples of an id may share a part by chance.
+		if found, _ := shapeOf(a[r[0]:r[1]], b[r[2]:r[3]]); found == word || found == longID || r[0] == r[1] || r[2] == r[3] {
+			r = widen(r, a, b)
+		}
 		spans[i] = span{r[0], r[1], b[r[2]:r[3]]}
 	}
 	return spans
+}
+
+// widen takes in the rest of the word on either side of a region of a and b.
+func widen(r [4]int, a, b string) [4]int {
+	for r[0] > 0 && r[2] > 0 && a[r[0]-1] == b[r[2]-1] && word.fits(a[r[0]-1:r[0]]) {
+		r[0], r[2] = r[0]-1, r[2]-1
+	}
+	for r[1] < len(a) && r[3] < len(b) && a[r[1]] == b[r[3]] && word.fits(a[r[1]:r[1]+1]) {
+		r[1], r[3] = r[1]+1, r[3]+1
+	}
+	return r
 }
 
 // alignTokens pairs by position where it can: an alignment may pair two equal times in different places.

@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/itchyny/gojq"
 
@@ -94,23 +93,15 @@ func (l *learner) findAt(t *trial, path compare.Path, varies bool) (rule, carrie
 		reason = "the " + blanks[0].shape.name + " in %s differs between runs"
 	}
 	for _, blank := range blanks {
-		if word := wordAround(a, blank.span); blank.start == 0 && blank.end == len(a) && decode == "" {
+		// An id may have a steady part, such as "ticket:" or "/tmp/".
+		isWhole := blank.end-blank.start == len(a) || (nonSpace.fits(a) && l.isSentBack(t, recorded, path.LastKey()))
+		if isWhole && decode == "" {
 			carry(recorded, "strings", "", touches)
-		} else if word == a && decode == "" && l.isSentBack(t, recorded, path.LastKey()) {
-			carry(recorded, "strings", "", touches) // an id with a steady prefix
 		} else {
 			carry(blank.recorded, "strings", decode+blank.capture(), touches)
 		}
 	}
 	return []finding{{t, path, "strings", decode + editAll(blanks), reason, touches}}, carries
-}
-
-func wordAround(text string, s span) string {
-	start := strings.LastIndexFunc(text[:s.start], unicode.IsSpace) + 1
-	if length := strings.IndexFunc(text[s.end:], unicode.IsSpace); length >= 0 {
-		return text[start : s.end+length]
-	}
-	return text[start:]
 }
 
 // unsteady returns the parts of text that are otherwise in another checkout or run, or that are secret.

@@ -150,7 +150,7 @@ func (s *session) claimID(call *tape.Call) {
 	earlier, used := s.usedIDs[idKey(call)]
 	if earlier != nil {
 		s.found(reusedID, "id %s is still in use by %s", call.ID, earlier.Label)
-	} else if used && !mcp.IsModern(call.Params) {
+	} else if used && !s.modern && !mcp.IsModern(call.Params) {
 		s.found(reusedID, "id %s has been used before in this session", call.ID)
 	}
 	s.usedIDs[idKey(call)] = call

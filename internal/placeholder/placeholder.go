@@ -96,8 +96,14 @@ func Values(pattern, text string) (values []string) {
 		}
 		values, text = append(values, text[:end]), text[end+len(literal):]
 	}
-	if !endsSo || text == "" {
+	if values = append(values, text); !endsSo || text == "" {
 		return nil
 	}
-	return append(values, text)
+	// Inside a text, only a key runs over several lines; more lines are more text.
+	for i, value := range values {
+		if strings.Contains(value, "\n") && !IsWhole(pattern) && !strings.HasPrefix(value, "-----BEGIN ") && !strings.HasPrefix(labels[i], "private-key") {
+			return nil
+		}
+	}
+	return values
 }

@@ -46,26 +46,34 @@ func (t *Timeline) Add(entry input.Entry) {
 		t.printCall(call, string(call.Status))
 		return
 	}
-	switch line := entry.Line; {
-	case line.Header != nil:
+	line := entry.Line
+	if note := NoteOn(line); line.Header != nil {
 		t.enter(line.Session, line.Time)
-	case line.End != nil && line.Session.Header != nil && line.Session.Header.Transport == "http":
-	case line.End != nil && (line.End.Code != 0 || line.End.Signal != ""):
-		t.printNote(line, "end", term.Red, "the server "+transport.Describe(*line.End))
-	case line.End != nil:
-		t.printNote(line, "end", term.Dim, "the server "+transport.Describe(*line.End))
-	case t.CallsOnly:
-	case line.Omitted != "":
-		t.printNote(line, "left out", term.Yellow, line.Omitted)
-	case line.HTTP != nil && (line.Text != nil || line.HTTP.Status >= 400):
-		t.printNote(line, fmt.Sprintf("HTTP %d", line.HTTP.Status), term.Yellow, string(line.Text))
-	case line.From == tape.Stderr:
-		t.printNote(line, "stderr", term.Dim, string(line.Text))
-	case line.Text != nil && line.From == tape.Server:
-		t.printNote(line, "stdout", term.Yellow, string(line.Text))
-	case line.Text != nil:
-		t.printNote(line, "stdin", term.Yellow, string(line.Text))
+	} else if note.Label != "" && (!t.CallsOnly || line.End != nil) {
+		t.printNote(line, note)
 	}
+}
+
+// A Note is what a timeline says of a line without a message. It has no Label if there is nothing to say.
+type Note struct {
+	Label, Text string
+	Unusual     bool
+}
+
+// NoteOn describes a line that has no message.
+func NoteOn(line *tape.Line) Note {
+	switch {
+	case line.End != nil && line.Session.Header != nil && line.Session.Header.Transport == "http":
+	case line.End != nil:
+		return Note{"end", "the server " + transport.Describe(*line.End), *line.End != tape.End{}}
+	case line.Omitted != "":
+		return Note{"left out", line.Omitted, true}
+	case line.HTTP != nil && line.From == tape.Server && (line.Text != nil || line.HTTP.Status >= 400):
+		return Note{fmt.Sprintf("HTTP %d", line.HTTP.Status), string(line.Text), true}
+	case line.Text != nil:
+		return Note{map[tape.Side]string{tape.Stderr: "stderr", tape.Server: "stdout", tape.Client: "client"}[line.From], string(line.Text), line.From != tape.Stderr}
+	}
+	return Note{}
 }
 
 // Waiting prints a call that has no answer yet.
@@ -142,10 +150,13 @@ func (t *Timeline) printCall(call *tape.Call, status string) {
 		t.Out.Paint(StatusColor(call.Status), term.Pad(term.Clip(status, 14), 14)), label, t.Out.Paint(color, term.Clip(detail, room)))
 }
 
-func (t *Timeline) printNote(line *tape.Line, kind string, color term.Color, text string) {
-	since := t.enter(line.Session, line.Time)
+func (t *Timeline) printNote(line *tape.Line, note Note) {
+	since, text, color := t.enter(line.Session, line.Time), note.Text, term.Dim
+	if note.Unusual {
+		color = term.Yellow
+	}
 	if t.Out.Columns > 0 {
 		text = term.Clip(text, t.columns()-fixedColumns)
 	}
-	t.Out.Line("%5s %10s %8s  %s", "", since, "", t.Out.Paint(color, term.Pad(kind, 14)+"  "+term.Safe(text)))
+	t.Out.Line("%5s %10s %8s  %s", "", since, "", t.Out.Paint(color, term.Pad(note.Label, 14)+"  "+term.Safe(text)))
 }

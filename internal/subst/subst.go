@@ -29,6 +29,7 @@ type pair struct {
 	old, new string
 	scope    scope
 	key      string // where a short value was minted
+	source   string // the label of the call that minted it
 }
 
 // A Table is a set of replacements, which are made in one pass, longest first.
@@ -39,7 +40,7 @@ func (t *Table) add(p pair) {
 	if p.old == "" {
 		return
 	}
-	t.pairs = slices.DeleteFunc(slices.Clone(t.pairs), func(q pair) bool { return q.old == p.old && q.key == p.key })
+	t.pairs = slices.DeleteFunc(slices.Clone(t.pairs), func(q pair) bool { return q.old == p.old && q.key == p.key && q.source == p.source })
 	i, _ := slices.BinarySearchFunc(t.pairs, p, func(a, b pair) int { return len(b.old) - len(a.old) })
 	t.pairs = slices.Insert(t.pairs, i, p)
 }
@@ -79,12 +80,12 @@ func fileURI(path string) string {
 	return "file://" + (&url.URL{Path: path}).EscapedPath()
 }
 
-// AddMinted replaces a value that the server minted, under key if that is known.
-func (t *Table) AddMinted(old, new, key string) {
+// AddMinted replaces a value that the call with the label source minted, under key if that is known.
+func (t *Table) AddMinted(old, new, key, source string) {
 	if len(old) >= minDistinct {
 		t.add(pair{old: old, new: new, scope: asWord})
 	} else {
-		t.add(pair{old: old, new: new, scope: asID, key: key})
+		t.add(pair{old: old, new: new, scope: asID, key: key, source: source})
 	}
 }
 
@@ -221,9 +222,9 @@ func (p pair) fits(before, after []byte, key string) bool {
 		return !joinsBefore && !joinsAfter
 	case asID:
 		if len(before)+len(after) == 0 {
-			return key != "" && (key == p.key || namesID(key))
+			return key != "" && (key == p.key || p.isNamedBy(key))
 		}
-		return !joinsBefore && !joinsAfter && !continuesName(after) && leadsToID(before)
+		return !joinsBefore && !joinsAfter && !continuesName(after) && p.isLedToBy(before)
 	}
 	return true
 }
@@ -236,15 +237,22 @@ func continuesName(after []byte) bool {
 	return len(rest) < len(after) && len(rest) > 0 && isWordByte(rest[0])
 }
 
-func namesID(key string) bool {
+// isNamedBy reports whether key is one for this kind of id. Counters collide: user 1 is not project 1.
+func (p pair) isNamedBy(key string) bool {
+	fold := func(name string) string { return strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(name)) }
 	key = strings.TrimSuffix(key, "s")
-	return key == "id" || strings.HasSuffix(key, "_id") || strings.HasSuffix(key, "Id") || strings.HasSuffix(key, "ID")
+	for _, suffix := range []string{"_id", "Id", "ID"} {
+		if kind, ok := strings.CutSuffix(key, suffix); ok {
+			return strings.Contains(fold(p.source+" "+p.key), fold(kind))
+		}
+	}
+	return key == "id"
 }
 
-func leadsToID(before []byte) bool {
+func (p pair) isLedToBy(before []byte) bool {
 	if bytes.HasSuffix(before, []byte("#")) || (bytes.HasSuffix(before, []byte("/")) && bytes.Contains(before, []byte("://"))) {
 		return true
 	}
 	words := bytes.Fields(bytes.TrimRight(before[max(0, len(before)-32):], " :="))
-	return len(words) > 0 && namesID(string(words[len(words)-1]))
+	return len(words) > 0 && p.isNamedBy(string(words[len(words)-1]))
 }

@@ -5,6 +5,8 @@ package transport
 import (
 	"os"
 	"os/exec"
+	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 
@@ -15,8 +17,10 @@ import (
 
 const terminate = syscall.SIGTERM
 
-// StopSignals are the signals that ask this process to finish.
-var StopSignals = []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP}
+// StopSignals are the signals that ask this process to finish. Under nohup, SIGHUP is not one.
+var StopSignals = slices.DeleteFunc([]os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP}, func(sig os.Signal) bool {
+	return sig == syscall.SIGHUP && signal.Ignored(sig)
+})
 
 // A tree is a process group: npx, uvx and sh stand between us and the server.
 type tree struct{ group int }

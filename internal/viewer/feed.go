@@ -5,7 +5,6 @@ package viewer
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"io"
 	"io/fs"
 	"strconv"
@@ -15,8 +14,8 @@ import (
 
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/internal/show"
 	"github.com/mcptape/mcptape/internal/stats"
-	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -27,9 +26,8 @@ const (
 	kindCall    = "call"
 	kindNotice  = "notification"
 	kindSession = "session"
-	kindStderr  = "stderr"
+	kindNote    = "note"
 	kindStray   = "stray"
-	kindEnd     = "end"
 )
 
 // A row is one line of the page's table. Payloads stay in the tape.
@@ -159,20 +157,12 @@ func noteOn(line *tape.Line) *row {
 		return &row{kind: kindStray, label: "damaged line", gist: string(line.Raw)}
 	case line.Header != nil:
 		return &row{kind: kindSession, label: cmp.Or(line.Header.Name, "session"), gist: cmp.Or(line.Header.URL, strings.Join(line.Header.Command, " "))}
-	case line.End != nil && *line.End == tape.End{}:
-		return &row{kind: kindEnd, label: "end"}
-	case line.End != nil:
-		return &row{kind: kindStray, label: "end", gist: "the server " + transport.Describe(*line.End)}
-	case line.Omitted != "":
-		return &row{kind: kindStray, label: "left out", gist: line.Omitted}
-	case line.HTTP != nil && (line.Text != nil || line.HTTP.Status >= 400):
-		return &row{kind: kindStray, label: fmt.Sprintf("HTTP %d", line.HTTP.Status), gist: string(line.Text)}
-	case line.From == tape.Stderr:
-		return &row{kind: kindStderr, label: "stderr", gist: string(line.Text)}
-	case line.Text != nil:
-		return &row{kind: kindStray, label: map[tape.Side]string{tape.Server: "stdout", tape.Client: "stdin"}[line.From], gist: string(line.Text)}
 	}
-	return nil
+	note := show.NoteOn(line)
+	if note.Label == "" {
+		return nil
+	}
+	return &row{kind: map[bool]string{false: kindNote, true: kindStray}[note.Unusual], label: note.Label, gist: note.Text}
 }
 
 func (f *feed) addCall(call *tape.Call, shelf io.ReaderAt) {
