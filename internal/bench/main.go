@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/mcptape/mcptape/internal/bigtape"
+	"github.com/mcptape/mcptape/redact"
 )
 
 // A job is one thing to measure. Its run returns the time that counts.
@@ -25,6 +26,8 @@ type job struct {
 	run      func(*process) time.Duration
 	baseline *job
 	target   string
+	// extraRuns are made in each round.
+	extraRuns int
 
 	times  []time.Duration
 	peakMB float64
@@ -59,11 +62,13 @@ func main() {
 	// The first round warms the caches and watches memory, which would disturb the timing.
 	for round := range *rounds + 1 {
 		for _, j := range jobs {
-			p := start(j.command, round == 0)
-			if elapsed := j.run(p); round > 0 {
-				j.times = append(j.times, elapsed)
-			} else {
-				j.peakMB = p.peakMB()
+			for range 1 + j.extraRuns {
+				p := start(j.command, round == 0)
+				if elapsed := j.run(p); round > 0 {
+					j.times = append(j.times, elapsed)
+				} else {
+					j.peakMB = p.peakMB()
+				}
 			}
 			_ = os.RemoveAll(filepath.Join(dir, "tapes"))
 		}
@@ -80,7 +85,7 @@ func prepare(dir string, calls int) []*job {
 		return append([]string{filepath.Join(filepath.Dir(self), "mcptape")}, args...)
 	}
 	var jobs []*job
-	proxied := func(name, target string, size, answers int, run func(*process) time.Duration) {
+	proxied := func(name, target string, source []byte, size, answers int, run func(*process) time.Duration) {
 		var results []byte
 		for n := range answers {
 			results = append(append(results, bigtape.Result(source, n, size)...), '\n')
@@ -90,9 +95,15 @@ func prepare(dir string, calls int) []*job {
 		relay := &job{name: "relay, " + name, command: []string{filepath.Join(filepath.Dir(self), "relay"), self, "serve", file}, run: run}
 		jobs = append(jobs, relay, &job{name: "record, " + name, command: mcptape("record", "--dir", filepath.Join(dir, "tapes"), "--", self, "serve", file), run: run, baseline: relay, target: target})
 	}
-	proxied("1 KB answers", "1.15 ×, 15 MB", 1000, 1000, roundTrips(max(1, calls/20)))
-	proxied("1 MB answers", "3 ×, 30 MB", 1_000_000, 2, roundTrips(max(1, calls/1000)))
-	proxied("start-up", "+3 ms", 10, 1, firstAnswer)
+	// The source has a few example credentials, and a megabyte of it always holds one.
+	clean := []byte(redact.New(redact.Options{}).Text(nil, string(source)))
+	proxied("1 KB answers", "1.15 ×, 15 MB", source, 1000, 1000, roundTrips(max(1, calls/20)))
+	proxied("1 MB answers", "3 ×, 30 MB", clean, 1_000_000, 2, roundTrips(max(1, calls/1000)))
+	proxied("1 MB answers with secrets", "3 ×, 30 MB", source, 1_000_000, 2, roundTrips(max(1, calls/1000)))
+	proxied("start-up", "+3 ms", source, 10, 1, firstAnswer)
+	for _, j := range jobs[len(jobs)-2:] {
+		j.extraRuns = 20 // one start is too short to time
+	}
 	jq := &job{name: "jq empty", command: []string{"jq", "empty", big}, run: toTheEnd}
 	return append(jobs, jq,
 		&job{name: "stats", command: mcptape("stats", big), run: toTheEnd, baseline: jq, target: "0.125 ×, 40 MB"},

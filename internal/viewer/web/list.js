@@ -50,7 +50,10 @@ export class VirtualList {
       row.style.top = `${(first + i) * rowHeight}px`;
       return [row];
     });
-    this.#content.replaceChildren(...rows);
+    // Rows that stay are left in place, so that scrolling lays out only the new ones.
+    const wanted = new Set(rows);
+    for (const row of [...this.#content.children]) if (!wanted.has(/** @type {HTMLElement} */ (row))) row.remove();
+    rows.forEach((row, i) => this.#content.children[i] === row || this.#content.insertBefore(row, this.#content.children[i] ?? null));
   }
 
   /** @param {number} index @param {boolean} centred */

@@ -23,11 +23,24 @@ export function drawRows(rows, chosen) {
   const start = Math.min(...calls.map(([from]) => from));
   const span = Math.max(...calls.map(([, to]) => to), start + 0.001) - start;
   byId("scale").textContent = calls.length ? `Waterfall, ${duration(span)}` : "Waterfall";
-  return rows.map((row) => row && drawRow(row, row.key === chosen, start, span));
+  return rows.map((row) => {
+    if (!row) return undefined;
+    const { element, bar } = (row.status !== "waiting" && drawnRows.get(row)) || drawRow(row);
+    drawnRows.set(row, { element, bar });
+    const time = row.time ?? NaN;
+    bar.hidden = !(time >= start && time <= start + span);
+    bar.style.left = `${((time - start) / span) * 96 + 1}%`;
+    bar.style.width = `${((elapsed(row) ?? 0) / span) * 96}%`;
+    element.ariaSelected = String(row.key === chosen);
+    return element;
+  });
 }
 
-/** @param {Row} row @param {boolean} isChosen @param {number} start @param {number} span */
-function drawRow(row, isChosen, start, span) {
+/** @type {WeakMap<Row, {element: HTMLElement, bar: HTMLElement}>} */
+const drawnRows = new WeakMap();
+
+/** @param {Row} row */
+function drawRow(row) {
   const isCall = row.kind === "call";
   const what = el("span", "what", ...nameOf(row));
   what.style.paddingLeft = `${Math.min(row.depth, 4) * 12}px`;
@@ -37,14 +50,7 @@ function drawRow(row, isChosen, start, span) {
     element.classList.toggle("failed", tone(row.status) === "bad");
     element.classList.toggle("waiting", row.status === "waiting");
   }
-  const fall = el("span", "fall");
-  if (row.time !== null && row.time >= start && row.time <= start + span) {
-    const bar = el("i", isCall ? tone(row.status) : "tick");
-    bar.style.left = `${((row.time - start) / span) * 96 + 1}%`;
-    bar.style.width = `${((elapsed(row) ?? 0) / span) * 96}%`;
-    fall.append(bar);
-  }
-  element.append(fall);
-  element.ariaSelected = String(isChosen);
-  return element;
+  const bar = el("i", isCall ? tone(row.status) : "tick");
+  element.append(el("span", "fall", bar));
+  return { element, bar };
 }
