@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mcptape/mcptape/internal/cli"
+	"github.com/mcptape/mcptape/internal/show"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -19,21 +20,31 @@ var deleteCommand = &cli.Command{
 	Summary: "remove tapes from the tape directory",
 	Help: `Removes the tapes given by name or id, where a name is its newest tape. With
 --older-than it removes all that were last written before then, or all of those
-with the given names. It touches only tapes in the directory, and none that is
-being recorded.`,
+with the given names. --select spares the tapes that have no such call. It
+touches only tapes in the directory, and none that is being recorded.`,
 	Examples: []string{"mcptape delete 3f9a", "mcptape delete --older-than 30d --dry-run", "mcptape delete fs --older-than 1h"},
 	Setup: func(f *cli.Flags) func(*cli.Env) error {
 		olderThan := f.Duration("older-than DURATION", "remove what is older than this, such as 30d", 0)
 		dryRun := f.Bool("dry-run", "only say what would be removed")
-		directory := dirFlag(f)
+		reading := inputFlags(f)
 		return func(env *cli.Env) error {
-			dir, err := directory()
+			in := reading(env)
+			dir, err := in.Dir()
 			if err != nil {
 				return err
 			}
 			entries, err := tapesToDelete(dir, env.Args, *olderThan)
 			if err != nil {
 				return err
+			}
+			if in.Select != nil {
+				selected, err := show.Summarize(in, entries, len(entries))
+				if err != nil {
+					return err
+				}
+				entries = slices.DeleteFunc(entries, func(entry tape.Entry) bool {
+					return !slices.ContainsFunc(selected, func(s show.Summary) bool { return s.Path == entry.Path })
+				})
 			}
 			var failure error
 			for _, entry := range entries {

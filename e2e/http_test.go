@@ -2,9 +2,12 @@ package e2e
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
+	"encoding/pem"
 	"fmt"
 	"io"
+	"log"
 	"maps"
 	"net"
 	"net/http"
@@ -12,9 +15,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/mcptape/mcptape/internal/rawjson"
 )
 
 const ping = `{"jsonrpc":"2.0","id":1,"method":"ping"}`
@@ -142,6 +148,26 @@ func TestCredentialsStayWithTheirOrigin(t *testing.T) {
 	d.write("ping.jsonl", ping+"\n")
 	_, stderr, code := d.try("mcptape", "record", "--url", server.URL, "--header", "X-Team-Key: $TOKEN", "--script", "ping.jsonl")
 	d.matches(fmt.Sprint(code, " ", <-sent, " ", stderr), `^2 opensesame .*redirects to`)
+}
+
+func TestHTTPSNeedsATrustedCertificate(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only here does a variable choose the system's roots")
+	}
+	d := newDesk(t)
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		_, _ = fmt.Fprintf(w, `{"id":%s,"result":{"over":%q}}`, cmp.Or(string(rawjson.Get(body, "id")), "null"), r.Proto)
+	}))
+	server.EnableHTTP2, server.Config.ErrorLog = true, log.New(io.Discard, "", 0)
+	server.StartTLS()
+	defer server.Close()
+	d.write("ping.jsonl", ping+"\n")
+	d.write("root.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
+	record := []string{"mcptape", "record", "--url", server.URL, "--script", "ping.jsonl", "-o", "-"}
+	_, stderr, code := d.try(record...)
+	d.matches(fmt.Sprint(code, " ", stderr), `^2 .*certificate`)
+	d.matches(d.with("SSL_CERT_FILE=root.pem").run(0, record...), `"label":"ping","status":"ok".*HTTP/2`)
 }
 
 func TestOldSSEIsNamed(t *testing.T) {

@@ -136,7 +136,7 @@ func withText(raw, text []byte) []byte {
 // Remember makes value a secret of session, if it has six or more characters.
 func (r *Redactor) Remember(session *tape.Session, label, value string) {
 	if len(value) >= minTracked {
-		r.vaultOf(session).remember(label, value, false)
+		r.hideWhole(r.vaultOf(session), label, []byte(value))
 	}
 }
 

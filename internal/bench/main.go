@@ -80,6 +80,8 @@ func prepare(dir string, calls int) []*job {
 	source, self := must(bigtape.Source()), must(os.Executable())
 	big := filepath.Join(dir, "big.jsonl")
 	must(0, bigtape.Write(big, source, calls))
+	longer := filepath.Join(dir, "longer.jsonl")
+	must(0, bigtape.Write(longer, source, calls+1))
 	fmt.Printf("%d calls, %d MB, %d cores, %s\n\n", calls, must(os.Stat(big)).Size()/1e6, runtime.NumCPU(), runtime.Version())
 	mcptape := func(args ...string) []string {
 		return append([]string{filepath.Join(filepath.Dir(self), "mcptape")}, args...)
@@ -110,7 +112,8 @@ func prepare(dir string, calls int) []*job {
 		&job{name: "filter", command: mcptape("filter", `.name == "x"`, big), run: toTheEnd, baseline: jq, target: "0.25 ×, 40 MB"},
 		&job{name: "redact", command: mcptape("redact", big), run: toTheEnd, baseline: jq, target: "0.33 ×, 40 MB"},
 		&job{name: "export", command: mcptape("export", big), run: toTheEnd, baseline: jq},
-		&job{name: "diff", command: mcptape("diff", big, big), run: toTheEnd, baseline: jq, target: "1 ×, 100 MB"},
+		&job{name: "diff, identical", command: mcptape("diff", big, big), run: toTheEnd, baseline: jq, target: "1 ×, 100 MB"},
+		&job{name: "diff, one difference", command: mcptape("diff", big, longer), run: toTheEnd, baseline: jq, target: "1 ×, 100 MB"},
 		&job{name: "replay, first answer", command: mcptape("replay", "--strict", big), run: firstAnswer, baseline: jq, target: "0.25 ×, 80 MB"})
 }
 

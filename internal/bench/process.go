@@ -75,7 +75,9 @@ func (p *process) hangUp() {
 func toTheEnd(p *process) time.Duration {
 	began := time.Now()
 	p.launch()
-	must(0, p.Wait())
+	if err := p.Wait(); p.ProcessState.ExitCode() != 1 { // a finding is a job done
+		must(0, err)
+	}
 	return time.Since(began)
 }
 

@@ -17,7 +17,6 @@ import (
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/subst"
-	"github.com/mcptape/mcptape/redact"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -170,23 +169,4 @@ func (r *Run) inOrder(items []*item) []*item {
 		return cmp.Or(a.session.index-b.session.index, cmp.Compare(a.start, b.start), int(a.n-b.n))
 	})
 	return items
-}
-
-// hider returns what redacts a text, having seen each secret of the given runs.
-func hider(options redact.Options, runs ...*Run) (func(string) string, error) {
-	redactor, all := redact.New(options), &tape.Session{}
-	for _, r := range runs {
-		for _, it := range slices.Concat(r.client, r.server) {
-			call, err := it.call.Load()
-			if err != nil {
-				return nil, err
-			}
-			for _, part := range []tape.Part{call.Request, call.Answer} {
-				if part.Msg != nil {
-					_, _ = redactor.Line(&tape.Line{Session: all, From: part.Line.From, Msg: part.Msg}) // only a path expression can fail
-				}
-			}
-		}
-	}
-	return func(text string) string { return redactor.Text(all, text) }, nil
 }
