@@ -50,7 +50,7 @@ func runAsFilter(in *input.Input) {
 
 // keepHeapTight is for the commands that stay running or index a whole tape. By
 // default the heap grows to twice what is in use, and to 4 MB at the least.
-func keepHeapTight() { debug.SetGCPercent(60) }
+func keepHeapTight(growthPercent int) { debug.SetGCPercent(growthPercent) }
 
 // writeTo calls produce with stdout, or with a file that replaces path only if all goes well.
 func writeTo(env *cli.Env, path string, produce func(io.Writer) error) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+	"slices"
 
 	"github.com/mcptape/mcptape/internal/mcp"
 )
@@ -61,13 +62,15 @@ func (b Bookmark) Load() (Part, error) {
 type Shelved struct {
 	request, answer Bookmark
 	session         *Session
-	status          Status
 	n, parent       int32
+	status          int8 // in statuses
 }
+
+var statuses = []Status{NoAnswer, OK, Failed, ToolError, InputRequired, Cancelled, Open}
 
 // Shelve returns what Load needs to rebuild call, all but its Related. File is as for Mark.
 func Shelve(call *Call, file io.ReaderAt) Shelved {
-	return Shelved{Mark(call.Request, file), Mark(call.Answer, file), call.Session, call.Status, int32(call.N), int32(call.Parent)}
+	return Shelved{Mark(call.Request, file), Mark(call.Answer, file), call.Session, int32(call.N), int32(call.Parent), int8(max(0, slices.Index(statuses, call.Status)))}
 }
 
 // Load rebuilds the call.
@@ -91,6 +94,6 @@ func (s *Shelved) Load() (*Call, error) {
 			p.endExchange(c, part.Line)
 		}
 	}
-	call.N, call.Parent, call.Status, call.ended = int(s.n), int(s.parent), s.status, true
+	call.N, call.Parent, call.Status, call.ended = int(s.n), int(s.parent), statuses[s.status], true
 	return call, nil
 }

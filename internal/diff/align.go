@@ -11,7 +11,7 @@ type key func(*item) uint64
 
 // pair aligns two sequences by each key in turn, from the most exact to the loosest.
 func pair(a, b []*item, keys ...key) []align.Pair {
-	pairs := make([]align.Pair, 0, len(a)+len(b))
+	pairs := make([]align.Pair, 0, max(len(a), len(b)))
 	same := 0
 	for ; same < min(len(a), len(b)) && keys[0](a[same]) == keys[0](b[same]); same++ {
 		pairs = append(pairs, align.Pair{A: same, B: same})

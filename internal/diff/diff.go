@@ -85,7 +85,7 @@ func Compare(a, b *Run, options Options) (*Report, error) {
 	if report.Identical = report.Count == 0; report.Identical || d.err != nil {
 		return report, d.err
 	}
-	hide, err := hider(options.Redact, a, b)
+	hide, err := hider(options.Redact, report.Rows)
 	if err != nil {
 		return nil, err
 	}
