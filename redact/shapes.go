@@ -67,6 +67,13 @@ var shapes = []shape{
 	{"url-password", urlMarker, urlPassword},
 }
 
+var shapesByStart = func() (index [256][]*shape) {
+	for i, s := range shapes {
+		index[s.prefix[0]] = append(index[s.prefix[0]], &shapes[i])
+	}
+	return index
+}()
+
 type charSet [256]bool
 
 var (
@@ -203,9 +210,8 @@ func findShape(text []byte, i int) (found span) {
 	if text[i] != urlMarker[0] && !startsWord(text, i) {
 		return found
 	}
-	for k := range shapes {
-		s := &shapes[k]
-		if text[i] != s.prefix[0] || text[i+1] != s.prefix[1] || !bytes.HasPrefix(text[i:], []byte(s.prefix)) {
+	for _, s := range shapesByStart[text[i]] {
+		if text[i+1] != s.prefix[1] || !bytes.HasPrefix(text[i:], []byte(s.prefix)) {
 			continue
 		}
 		if start, end := s.match(text[i:], len(s.prefix)); end > 0 {

@@ -37,7 +37,7 @@ func (t *triggers) addBuiltIn() {
 
 func (t *triggers) add(start string, kind trigger) {
 	if len(start) >= 3 {
-		t[slotAt(start, 0)] |= kind
+		t[slotAt([]byte(start[:3]), 0)] |= kind
 	}
 }
 
@@ -47,8 +47,8 @@ const foldCase = 0x2020202020202020
 // slot hashes the low three bytes of a folded word: the multiplier shifts the fourth out.
 func slot(folded uint32) uint32 { return folded * 0x9E377900 >> (32 - triggerBits) }
 
-func slotAt[T string | []byte](text T, i int) uint32 {
-	return slot(uint32(text[i]) | uint32(text[i+1])<<8 | uint32(text[i+2])<<16 | foldCase&0xFFFFFF)
+func slotAt(text []byte, i int) uint32 {
+	return slot(uint32(binary.LittleEndian.Uint16(text[i:])) | uint32(text[i+2])<<16 | foldCase&0xFFFFFF)
 }
 
 // all yields each place that has one of the wanted kinds. Another core takes the second half of a long text.

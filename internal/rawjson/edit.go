@@ -38,7 +38,7 @@ func Requote(dst []Edit, raw []byte, offset int, edits []Edit) []Edit {
 			scratch = slices.Grow(scratch[:0], len(piece))
 			written, read := 0, 0
 			if hasVector {
-				written, read = vectorUnquote(scratch[:len(piece)], piece, &unescaped)
+				written, read = vectorUnquote(scratch[:len(piece)], piece)
 			}
 			if read == 0 && piece[0] == '\\' {
 				scratch, read = appendUnescaped(scratch, raw[rawPos:])

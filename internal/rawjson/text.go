@@ -47,7 +47,7 @@ func Unquote(dst, raw []byte) []byte {
 	raw = raw[1 : len(raw)-1]
 	for dst = slices.Grow(dst, len(raw)); ; {
 		if hasVector {
-			written, read := vectorUnquote(dst[len(dst):len(dst)+len(raw)], raw, &unescaped)
+			written, read := vectorUnquote(dst[len(dst):len(dst)+len(raw)], raw)
 			dst, raw = dst[:len(dst)+written], raw[read:]
 		}
 		i := bytes.IndexByte(raw, '\\')

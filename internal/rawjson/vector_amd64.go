@@ -18,4 +18,18 @@ func vectorSkip(text []byte) int
 // \u. It may stop short of the last 33 bytes.
 //
 //go:noescape
-func vectorUnquote(dst, raw []byte, table *[256]byte) (written, read int)
+func vectorUnquote(dst, raw []byte) (written, read int)
+
+// keepShuffles lists, for each mask of eight bits, the places of the bits that are clear.
+var keepShuffles [256][8]byte
+
+func init() {
+	for mask := range keepShuffles {
+		kept := keepShuffles[mask][:0]
+		for place := range byte(8) {
+			if mask>>place&1 == 0 {
+				kept = append(kept, place)
+			}
+		}
+	}
+}

@@ -6,4 +6,4 @@ var hasVector = false
 
 func vectorSkip([]byte) int { return 0 }
 
-func vectorUnquote(_, _ []byte, _ *[256]byte) (written, read int) { return 0, 0 }
+func vectorUnquote(_, _ []byte) (written, read int) { return 0, 0 }

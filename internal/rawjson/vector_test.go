@@ -21,12 +21,14 @@ func TestVectorAgreesWithPortable(t *testing.T) {
 			text = append(text, []string{faults[random.IntN(len(faults))], `"`}[i]...)
 		}
 		var results [2]string
+		place := random.Int()
 		for i, vector := range []bool{false, available} {
 			hasVector = vector
 			if err := Check(text); err != nil {
 				results[i] = err.Error()
 			} else {
-				results[i] = string(Unquote([]byte("text: "), text))
+				at := place % (len(Text(text)) + 1)
+				results[i] = string(Unquote([]byte("text: "), text)) + string(Apply(text, Requote(nil, text, 0, []Edit{{at, at, "here"}})))
 			}
 		}
 		if results[0] != results[1] {
