@@ -34,6 +34,7 @@ type block struct {
 
 	parsed chan struct{}
 	lines  []Line
+	breaks int // how many line ends data has
 }
 
 // readBlocks sends the input as blocks, the last of which has an error.
@@ -87,7 +88,8 @@ func readLines(in io.Reader, buf []byte, size int) (lines, rest []byte, err erro
 // parse makes a Line of each physical line, with Number counting from 1 in the block.
 func (b *block) parse() {
 	defer close(b.parsed)
-	b.lines = make([]Line, 0, min(bytes.Count(b.data, []byte("\n"))+1, len(b.data)/64+1))
+	b.breaks = bytes.Count(b.data, []byte("\n"))
+	b.lines = make([]Line, 0, min(b.breaks+1, len(b.data)/64+1))
 	offset, number := b.offset, 0
 	for physical := range bytes.Lines(b.data) {
 		number++

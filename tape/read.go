@@ -1,7 +1,6 @@
 package tape
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -110,7 +109,7 @@ func (r *Reader) read() error {
 				return err
 			}
 		}
-		linesBefore += bytes.Count(b.data, []byte("\n"))
+		linesBefore += b.breaks
 		if errors.Is(b.err, io.EOF) {
 			return r.finish()
 		} else if b.err != nil {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"runtime/metrics"
 	"time"
 
 	"github.com/itchyny/gojq"
@@ -19,7 +18,6 @@ const (
 	timeLimit   = 2 * time.Second // and a second more for each megabyte of input
 	memoryLimit = 192 << 20
 	maxIndex    = 1 << 20
-	watchEvery  = time.Millisecond
 )
 
 // ErrLimit is wrapped by the error of an expression that went past a limit.
@@ -48,21 +46,19 @@ func Compile(query *gojq.Query) (*Program, error) {
 
 // Run returns the outputs for an input of about size bytes.
 func (p *Program) Run(input any, size int) ([]any, error) {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	done := make(chan struct{})
-	watcher := time.AfterFunc(watchEvery, func() { watch(cancel, done, timeLimit+time.Duration(size)*time.Microsecond) })
-	defer func() { watcher.Stop(); close(done); cancel(nil) }()
+	w := startWatching(timeLimit + time.Duration(size)*time.Microsecond)
+	defer w.stop()
 
 	var outputs []any
 	budget := memoryLimit + 32*size
-	for results := p.code.RunWithContext(ctx, input); ; {
+	for results := p.code.RunWithContext(w.ctx, input); ; {
 		v, more := results.Next()
 		err, failed := v.(error)
 		switch {
 		case !more:
 			return outputs, nil
-		case ctx.Err() != nil:
-			return nil, context.Cause(ctx)
+		case w.ctx.Err() != nil:
+			return nil, context.Cause(w.ctx)
 		case failed:
 			return nil, err
 		case !fits(v, &budget, 0):
@@ -70,36 +66,6 @@ func (p *Program) Run(input any, size int) ([]any, error) {
 		}
 		outputs = append(outputs, v)
 	}
-}
-
-func watch(cancel context.CancelCauseFunc, done <-chan struct{}, limit time.Duration) {
-	deadline, start := time.Now().Add(limit), heapSize()
-	allowed := start + max(memoryLimit, 2*start)
-	var cause error
-	for {
-		select {
-		case <-done:
-			return
-		case <-time.After(watchEvery):
-		}
-		heap, late := heapSize(), time.Since(deadline)
-		switch {
-		case cause != nil && (heap > allowed+memoryLimit || late > time.Second) && OnRunaway != nil:
-			OnRunaway(cause)
-		case heap > allowed:
-			cause = errTooBig
-			cancel(cause)
-		case late > 0:
-			cause = errTooSlow
-			cancel(cause)
-		}
-	}
-}
-
-func heapSize() uint64 {
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
 }
 
 // fits weighs a value as it would be written out. A value that holds itself
