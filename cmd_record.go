@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 
 	"github.com/mcptape/mcptape/internal/check"
 	"github.com/mcptape/mcptape/internal/cli"
@@ -119,6 +120,9 @@ func checkRecordFlags(f *cli.Flags, scripted, remote bool) error {
 // proxy never fails for the tape's sake: the traffic matters more.
 func (r *recording) proxy(listener *transport.Listener) error {
 	env, target := r.env, r.live.Target
+	if runtime.GOMAXPROCS(0) == 1 {
+		runtime.GOMAXPROCS(2) // the read of stdin blocks, and would hold up each answer until the runtime noticed
+	}
 	signals := make(chan os.Signal, 1)
 	var server *transport.Process
 	if listener == nil {
