@@ -37,7 +37,7 @@ tapes apply. It exits 1 if the runs differ.`,
 			if err != nil {
 				return err
 			}
-			keepHeapTight(45)
+			paceHeap(7, 30)
 			var runs [2]*diff.Run
 			var group errgroup.Group
 			for i, source := range sources {

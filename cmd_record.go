@@ -65,7 +65,7 @@ func setupRecord(f *cli.Flags) func(*cli.Env) error {
 		if len(env.Args) > 0 {
 			return cli.Hint(fmt.Errorf("record takes no argument, but got %q", env.Args[0]), "the server's command goes after --")
 		}
-		keepHeapTight(60)
+		paceHeap(0, 60)
 		r := &recording{env: env}
 		if r.live, err = server(env, rules, secrets()); err != nil {
 			return err

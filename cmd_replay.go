@@ -44,7 +44,7 @@ recorded call. Over stdio a piped tape is passed as <(...).`,
 				return err
 			}
 			defer file.Close()
-			keepHeapTight(85)
+			paceHeap(12, 45)
 			server, err := replay.Load(file, replay.Options{Settings: *rules, Strict: *strict, Timing: *timing == "recorded", Warnf: env.Warnf})
 			if err != nil {
 				return err

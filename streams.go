@@ -37,7 +37,7 @@ func untilStopped() context.Context {
 // runAsFilter is for the commands that stream. In a live pipeline they outlast Ctrl-C,
 // which the recorder before them got too, for long enough to read the end of the tape.
 func runAsFilter(in *input.Input) {
-	debug.SetGCPercent(200) // they hold little, so collecting less often costs a few megabytes
+	paceHeap(12, 60)
 	in.Interrupted = sync.OnceValue(func() <-chan struct{} {
 		done, wait := make(chan struct{}), transport.Grace/2
 		if in.Follow {
@@ -48,9 +48,15 @@ func runAsFilter(in *input.Input) {
 	})
 }
 
-// keepHeapTight is for the commands that stay running or index a whole tape. By
-// default the heap grows to twice what is in use, and to 4 MB at the least.
-func keepHeapTight(growthPercent int) { debug.SetGCPercent(growthPercent) }
+// ballast is never touched, so it takes no memory, but the collector counts it as in use.
+var ballast []byte
+
+// paceHeap lets garbage reach spareMB plus a percentage of what is in use. The
+// default, a percentage alone, collects a small heap too often and a large one too late.
+func paceHeap(spareMB, percent int) {
+	ballast = make([]byte, spareMB<<20*100/percent)
+	debug.SetGCPercent(percent)
+}
 
 // writeTo calls produce with stdout, or with a file that replaces path only if all goes well.
 func writeTo(env *cli.Env, path string, produce func(io.Writer) error) error {
