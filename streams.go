@@ -49,7 +49,7 @@ func runAsFilter(in *input.Input) {
 }
 
 // ballast is never touched, so it takes no memory, but the collector counts it as in use.
-var ballast []byte
+var ballast []byte //nolint:unused // only the collector reads it
 
 // paceHeap lets garbage reach spareMB plus a percentage of what is in use. The
 // default, a percentage alone, collects a small heap too often and a large one too late.
