@@ -97,14 +97,6 @@ func isCompared(recorded *tape.Call) bool {
 	return recorded.Status.IsAnswered() && (recorded.Method != mcp.GetTask || !mcp.TaskIsWorking(recorded.Result))
 }
 
-// changesIn compares what the server sent: its answer, or its own request.
-func changesIn(comparer compare.Comparer, old, fresh *tape.Call) ([]compare.Change, error) {
-	if old.From == tape.Server {
-		return comparer.Requests(old, fresh)
-	}
-	return comparer.Answers(old, fresh)
-}
-
 // Sessions returns the sessions of t that can be checked, or why there are none.
 func (c *Checker) Sessions(t *input.Tape) ([]*input.Session, error) {
 	var sessions []*input.Session

@@ -57,8 +57,7 @@ func (s *secrets) learnFrom(result *drive.Result) {
 		text := compare.ScalarText(value)
 		if _, labels := placeholder.Split(pattern); len(labels) > 0 && !placeholder.In([]byte(s.hide(text))) {
 			for i, secret := range placeholder.Values(pattern, text) {
-				base, _, _ := strings.Cut(labels[i], "#")
-				s.redactor.Remember(s.session, base, secret)
+				s.redactor.Remember(s.session, placeholder.Base(labels[i]), secret)
 			}
 		}
 	})

@@ -108,7 +108,7 @@ func (c *Checker) verdictOn(result *drive.Result, r *run) (v *Verdict, err error
 	default:
 		comparer := r.comparer
 		comparer.Table = result.Table
-		v.changes, err = changesIn(comparer, call, result.Live)
+		v.changes, err = comparer.FromServer(call, result.Live)
 		if v.Details = compare.Details(v.changes, r.secrets.hide); c.Settings.Allows(v.changes) {
 			v.Outcome = Passed
 		}

@@ -34,6 +34,14 @@ func (c *Comparer) Answers(old, fresh *tape.Call) ([]Change, error) {
 	return c.compare(old, fresh, "result", "error")
 }
 
+// FromServer returns the changes in what the server sent: its answer, or its own request.
+func (c *Comparer) FromServer(old, fresh *tape.Call) ([]Change, error) {
+	if old.From == tape.Server {
+		return c.Requests(old, fresh)
+	}
+	return c.Answers(old, fresh)
+}
+
 func (c *Comparer) compare(old, fresh *tape.Call, fields ...string) ([]Change, error) {
 	translated := c.Translate(old)
 	if sameBytes(translated, fresh, fields) {

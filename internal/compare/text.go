@@ -28,11 +28,7 @@ func (d *differ) textStandsFor(recorded, text string) bool {
 	return placeholder.Matches(recorded, text)
 }
 
-func sameLabel(a, b string) bool {
-	a, _, _ = strings.Cut(a, "#")
-	b, _, _ = strings.Cut(b, "#")
-	return a == b
-}
+func sameLabel(a, b string) bool { return placeholder.Base(a) == placeholder.Base(b) }
 
 // isCutFrom knows mcp-blackbox's "start…[N more chars]", counted in UTF-16 units.
 func isCutFrom(recorded, text string) bool {

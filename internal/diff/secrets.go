@@ -2,10 +2,10 @@ package diff
 
 import (
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/mcptape/mcptape/internal/placeholder"
 	"github.com/mcptape/mcptape/redact"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -27,8 +27,7 @@ func hider(options redact.Options, rows []Row) (func(string) string, error) {
 	err := group.Wait()
 	redactor := redact.New(options)
 	for _, s := range slices.Concat(found[:]...) {
-		name, _, _ := strings.Cut(s.label, "#")
-		redactor.Remember(nil, name, s.value)
+		redactor.Remember(nil, placeholder.Base(s.label), s.value)
 	}
 	return func(text string) string { return redactor.Text(nil, text) }, err
 }

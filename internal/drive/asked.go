@@ -87,11 +87,12 @@ func (c *client) resultOf(n int) *Result {
 
 func (c *client) expectStep(s step) {
 	seen := func() bool { return c.results[s.expect] != nil }
+	limit := min(c.Timeout, lateRequestWait+2*max(s.delay, 0))
 	if parent := c.resultOf(s.expect.Parent); parent != nil && parent.Live != nil {
 		// If the call hangs instead, its own wait reports that.
-		c.waitFor(min(c.Timeout, lateRequestWait+2*max(s.delay, 0)), func() bool { return seen() || parent.Live.Ended() })
+		c.waitFor(limit, func() bool { return seen() || parent.Live.Ended() })
 	} else if !c.stopped() {
-		c.waitFor(min(c.Timeout, lateRequestWait+2*max(s.delay, 0)), seen)
+		c.waitFor(limit, seen)
 	}
 }
 

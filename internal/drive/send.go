@@ -1,8 +1,6 @@
 package drive
 
 import (
-	"bytes"
-	"slices"
 	"time"
 
 	"github.com/mcptape/mcptape/internal/mcp"
@@ -46,7 +44,7 @@ func (c *client) sendStep(s step) {
 	}
 	msg := messages[0]
 	if s.batch {
-		msg = slices.Concat([]byte("["), bytes.Join(messages, []byte(",")), []byte("]"))
+		msg = mcp.NewBatch(messages)
 	}
 	for _, part := range c.send(msg) {
 		if part.Role == tape.Request {

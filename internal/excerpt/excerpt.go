@@ -5,6 +5,7 @@ package excerpt
 import (
 	"bytes"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/mcptape/mcptape/filter"
@@ -161,15 +162,11 @@ func (e *Excerpt) halves(call *tape.Call, selected bool) (_ []tape.Part, err err
 
 func (e *Excerpt) flush() error {
 	slices.SortStableFunc(e.ready, func(a, b tape.Part) int { return a.Line.Number - b.Line.Number })
-	for rest := e.ready; len(rest) > 0; {
-		line, n := rest[0].Line, 1
-		for n < len(rest) && rest[n].Line == line {
-			n++
-		}
-		if err := e.Write(LineOf(rest[:n])); err != nil {
+	for line := range LinesOf(e.ready) {
+		if err := e.Write(line); err != nil {
 			return err
 		}
-		if rest = rest[n:]; line.End != nil {
+		if line.End != nil {
 			delete(e.sessions, line.Session)
 		}
 	}
@@ -178,8 +175,21 @@ func (e *Excerpt) flush() error {
 	return nil
 }
 
-// LineOf returns the line of parts, holding just their messages.
-func LineOf(parts []tape.Part) *tape.Line {
+// LinesOf yields a line for each run of parts that share one, holding just their messages.
+func LinesOf(parts []tape.Part) iter.Seq[*tape.Line] {
+	return func(yield func(*tape.Line) bool) {
+		for start, end := 0, 0; start < len(parts); start = end {
+			for end < len(parts) && parts[end].Line == parts[start].Line {
+				end++
+			}
+			if !yield(lineOf(parts[start:end])) {
+				return
+			}
+		}
+	}
+}
+
+func lineOf(parts []tape.Part) *tape.Line {
 	line := parts[0].Line
 	if line.Msg == nil || parts[0].Msg == nil {
 		return line
@@ -197,7 +207,7 @@ func LineOf(parts []tape.Part) *tape.Line {
 	if sorted := func(list [][]byte) [][]byte { return slices.SortedFunc(slices.Values(list), bytes.Compare) }; slices.EqualFunc(sorted(messages), sorted(rawjson.Elements(line.Msg)), bytes.Equal) {
 		return line
 	}
-	return line.WithMsg(slices.Concat([]byte("["), bytes.Join(messages, []byte(",")), []byte("]")))
+	return line.WithMsg(mcp.NewBatch(messages))
 }
 
 // Lines reads sources as lines: all of them, or an excerpt if the input has a selection.

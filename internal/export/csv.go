@@ -49,7 +49,7 @@ func inert(text string) string {
 		text = "'" + text
 	}
 	if len(text) > maxCell {
-		text = strings.ToValidUTF8(text[:maxCell-len("…")], "") + "…"
+		text = term.Head(text, maxCell-len("…")) + "…"
 	}
 	return text
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -157,4 +158,4 @@ func attributes(pairs ...string) (list []any) {
 	return list
 }
 
-func bounded(text string) string { return strings.ToValidUTF8(text[:min(len(text), maxAttribute)], "") }
+func bounded(text string) string { return term.Head(text, maxAttribute) }

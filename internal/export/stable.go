@@ -131,12 +131,8 @@ func (s *stableSession) appendRest(parts []tape.Part, call *tape.Call) []tape.Pa
 }
 
 func (s *stableSession) put(parts ...tape.Part) {
-	for len(parts) > 0 {
-		n := 1
-		for n < len(parts) && parts[n].Line == parts[0].Line {
-			n++
-		}
-		s.out, parts = append(s.out, s.steady(excerpt.LineOf(parts[:n]))), parts[n:]
+	for line := range excerpt.LinesOf(parts) {
+		s.out = append(s.out, s.steady(line))
 	}
 }
 

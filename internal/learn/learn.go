@@ -108,11 +108,7 @@ func (l *learner) look(t *trial) (changes []compare.Change, ok bool, err error) 
 			return nil, false, err
 		}
 	}
-	if a.From == tape.Server {
-		changes, err = l.comparer.Requests(a, b)
-	} else {
-		changes, err = l.comparer.Answers(a, b)
-	}
+	changes, err = l.comparer.FromServer(a, b)
 	// What the tape hides is compared by its placeholder, which any value fits.
 	changes = slices.DeleteFunc(changes, func(change compare.Change) bool {
 		recorded, _ := change.Path.In(t.views[0])

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/term"
 )
 
 // A blank is a part of a text that varies, with the literal text that finds it.
@@ -59,7 +60,7 @@ func (b *blank) anchor(text string, spans, unsteady []span) {
 	}
 	if b.shape == anyText || b.shape == nonSpace {
 		b.tail, _, _ = strings.Cut(text[b.end:next], "\n")
-		b.tail = strings.ToValidUTF8(b.tail[:min(len(b.tail), 2*fewestBytes)], "")
+		b.tail = term.Head(b.tail, 2*fewestBytes)
 		if b.after = regexp.QuoteMeta(b.tail); b.tail == "" && b.shape == anyText {
 			b.after = "(?m:$)"
 		}

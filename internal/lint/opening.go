@@ -2,7 +2,6 @@ package lint
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 
 	"github.com/mcptape/mcptape/internal/mcp"
@@ -57,7 +56,7 @@ func (s *session) checkRequestEra(m mcp.Message) {
 	switch missing := mcp.MissingMeta(m.Params); {
 	case isModern && missing != "":
 		s.found(missingMeta, "%s lacks %q in params._meta", m.Label(), missing)
-	case isModern && slices.Contains([]string{mcp.Ping, mcp.SetLogLevel, mcp.Subscribe, mcp.Unsubscribe}, m.Method):
+	case isModern && mcp.IsLegacyOnly(m.Method):
 		s.found(wrongEra, "%s is gone from %s", m.Method, mcp.FirstModernVersion)
 	case isModern, m.Method == mcp.Ping, !s.isWhole(), s.part.Line.HTTP != nil && !s.opened:
 	case !s.opened:

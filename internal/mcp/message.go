@@ -3,6 +3,7 @@
 package mcp
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/mcptape/mcptape/internal/rawjson"
@@ -143,6 +144,11 @@ func IDKey(id []byte) string {
 // NewRequest returns a request, or a notification if id is nil.
 func NewRequest(id []byte, method string, params []byte) []byte {
 	return envelope(id, "method", rawjson.Quote(method), params)
+}
+
+// NewBatch returns messages as one batch.
+func NewBatch(messages [][]byte) []byte {
+	return slices.Concat([]byte("["), bytes.Join(messages, []byte(",")), []byte("]"))
 }
 
 // NewResult returns a successful answer.

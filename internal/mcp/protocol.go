@@ -75,6 +75,11 @@ func IsModernError(code int) bool {
 	return code <= CodeHeaderMismatch && code >= CodeUnsupportedVersion
 }
 
+// IsLegacyOnly reports whether method is a request, after the handshake, that the modern era no longer has.
+func IsLegacyOnly(method string) bool {
+	return method == Ping || method == SetLogLevel || method == Subscribe || method == Unsubscribe
+}
+
 // IsHandshake reports whether method opens a session in either era.
 func IsHandshake(method string) bool {
 	return method == Initialize || method == Initialized || method == Discover

@@ -107,3 +107,9 @@ func Values(pattern, text string) (values []string) {
 	}
 	return values
 }
+
+// Base returns a label without the #2 that tells a second value from the first.
+func Base(label string) string {
+	base, _, _ := strings.Cut(label, "#")
+	return base
+}

@@ -3,7 +3,6 @@ package replay
 import (
 	"bytes"
 	"context"
-	"slices"
 	"sync"
 
 	"github.com/mcptape/mcptape/internal/mcp"
@@ -104,7 +103,7 @@ func batchOf(responses []*Response) *Response {
 			})
 		}
 		if len(answers) > 0 {
-			send(slices.Concat([]byte("["), bytes.Join(answers, []byte(",")), []byte("]")))
+			send(mcp.NewBatch(answers))
 		}
 	}}
 	for _, response := range responses {

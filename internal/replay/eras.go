@@ -46,7 +46,7 @@ func (c *Client) respondModern(r request) *Response {
 		return response
 	case r.Method != mcp.Initialize && !slices.Contains(f.versions, r.profile.version):
 		return c.unsupported(r)
-	case slices.Contains([]string{mcp.Initialize, mcp.Ping, mcp.SetLogLevel, mcp.Subscribe, mcp.Unsubscribe}, r.Method) && c.lookUp(r.Label, r.Params, true) == nil:
+	case (r.Method == mcp.Initialize || mcp.IsLegacyOnly(r.Method)) && c.lookUp(r.Label, r.Params, true) == nil:
 		return answerWith(mcp.NewError(r.ID, mcp.CodeMethodNotFound, "Method not found", nil))
 	case r.Method == mcp.Discover:
 		return c.recordedOr(r, f.discoverResult())

@@ -73,6 +73,9 @@ func Clip(text string, width int) string {
 	return displaywidth.TruncateString(Safe(text), max(width, 1), "…")
 }
 
+// Head returns at most the first size bytes of text, as valid UTF-8.
+func Head(text string, size int) string { return strings.ToValidUTF8(text[:min(len(text), size)], "") }
+
 // Pad fills text with spaces up to width columns.
 func Pad(text string, width int) string { return text + strings.Repeat(" ", max(0, width-Width(text))) }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/show"
 	"github.com/mcptape/mcptape/internal/stats"
+	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -115,7 +116,7 @@ func (f *feed) read(locked func(func())) error {
 
 func (f *feed) add(r *row, parent int) {
 	r.feed, r.index, f.rows = f, len(f.rows), append(f.rows, r)
-	if r.gist = strings.Clone(strings.ToValidUTF8(r.gist[:min(len(r.gist), maxGist)], "")); parent > 0 {
+	if r.gist = strings.Clone(term.Head(r.gist, maxGist)); parent > 0 {
 		r.parent = f.calls[parent-1]
 		r.parent.children = append(r.parent.children, r)
 	} else {
@@ -181,8 +182,7 @@ func (f *feed) end(call *tape.Call, shelf io.ReaderAt, kept bool) {
 	r := f.calls[call.N-1]
 	r.waiting, r.hidden, r.sample, r.call = false, !kept, stats.SampleOf(call), tape.Shelve(call, shelf)
 	if call.Status.IsError() {
-		text := mcp.ErrorText(call.Result, call.Error)
-		r.gist = strings.Clone(strings.ToValidUTF8(text[:min(len(text), maxGist)], ""))
+		r.gist = strings.Clone(term.Head(mcp.ErrorText(call.Result, call.Error), maxGist))
 		f.errors++
 	}
 }
