@@ -81,7 +81,7 @@ func tapesToDelete(dir tape.Dir, refs []string, olderThan time.Duration) ([]tape
 		}), nil
 	}
 	if len(refs) == 0 {
-		return nil, cli.Hint(errors.New("delete needs a tape, or --older-than"), "mcptape list shows the tapes")
+		return nil, term.Hint(errors.New("delete needs a tape, or --older-than"), "mcptape list shows the tapes")
 	}
 	var entries []tape.Entry
 	for _, ref := range refs {

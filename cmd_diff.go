@@ -8,6 +8,7 @@ import (
 	"github.com/mcptape/mcptape/internal/cli"
 	"github.com/mcptape/mcptape/internal/diff"
 	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/term"
 )
 
 var diffCommand = &cli.Command{
@@ -29,7 +30,7 @@ tapes apply. It exits 1 if the runs differ.`,
 		allowFlag(f, rules)
 		return func(env *cli.Env) error {
 			if len(env.Args) != 2 || (env.Args[0] == input.Stdin && env.Args[1] == input.Stdin) {
-				return cli.Hint(errors.New("diff takes two tapes, of which one may be -"), "mcptape diff NAME~1 NAME compares the last two runs of a server")
+				return term.Hint(errors.New("diff takes two tapes, of which one may be -"), "mcptape diff NAME~1 NAME compares the last two runs of a server")
 			}
 			in := reading(env)
 			in.Strict, in.Idle = true, nil

@@ -7,6 +7,7 @@ import (
 	"github.com/mcptape/mcptape/filter"
 	"github.com/mcptape/mcptape/internal/cli"
 	"github.com/mcptape/mcptape/internal/excerpt"
+	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -36,12 +37,12 @@ it gives no output, the call stays as it is. With --edit, EXPR may be left out.`
 			runAsFilter(in)
 			isOptional := *edit != nil || in.Select != nil
 			if len(args) == 0 && !isOptional {
-				return cli.Hint(errors.New("filter needs an expression"), `for example: mcptape filter '.status == "error"' latest`)
+				return term.Hint(errors.New("filter needs an expression"), `for example: mcptape filter '.status == "error"' latest`)
 			}
 			if len(args) > 0 && (!isOptional || !in.IsTape(args[0])) {
 				expr, err := filter.Compile(args[0])
 				if err != nil && in.IsTape(args[0]) {
-					return cli.Hint(err, "the expression comes before the tape")
+					return term.Hint(err, "the expression comes before the tape")
 				} else if err != nil {
 					return err
 				}

@@ -55,7 +55,7 @@ each is running, ended, or was killed. A terminal gets the newest 20. With
 			case *asJSON:
 				return printJSON(env.Data(), summaries)
 			case len(entries) == 0:
-				env.Warn(cli.Hint(fmt.Errorf("no tapes in %s", dir), "mcptape record -- SERVER makes one, and mcptape wrap sets up a client to"))
+				env.Warn(term.Hint(fmt.Errorf("no tapes in %s", dir), "mcptape record -- SERVER makes one, and mcptape wrap sets up a client to"))
 				return nil
 			}
 			if show.List(env.Out, summaries, time.Now()); !f.Given("limit") && len(summaries) == *limit && len(entries) > *limit {

@@ -63,7 +63,7 @@ func setupRecord(f *cli.Flags) func(*cli.Env) error {
 	reading, server, secrets, rules := inputFlags(f), serverFlags(f), redactFlags(f), ruleFlags(f)
 	return func(env *cli.Env) (err error) {
 		if len(env.Args) > 0 {
-			return cli.Hint(fmt.Errorf("record takes no argument, but got %q", env.Args[0]), "the server's command goes after --")
+			return term.Hint(fmt.Errorf("record takes no argument, but got %q", env.Args[0]), "the server's command goes after --")
 		}
 		paceHeap(0, 60)
 		r := &recording{env: env}

@@ -37,7 +37,7 @@ recorded call. Over stdio a piped tape is passed as <(...).`,
 				return err
 			}
 			if source.Path == "" && !f.Given("listen") {
-				return cli.Hint(errors.New("replay needs stdin for its client, so the tape cannot come from there"), "name a TAPE, or pass a pipe as <(...)")
+				return term.Hint(errors.New("replay needs stdin for its client, so the tape cannot come from there"), "name a TAPE, or pass a pipe as <(...)")
 			}
 			file, err := in.Open(source)
 			if err != nil {

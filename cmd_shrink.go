@@ -56,7 +56,7 @@ The calls are really executed, many times over, each time on a fresh server.`,
 			case err != nil && shrunk.Failure == "":
 				return err
 			case shrunk.Failure == "":
-				env.Warn(cli.Hint(errors.New("the server does not fail on this tape"), "--until EXPR says what counts as failing, beyond a crash or a timeout"))
+				env.Warn(term.Hint(errors.New("the server does not fail on this tape"), "--until EXPR says what counts as failing, beyond a crash or a timeout"))
 				return cli.Finding
 			}
 			env.Warnf("%d of %s, after %s: %s", len(shrunk.Calls), term.Count(shrunk.Before, "call"), term.Count(shrunk.Runs, "run"), shrunk.Failure)

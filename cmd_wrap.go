@@ -150,11 +150,11 @@ func checkServersExist(files []*clientconfig.File, names []string) error {
 		}
 	}
 	if len(known) == 0 {
-		return cli.Hint(errors.New("no client config with a server was found"), "--config FILE names one")
+		return term.Hint(errors.New("no client config with a server was found"), "--config FILE names one")
 	}
 	for _, name := range names {
 		if err := fmt.Errorf("no config has a server named %q", name); !slices.Contains(known, name) {
-			return cli.Hint(err, "there are %s", strings.Join(slices.Compact(slices.Sorted(slices.Values(known))), ", "))
+			return term.Hint(err, "there are %s", strings.Join(slices.Compact(slices.Sorted(slices.Values(known))), ", "))
 		}
 	}
 	return nil

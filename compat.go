@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mcptape/mcptape/internal/cli"
+	"github.com/mcptape/mcptape/internal/term"
 )
 
 // rewriteOlderSpellings takes the command lines of RelayOrb and mcp-blackbox. docs/migrating.md lists them.
@@ -30,7 +30,7 @@ func rewriteOlderSpellings(args []string) ([]string, error) {
 	for i := 0; i < len(own); i++ {
 		switch name, value, joined := strings.Cut(own[i], "="); {
 		case name == "--db":
-			return nil, cli.Hint(errors.New("there is no database: each recording is a file in a directory"), "--dir DIR, or $MCPTAPE_DIR, chooses that directory")
+			return nil, term.Hint(errors.New("there is no database: each recording is a file in a directory"), "--dir DIR, or $MCPTAPE_DIR, chooses that directory")
 		case name == "--out":
 			own[i] = "--output" + own[i][len(name):]
 		case name == "--redact" && verb == "record":

@@ -15,6 +15,7 @@ import (
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/drive"
 	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/redact"
 	"github.com/mcptape/mcptape/tape"
@@ -124,7 +125,7 @@ func serverFlags(f *cli.Flags) func(*cli.Env, *compare.Settings, redact.Options)
 		target := drive.Target{Command: env.Server, Remote: *remote, Setup: *setup}
 		switch {
 		case target.Remote == nil && len(env.Server) == 0:
-			return nil, cli.Hint(errors.New("no server is given"), "put its command after --, or give --url; a tape's own command is never run")
+			return nil, term.Hint(errors.New("no server is given"), "put its command after --, or give --url; a tape's own command is never run")
 		case target.Remote != nil && len(env.Server) > 0:
 			return nil, errors.New("give either --url or a command, not both")
 		case target.Remote == nil && len(*headers) > 0:

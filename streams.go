@@ -16,6 +16,7 @@ import (
 	"github.com/mcptape/mcptape/internal/cli"
 	"github.com/mcptape/mcptape/internal/fsutil"
 	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/internal/transport"
 )
 
@@ -99,7 +100,7 @@ func printJSON(out io.Writer, v any) error {
 // oneTape resolves the only TAPE that a command takes.
 func oneTape(in *input.Input, args []string) (input.Source, error) {
 	if len(args) > 1 {
-		return input.Source{}, cli.Hint(fmt.Errorf("one tape is expected, not %d", len(args)), "cat joins tapes, and <(cat A B) passes the result")
+		return input.Source{}, term.Hint(fmt.Errorf("one tape is expected, not %d", len(args)), "cat joins tapes, and <(cat A B) passes the result")
 	}
 	sources, err := in.Resolve(args)
 	if err != nil {

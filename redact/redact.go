@@ -15,8 +15,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcptape/mcptape/filter"
-	"github.com/mcptape/mcptape/internal/placeholder"
 	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -190,5 +190,5 @@ func (r *Redactor) hide(v *vault, name, value string) string {
 	if r.options.OnSecret != nil {
 		r.options.OnSecret(label, value)
 	}
-	return placeholder.For(label)
+	return subst.Placeholder(label)
 }

@@ -3,8 +3,8 @@ package redact
 import (
 	"slices"
 
-	"github.com/mcptape/mcptape/internal/placeholder"
 	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/subst"
 )
 
 // A span is a secret in a text, with the name to label it by.
@@ -45,7 +45,7 @@ func (r *Redactor) scanText(v *vault, text []byte, wanted trigger) (spans, hidde
 		if len(hidden) > 0 && i < hidden[len(hidden)-1].end {
 			continue
 		}
-		if label, length := placeholder.At(text[i:]); length > 0 {
+		if label, length := subst.PlaceholderAt(text[i:]); length > 0 {
 			v.reserve(label)
 			hidden = append(hidden, span{start: i, end: i + length})
 			continue

@@ -5,7 +5,7 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/mcptape/mcptape/internal/placeholder"
+	"github.com/mcptape/mcptape/internal/subst"
 )
 
 // triggers finds, in one pass over text, the few places where a rule might
@@ -32,7 +32,7 @@ func (t *triggers) addBuiltIn() {
 	for part := range strings.FieldsSeq("pas pwd ecr oke key uth ede oki jwt") {
 		t.add(part, triggerName)
 	}
-	t.add(placeholder.Prefix, triggerPlaceholder)
+	t.add(subst.PlaceholderPrefix, triggerPlaceholder)
 }
 
 func (t *triggers) add(start string, kind trigger) {

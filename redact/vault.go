@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mcptape/mcptape/internal/placeholder"
 	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/subst"
 )
 
 // minTracked is the shortest value that is hunted wherever it appears. Shorter
@@ -32,7 +32,7 @@ func (v *vault) remember(name, value string, given bool) string {
 	if label, ok := v.labels[value]; ok {
 		return label
 	}
-	base := placeholder.Label(name)
+	base := subst.Label(name)
 	label := base
 	for v.taken[label] > 0 {
 		v.taken[base]++

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/mcptape/mcptape/internal/placeholder"
 	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/subst"
 )
 
 // maxNesting bounds JSON inside text inside JSON; deeper text is read as prose.
@@ -152,7 +152,7 @@ func (w *walker) scalar(raw []byte, at position) {
 		hidden = w.hide(w.vault, string(at.name), string(raw))
 	case !rawjson.IsString(raw) || len(raw) == len(`""`):
 		return
-	case at.class >= secretName && !placeholder.In(raw) && !isMasked(rawjson.Text(raw)), string(at.name) == "auth" && isBasic(rawjson.Text(raw)):
+	case at.class >= secretName && !subst.HasPlaceholder(raw) && !isMasked(rawjson.Text(raw)), string(at.name) == "auth" && isBasic(rawjson.Text(raw)):
 		hidden = w.hideWhole(w.vault, string(at.name), rawjson.Text(raw))
 	default:
 		if text := w.textOf(raw, at); !isBinary(at.name, text) && !isToolLabel(at.name, text) {

@@ -13,7 +13,7 @@ import (
 	"github.com/mcptape/mcptape/internal/drive"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
-	"github.com/mcptape/mcptape/internal/placeholder"
+	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/redact"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -48,7 +48,7 @@ func (c *Checker) Options(session *input.Session, file string) (drive.Options, e
 	comparer, err := settings.For(session.Session, session.Rules, file, compare.Cwd())
 	options := drive.Options{Timeout: c.Timeout, Comparer: comparer, Version: c.Version, MirrorsParams: c.Target.Remote != nil, OnSend: c.onSend}
 	for label, value := range c.Fill {
-		options.Fill.AddText(placeholder.For(label), value)
+		options.Fill.AddText(subst.Placeholder(label), value)
 	}
 	return options, err
 }
@@ -56,7 +56,7 @@ func (c *Checker) Options(session *input.Session, file string) (drive.Options, e
 func (c *Checker) onSend(result *drive.Result) {
 	for _, label := range result.Unfilled {
 		if _, again := c.warned.LoadOrStore(label, true); !again {
-			c.Warnf("%s: sending the placeholder %s; --fill %s=ENVVAR sends the real value", result.Recorded.Label, placeholder.For(label), label)
+			c.Warnf("%s: sending the placeholder %s; --fill %s=ENVVAR sends the real value", result.Recorded.Label, subst.Placeholder(label), label)
 		}
 	}
 	if c.OnCall != nil {

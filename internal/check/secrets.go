@@ -9,8 +9,8 @@ import (
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/drive"
 	"github.com/mcptape/mcptape/internal/input"
-	"github.com/mcptape/mcptape/internal/placeholder"
 	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/redact"
 	"github.com/mcptape/mcptape/tape"
@@ -25,12 +25,12 @@ type secrets struct {
 func newSecrets(options redact.Options, recorded *input.Session) *secrets {
 	// A key whose every value is hidden was given to the recorder with --key.
 	hiddenOnly := map[string]bool{}
-	if slices.ContainsFunc(recorded.Parts, func(part tape.Part) bool { return placeholder.In(part.Msg) }) {
+	if slices.ContainsFunc(recorded.Parts, func(part tape.Part) bool { return subst.HasPlaceholder(part.Msg) }) {
 		for _, part := range recorded.Parts {
 			compare.Leaves(rawjson.Decode(part.Msg), nil, func(path compare.Path, leaf any) {
 				text, _ := leaf.(string)
 				was, seen := hiddenOnly[path.LastKey()]
-				hiddenOnly[path.LastKey()] = (was || !seen) && strings.HasPrefix(text, placeholder.Prefix+placeholder.Label(path.LastKey())) && placeholder.IsWhole(text)
+				hiddenOnly[path.LastKey()] = (was || !seen) && strings.HasPrefix(text, subst.PlaceholderPrefix+subst.Label(path.LastKey())) && subst.IsPlaceholder(text)
 			})
 		}
 	}
@@ -47,7 +47,7 @@ func (s *secrets) observe(event transport.Event) {
 
 // learnFrom remembers the live values that the tape has placeholders for.
 func (s *secrets) learnFrom(result *drive.Result) {
-	if result.Recorded == nil || result.Live == nil || !placeholder.In(result.Recorded.Result) {
+	if result.Recorded == nil || result.Live == nil || !subst.HasPlaceholder(result.Recorded.Result) {
 		return
 	}
 	live := rawjson.Decode(result.Live.Result)
@@ -55,9 +55,9 @@ func (s *secrets) learnFrom(result *drive.Result) {
 		pattern, _ := leaf.(string)
 		value, _ := path.In(live)
 		text := compare.ScalarText(value)
-		if _, labels := placeholder.Split(pattern); len(labels) > 0 && !placeholder.In([]byte(s.hide(text))) {
-			for i, secret := range placeholder.Values(pattern, text) {
-				s.redactor.Remember(s.session, placeholder.Base(labels[i]), secret)
+		if _, labels := subst.SplitAtPlaceholders(pattern); len(labels) > 0 && !subst.HasPlaceholder([]byte(s.hide(text))) {
+			for i, secret := range subst.HiddenValues(pattern, text) {
+				s.redactor.Remember(s.session, subst.BaseLabel(labels[i]), secret)
 			}
 		}
 	})

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcptape/mcptape/internal/cli"
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
-	"github.com/mcptape/mcptape/internal/placeholder"
 	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/subst"
+	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -58,13 +58,13 @@ func asRecorded(live, recorded []byte) []byte {
 			live = rawjson.Replace(live, was, path...)
 		}
 	}
-	if !placeholder.In(recorded) {
+	if !subst.HasPlaceholder(recorded) {
 		return live
 	}
 	compare.Leaves(rawjson.Decode(recorded), nil, func(path compare.Path, leaf any) {
-		if pattern, _ := leaf.(string); placeholder.IsWhole(pattern) {
+		if pattern, _ := leaf.(string); subst.IsPlaceholder(pattern) {
 			live = rawjson.EditAt(live, path, func(now []byte) []byte {
-				if text := rawjson.String(now); rawjson.IsNumber(now) || (text != "" && (placeholder.IsWhole(text) || !placeholder.In(now))) {
+				if text := rawjson.String(now); rawjson.IsNumber(now) || (text != "" && (subst.IsPlaceholder(text) || !subst.HasPlaceholder(now))) {
 					return rawjson.Quote(pattern)
 				}
 				return now
@@ -140,7 +140,7 @@ func locate(t *input.Tape, content []byte) (map[*tape.Line]int, error) {
 		i := bytes.Index(content[done:], line.Raw)
 		if i < 0 {
 			err := &tape.Error{File: t.Name, Line: line.Number, Err: errors.New("cannot edit this file in place: it is not a plain tape, or it has changed meanwhile")}
-			return nil, cli.Hint(err, "mcptape export %s -o FILE.jsonl writes a plain tape", t.Name)
+			return nil, term.Hint(err, "mcptape export %s -o FILE.jsonl writes a plain tape", t.Name)
 		}
 		starts[line], done = done+i, done+i+len(line.Raw)
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/learn"
 	"github.com/mcptape/mcptape/internal/mcp"
-	"github.com/mcptape/mcptape/internal/placeholder"
 	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/tape"
@@ -135,7 +135,7 @@ func (c *Checker) reasonFor(problem drive.Problem, outcome *drive.Outcome) strin
 // explain adds the likely cause and cure to a failure.
 func (s *Session) explain(v *Verdict) {
 	for _, label := range v.result.Unfilled {
-		v.Hints = append(v.Hints, fmt.Sprintf("it was sent the placeholder %s; --fill %s=ENVVAR sends the real value", placeholder.For(label), label))
+		v.Hints = append(v.Hints, fmt.Sprintf("it was sent the placeholder %s; --fill %s=ENVVAR sends the real value", subst.Placeholder(label), label))
 	}
 	for _, earlier := range s.Calls {
 		if earlier.Outcome != Failed {

@@ -85,8 +85,8 @@ func (e *Env) Warnf(format string, args ...any) { e.print(Program, fmt.Sprintf(f
 // Warn prints an error that does not end the command.
 func (e *Env) Warn(err error) {
 	e.print(Program, err.Error())
-	if hinted, ok := errors.AsType[*hintError](err); ok {
-		e.print("hint", hinted.hint)
+	if hint := term.HintOf(err); hint != "" {
+		e.print("hint", hint)
 	}
 }
 
@@ -104,18 +104,6 @@ type Exit int
 const Finding = Exit(1)
 
 func (e Exit) Error() string { return fmt.Sprintf("exit %d", int(e)) }
-
-type hintError struct {
-	error
-	hint string
-}
-
-func (e *hintError) Unwrap() error { return e.error }
-
-// Hint adds advice to an error.
-func Hint(err error, format string, args ...any) error {
-	return &hintError{err, fmt.Sprintf(format, args...)}
-}
 
 // Run runs the command that args name, and returns the exit code.
 func (a *App) Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
@@ -198,7 +186,7 @@ func (a *App) find(args []string) (*Command, []string, error) {
 	}
 	err := fmt.Errorf("unknown command %q", args[0])
 	if near := Nearest(args[0], names); near != "" {
-		return nil, nil, Hint(err, "did you mean %q?", near)
+		return nil, nil, term.Hint(err, "did you mean %q?", near)
 	}
-	return nil, nil, Hint(err, "%s help lists the commands", Program)
+	return nil, nil, term.Hint(err, "%s help lists the commands", Program)
 }

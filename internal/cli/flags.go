@@ -11,6 +11,8 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"github.com/peterbourgon/ff/v4"
+
+	"github.com/mcptape/mcptape/internal/term"
 )
 
 var errHelp = errors.New("help was asked for")
@@ -212,9 +214,9 @@ func (f *Flags) lookUp(arg string) (_ Flag, value string, hasValue bool, err err
 	}
 	err = fmt.Errorf("%s has no flag %s", f.set.GetName(), name)
 	if near := Nearest(name, names); near != "" {
-		return Flag{}, "", false, Hint(err, "did you mean %s?", near)
+		return Flag{}, "", false, term.Hint(err, "did you mean %s?", near)
 	}
-	return Flag{}, "", false, Hint(err, "%s help %s lists its flags", Program, f.set.GetName())
+	return Flag{}, "", false, term.Hint(err, "%s help %s lists its flags", Program, f.set.GetName())
 }
 
 func isHelpFlag(arg string) bool { return arg == "-h" || arg == "--help" || arg == "-help" }

@@ -7,28 +7,28 @@ import (
 	"strings"
 	"unicode/utf16"
 
-	"github.com/mcptape/mcptape/internal/placeholder"
+	"github.com/mcptape/mcptape/internal/subst"
 )
 
 // textStandsFor reports whether recorded is what a recorder would have kept of text.
 func (d *differ) textStandsFor(recorded, text string) bool {
-	literals, labels := placeholder.Split(recorded)
+	literals, labels := subst.SplitAtPlaceholders(recorded)
 	if len(labels) == 0 {
 		return isCutFrom(recorded, text)
 	}
 	// Where the other side's secrets can be found too, the text around them is
 	// known exactly, and a placeholder need not be trusted to stop at its own span.
 	hidden := text
-	if d.hide != nil && !placeholder.IsWhole(recorded) {
+	if d.hide != nil && !subst.IsPlaceholder(recorded) {
 		hidden = d.hide(text)
 	}
-	if otherLiterals, otherLabels := placeholder.Split(hidden); slices.EqualFunc(labels, otherLabels, sameLabel) {
+	if otherLiterals, otherLabels := subst.SplitAtPlaceholders(hidden); slices.EqualFunc(labels, otherLabels, sameLabel) {
 		return slices.Equal(literals, otherLiterals)
 	}
-	return placeholder.Matches(recorded, text)
+	return subst.Matches(recorded, text)
 }
 
-func sameLabel(a, b string) bool { return placeholder.Base(a) == placeholder.Base(b) }
+func sameLabel(a, b string) bool { return subst.BaseLabel(a) == subst.BaseLabel(b) }
 
 // isCutFrom knows mcp-blackbox's "start…[N more chars]", counted in UTF-16 units.
 func isCutFrom(recorded, text string) bool {

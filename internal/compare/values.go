@@ -8,8 +8,8 @@ import (
 
 	"github.com/mcptape/mcptape/filter"
 	"github.com/mcptape/mcptape/internal/align"
-	"github.com/mcptape/mcptape/internal/placeholder"
 	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/subst"
 )
 
 // A Change is one value that differs. Old or New is Absent if only one side has it.
@@ -119,7 +119,7 @@ func hash(v any) uint64 { return rawjson.Hash(rawjson.Encode(v)) }
 // standsFor reports whether hidden is a placeholder for a value that is not text.
 func standsFor(hidden, value any) bool {
 	text, ok := hidden.(string)
-	if !ok || !placeholder.IsWhole(text) || value == Absent {
+	if !ok || !subst.IsPlaceholder(text) || value == Absent {
 		return false
 	}
 	return !slices.Contains([]string{"null", "{}", "[]"}, string(rawjson.Encode(value)))
@@ -185,7 +185,7 @@ func (d *differ) byName(key string, a, b side) bool {
 		for i, element := range s.value.([]any) {
 			object, _ := element.(map[string]any)
 			name, ok := object[key].(string)
-			if !ok || placeholder.In([]byte(name)) {
+			if !ok || subst.HasPlaceholder([]byte(name)) {
 				return false
 			}
 			if indexes[name] == nil {

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcptape/mcptape/internal/placeholder"
 	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -48,7 +48,7 @@ func (c *converter) blackboxLine(raw []byte) bool {
 	if bytes.Contains(data, []byte(theirs)) {
 		data = blackboxPlaceholder().ReplaceAllFunc(data, func(match []byte) []byte {
 			key := blackboxPlaceholder().FindSubmatch(match)[1]
-			return slices.Concat(match[:len(match)-len(theirs)], []byte(placeholder.For(placeholder.Label(string(key)))))
+			return slices.Concat(match[:len(match)-len(theirs)], []byte(subst.Placeholder(subst.Label(string(key)))))
 		})
 	}
 	return c.add(after(c.start, rawjson.Get(raw, "t")), rawjson.GetString(raw, "dir"), data)

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/mcptape/mcptape/internal/placeholder"
 	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -67,13 +67,13 @@ func (c *converter) withOurPlaceholders(raw []byte) []byte {
 	}
 	return cassettePlaceholder().ReplaceAllFunc(raw, func(match []byte) []byte {
 		if c.labels[string(match)] == "" {
-			rule := placeholder.Label(string(cassettePlaceholder().FindSubmatch(match)[1]))
+			rule := subst.Label(string(cassettePlaceholder().FindSubmatch(match)[1]))
 			label := rule
 			for n := 2; c.labels[label] != ""; n++ {
 				label = rule + "#" + strconv.Itoa(n)
 			}
 			c.labels[string(match)], c.labels[label] = label, label
 		}
-		return []byte(placeholder.For(c.labels[string(match)]))
+		return []byte(subst.Placeholder(c.labels[string(match)]))
 	})
 }

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/mcptape/mcptape/internal/compare"
-	"github.com/mcptape/mcptape/internal/export"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
@@ -84,7 +83,7 @@ func (r *Run) sessionOf(recorded *tape.Session) *session {
 	s := r.sessions[recorded]
 	if s == nil {
 		s = &session{Session: recorded, index: len(r.sessions), polls: map[string]*item{}}
-		s.portable.AddDir(input.Cwd(recorded), export.StableCwd)
+		s.portable.AddDir(input.Cwd(recorded), subst.StableCwd)
 		if r.sessions[recorded] = s; s.index == 0 {
 			r.ID, r.Name = recorded.ID, cmp.Or(recorded.Header, &tape.Header{}).Name
 		}

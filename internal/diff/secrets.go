@@ -5,7 +5,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/mcptape/mcptape/internal/placeholder"
+	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/redact"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -27,7 +27,7 @@ func hider(options redact.Options, rows []Row) (func(string) string, error) {
 	err := group.Wait()
 	redactor := redact.New(options)
 	for _, s := range slices.Concat(found[:]...) {
-		redactor.Remember(nil, placeholder.Base(s.label), s.value)
+		redactor.Remember(nil, subst.BaseLabel(s.label), s.value)
 	}
 	return func(text string) string { return redactor.Text(nil, text) }, err
 }

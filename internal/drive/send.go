@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"github.com/mcptape/mcptape/internal/mcp"
-	"github.com/mcptape/mcptape/internal/placeholder"
 	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -35,7 +35,7 @@ func (c *client) sendStep(s step) {
 			result.Problem = NotSent
 			continue
 		}
-		if _, result.Unfilled = placeholder.Split(string(msg)); c.OnSend != nil {
+		if _, result.Unfilled = subst.SplitAtPlaceholders(string(msg)); c.OnSend != nil {
 			c.OnSend(result)
 		}
 	}

@@ -14,9 +14,6 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-// StableCwd stands for the working directory in a stable tape.
-const StableCwd = "/mcptape/cwd"
-
 // A Stable rewrites lines so that two recordings of the same calls are the same
 // bytes. It holds back only the sessions that start before an earlier one ends.
 type Stable struct {
@@ -55,7 +52,7 @@ func (w *Stable) Write(line *tape.Line) error {
 	if s == nil {
 		w.count++
 		s = &stableSession{number: w.count, exchanges: map[int]int{}, written: map[*tape.Call]bool{}}
-		s.table.AddDir(input.Cwd(line.Session), StableCwd)
+		s.table.AddDir(input.Cwd(line.Session), subst.StableCwd)
 		w.sessions[line.Session], w.queue = s, append(w.queue, s)
 	}
 	if line.From == tape.Client && line.Msg != nil && len(transport.AwaitedIn(line.Msg)) > 0 || line.From == "" {

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/mcptape/mcptape/filter"
-	"github.com/mcptape/mcptape/internal/cli"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -118,11 +117,11 @@ func (in *Input) resolve(ref string) (Source, error) {
 	case statErr == nil && in.Folders:
 		return Source{}, fmt.Errorf("%s holds no .jsonl file", ref)
 	case statErr == nil:
-		return Source{}, cli.Hint(fmt.Errorf("%s is a directory", ref), "name the tapes in it: %s/*.jsonl", strings.TrimRight(ref, "/"))
+		return Source{}, term.Hint(fmt.Errorf("%s is a directory", ref), "name the tapes in it: %s/*.jsonl", strings.TrimRight(ref, "/"))
 	case !errors.Is(statErr, fs.ErrNotExist):
 		return Source{}, statErr
 	}
-	return Source{}, cli.Hint(err, "mcptape list shows the tapes in %s", dir)
+	return Source{}, term.Hint(err, "mcptape list shows the tapes in %s", dir)
 }
 
 // Keeps reports whether call passes the selection.

@@ -7,9 +7,9 @@ import (
 	"os"
 	"time"
 
-	"github.com/mcptape/mcptape/internal/cli"
 	"github.com/mcptape/mcptape/internal/convert"
 	"github.com/mcptape/mcptape/internal/fsutil"
+	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -81,7 +81,7 @@ func (f *File) Lines(use func(*tape.Line) error) error {
 			err = use(line)
 		}
 		if errors.Is(err, tape.ErrBareMessages) {
-			return cli.Hint(err, "to get a tape from record on stdout, add -o -")
+			return term.Hint(err, "to get a tape from record on stdout, add -o -")
 		} else if err != nil {
 			return err
 		}

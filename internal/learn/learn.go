@@ -10,7 +10,6 @@ import (
 
 	"github.com/mcptape/mcptape/filter"
 	"github.com/mcptape/mcptape/internal/compare"
-	"github.com/mcptape/mcptape/internal/placeholder"
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
@@ -113,7 +112,7 @@ func (l *learner) look(t *trial) (changes []compare.Change, ok bool, err error) 
 	changes = slices.DeleteFunc(changes, func(change compare.Change) bool {
 		recorded, _ := change.Path.In(t.views[0])
 		pattern, _ := recorded.(string)
-		return placeholder.Matches(pattern, compare.ScalarText(change.Old)) && placeholder.Matches(pattern, compare.ScalarText(change.New))
+		return subst.Matches(pattern, compare.ScalarText(change.Old)) && subst.Matches(pattern, compare.ScalarText(change.New))
 	})
 	return changes, a.From == tape.Server || a.Status == t.Recorded.Status || l.noteState(t), err
 }

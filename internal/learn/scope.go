@@ -9,8 +9,8 @@ import (
 
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/mcp"
-	"github.com/mcptape/mcptape/internal/placeholder"
 	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -91,7 +91,7 @@ func everyIndex(path compare.Path) string {
 
 func (l *learner) selection(t *trial) []string {
 	call := t.Recorded
-	if call.Method == mcp.CallTool || len(l.unsteady(t, call.Label)) == 0 && !placeholder.In([]byte(call.Label)) {
+	if call.Method == mcp.CallTool || len(l.unsteady(t, call.Label)) == 0 && !subst.HasPlaceholder([]byte(call.Label)) {
 		return []string{fmt.Sprintf(".label == %s", rawjson.Quote(call.Label))}
 	}
 	return []string{l.condition(t, ".label", call.Label)}
@@ -100,13 +100,13 @@ func (l *learner) selection(t *trial) []string {
 // condition returns the jq test that path has the text, wherever it is run and whatever ids were minted.
 func (l *learner) condition(t *trial, path, text string) string {
 	spans := union(nil, l.unsteady(t, text))
-	if len(spans) == 0 && !placeholder.In([]byte(text)) {
+	if len(spans) == 0 && !subst.HasPlaceholder([]byte(text)) {
 		return fmt.Sprintf("%s == %s", path, rawjson.Quote(text))
 	}
 	for _, s := range slices.Backward(spans) {
-		text = text[:s.start] + placeholder.For("any") + text[s.end:]
+		text = text[:s.start] + subst.Placeholder("any") + text[s.end:]
 	}
-	literals, _ := placeholder.Split(text)
+	literals, _ := subst.SplitAtPlaceholders(text)
 	for i := range literals {
 		literals[i] = regexp.QuoteMeta(literals[i])
 	}
@@ -123,7 +123,7 @@ func (l *learner) tellApart(t, other *trial) (condition string) {
 		text, isText := leaf.(string)
 		if !isText && !slices.Contains(t.Moved.Olds(), compare.ScalarText(leaf)) {
 			condition = fmt.Sprintf("%s == %s", path, rawjson.Encode(leaf))
-		} else if isText && !slices.Contains(t.Moved.Olds(), text) && !placeholder.IsWhole(text) {
+		} else if isText && !slices.Contains(t.Moved.Olds(), text) && !subst.IsPlaceholder(text) {
 			condition = l.condition(t, path.String(), text)
 		}
 	})

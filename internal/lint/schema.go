@@ -15,8 +15,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/mcptape/mcptape/internal/mcp"
-	"github.com/mcptape/mcptape/internal/placeholder"
 	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/subst"
 )
 
 const (
@@ -73,7 +73,7 @@ func (s *session) validate(against *schema, raw []byte, r rule, tool string) {
 	fault, err := against.apply(value)
 	if against.unusable = err != nil; err != nil {
 		s.found(uncheckedSchema, "%s: %v", tool, err)
-	} else if fault != nil && !placeholder.In([]byte(fault.Error())) {
+	} else if fault != nil && !subst.HasPlaceholder([]byte(fault.Error())) {
 		s.found(r, "%s: %s", tool, innermost(fault))
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
-	"github.com/mcptape/mcptape/internal/placeholder"
+	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -126,7 +126,7 @@ func (l *loader) index(e *entry, call *tape.Call, modern bool) {
 	index := l.byLabel[call.Label]
 	if index == nil {
 		index = &labelIndex{label: call.Label, method: call.Method}
-		if l.byLabel[call.Label] = index; placeholder.In([]byte(call.Label)) {
+		if l.byLabel[call.Label] = index; subst.HasPlaceholder([]byte(call.Label)) {
 			l.hiddenLabels = append(l.hiddenLabels, call.Label)
 		}
 	}
@@ -135,7 +135,7 @@ func (l *loader) index(e *entry, call *tape.Call, modern bool) {
 	if g == nil {
 		g = &group{key: key}
 		l.groups[key], index.groups = g, append(index.groups, g)
-		if placeholder.In(call.Params) || compare.MayBeCut(call.Params) {
+		if subst.HasPlaceholder(call.Params) || compare.MayBeCut(call.Params) {
 			index.hidden = append(index.hidden, g)
 		}
 	}

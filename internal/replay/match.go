@@ -13,8 +13,8 @@ import (
 	"github.com/mcptape/mcptape/filter"
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/mcp"
-	"github.com/mcptape/mcptape/internal/placeholder"
 	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -90,7 +90,7 @@ func (c *Client) labelsLike(r request) (indexes []*labelIndex) {
 		labels = append(labels, s.comparer.Table.Inverse().Text(r.Label))
 	}
 	for _, label := range c.server.hiddenLabels {
-		if placeholder.Matches(label, r.Label) {
+		if subst.Matches(label, r.Label) {
 			labels = append(labels, label)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/mcptape/mcptape/internal/mcp"
-	"github.com/mcptape/mcptape/internal/placeholder"
+	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -37,7 +37,7 @@ func ForTape(header http.Header) map[string]string {
 		lower, value := strings.ToLower(name), strings.Join(values, ", ")
 		// Redaction cannot see into a name that is sent as base64.
 		if name == mcp.HeaderSession || strings.HasPrefix(name, mcp.HeaderParamPrefix) || (name == mcp.HeaderName && strings.HasPrefix(value, "=?")) {
-			kept[lower] = placeholder.For(placeholder.Label(lower))
+			kept[lower] = subst.Placeholder(subst.Label(lower))
 		} else if slices.Contains(protocolHeaders, name) {
 			kept[lower] = value
 		}

@@ -1,5 +1,6 @@
-// Package subst replaces the values that stand for others in a message: the
-// recorded working directory, ids that a server minted, filled-in secrets.
+// Package subst handles values that stand for others. A placeholder stands for a
+// hidden secret. A Table turns recorded values into live ones: the working
+// directory, ids that a server minted, cursors, and filled-in secrets.
 package subst
 
 import (
@@ -15,6 +16,9 @@ import (
 // minDistinct is the shortest minted value that is taken for itself wherever it
 // stands. A shorter one, such as 7, might be a count or a limit.
 const minDistinct = 6
+
+// StableCwd stands for the working directory in a stable tape.
+const StableCwd = "/mcptape/cwd"
 
 type scope uint8
 
