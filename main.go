@@ -7,8 +7,8 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/mcptape/mcptape/filter"
 	"github.com/mcptape/mcptape/internal/cli"
-	"github.com/mcptape/mcptape/internal/sandbox"
 )
 
 // version is set by make dist.
@@ -41,7 +41,7 @@ func init() {
 func main() {
 	// A closed pipe must be an error to handle, not a signal that kills; ignoring it instead would pass to servers.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	sandbox.OnRunaway = func(err error) {
+	filter.OnRunaway = func(err error) {
 		fmt.Fprintf(os.Stderr, "%s: %v\n", cli.Program, err)
 		os.Exit(2)
 	}

@@ -12,17 +12,13 @@ import (
 	"github.com/itchyny/gojq"
 
 	"github.com/mcptape/mcptape/internal/rawjson"
-	"github.com/mcptape/mcptape/internal/sandbox"
 	"github.com/mcptape/mcptape/tape"
 )
-
-// ErrLimit is wrapped by the error of an expression that took too much time or memory.
-var ErrLimit = sandbox.ErrLimit
 
 // An Expr is a compiled jq expression. It is safe for concurrent use.
 type Expr struct {
 	source  string
-	program *sandbox.Program
+	program *program
 	reach   fieldSet
 }
 
@@ -41,7 +37,7 @@ func compile(source string, asPath bool) (*Expr, error) {
 	if asPath {
 		query = &gojq.Query{Term: &gojq.Term{Type: gojq.TermTypeFunc, Func: &gojq.Func{Name: "path", Args: []*gojq.Query{query}}}}
 	}
-	if e.program, err = sandbox.Compile(query); err != nil {
+	if e.program, err = compileProgram(query); err != nil {
 		return nil, fmt.Errorf("bad expression `%s`: %w", source, err)
 	}
 	return e, nil
@@ -118,7 +114,7 @@ func resolveIndexes(path []any, value any) []any {
 }
 
 func (e *Expr) run(input any, size int) ([]any, error) {
-	outputs, err := e.program.Run(input, size)
+	outputs, err := e.program.run(input, size)
 	if err != nil {
 		return nil, fmt.Errorf("`%s`: %w", e.source, err)
 	}

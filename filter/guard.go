@@ -1,4 +1,4 @@
-package sandbox
+package filter
 
 import (
 	"reflect"
@@ -21,7 +21,7 @@ func guard(node reflect.Value) {
 				guardOperator(node)
 			case *gojq.Func:
 				if node.Name == "setpath" && len(node.Args) == 2 {
-					node.Args[0] = pipe(node.Args[0], call("_indexes"))
+					node.Args[0] = pipe(node.Args[0], callTo("_indexes"))
 				}
 			}
 		}
@@ -40,13 +40,13 @@ func guardOperator(q *gojq.Query) {
 	switch q.Op {
 	case gojq.OpMul:
 		product, _ := gojq.Parse(".[0] * .[1]")
-		q.Left, q.Op, q.Right = call("_factors", q.Left, q.Right), gojq.OpPipe, product
+		q.Left, q.Op, q.Right = callTo("_factors", q.Left, q.Right), gojq.OpPipe, product
 	case gojq.OpAssign, gojq.OpModify, gojq.OpUpdateAdd, gojq.OpUpdateAlt:
-		q.Left = call("getpath", pipe(call("path", q.Left), call("_indexes")))
+		q.Left = callTo("getpath", pipe(callTo("path", q.Left), callTo("_indexes")))
 	}
 }
 
-func call(name string, args ...*gojq.Query) *gojq.Query {
+func callTo(name string, args ...*gojq.Query) *gojq.Query {
 	return &gojq.Query{Term: &gojq.Term{Type: gojq.TermTypeFunc, Func: &gojq.Func{Name: name, Args: args}}}
 }
 

@@ -1,6 +1,4 @@
-// Package sandbox runs jq expressions that may come from a stranger's tape:
-// without files or environment, and within limits of time and memory.
-package sandbox
+package filter
 
 import (
 	"context"
@@ -20,7 +18,7 @@ const (
 	maxIndex    = 1 << 20
 )
 
-// ErrLimit is wrapped by the error of an expression that went past a limit.
+// ErrLimit is wrapped by the error of an expression that took too much time or memory.
 var ErrLimit = errors.New("the expression was stopped")
 
 var (
@@ -32,20 +30,21 @@ var (
 // built-in function, where it cannot be interrupted. It should end the process.
 var OnRunaway func(error)
 
-// A Program is a compiled expression. It is safe for concurrent use.
-type Program struct{ code *gojq.Code }
+// A program is compiled jq that may come from a stranger's tape. It runs without
+// files or environment, and within limits of time and memory.
+type program struct{ code *gojq.Code }
 
-// Compile compiles query, and changes it.
-func Compile(query *gojq.Query) (*Program, error) {
+// compileProgram compiles query, and changes it.
+func compileProgram(query *gojq.Query) (*program, error) {
 	guard(reflect.ValueOf(query))
 	code, err := gojq.Compile(query,
 		gojq.WithFunction("_factors", 2, 2, checkFactors),
 		gojq.WithFunction("_indexes", 0, 0, checkIndexes))
-	return &Program{code}, err
+	return &program{code}, err
 }
 
-// Run returns the outputs for an input of about size bytes.
-func (p *Program) Run(input any, size int) ([]any, error) {
+// run returns the outputs for an input of about size bytes.
+func (p *program) run(input any, size int) ([]any, error) {
 	w := startWatching(timeLimit + time.Duration(size)*time.Microsecond)
 	defer w.stop()
 

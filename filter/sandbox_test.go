@@ -1,4 +1,4 @@
-package sandbox
+package filter
 
 import (
 	"errors"
@@ -9,12 +9,12 @@ import (
 
 func TestALimitStopsOnlyTheRunThatPassedIt(t *testing.T) {
 	query, _ := gojq.Parse(`if . then last(repeat(1)) else "fine" end`)
-	program, err := Compile(query)
+	program, err := compileProgram(query)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, endless := range []bool{false, true, false} {
-		outputs, err := program.Run(endless, 0)
+		outputs, err := program.run(endless, 0)
 		if errors.Is(err, ErrLimit) != endless || (!endless && outputs[0] != "fine") {
 			t.Fatalf("endless %v: got %v, %v", endless, outputs, err)
 		}
