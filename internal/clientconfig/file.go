@@ -7,7 +7,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/mcptape/mcptape/internal/align"
+	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/fsutil"
 	"github.com/mcptape/mcptape/internal/term"
 )
@@ -51,16 +51,16 @@ func (f *File) PrintDiff(out term.Screen, edited []byte, hide func(string) strin
 	}
 	out.Line("--- %[1]s\n+++ %[1]s", term.Safe(f.Path))
 	number, inChange := 1, false
-	for _, p := range align.Sequences(old, fresh) {
-		changed := p.A == align.None || p.B == align.None
+	for _, p := range compare.Align(old, fresh) {
+		changed := p.A == compare.None || p.B == compare.None
 		if changed && !inChange {
 			out.Line("%s", out.Paint(term.Cyan, fmt.Sprintf("@@ line %d @@", number)))
 		}
-		if inChange = changed; p.A == align.None {
+		if inChange = changed; p.A == compare.None {
 			show(term.Green, "+", fresh[p.B])
 			continue
 		}
-		if number++; p.B == align.None {
+		if number++; p.B == compare.None {
 			show(term.Red, "-", old[p.A])
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/mcptape/mcptape/internal/align"
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/term"
 )
@@ -106,9 +105,9 @@ func excerpt(text string, from int) string {
 }
 
 func lineDiff(old, fresh []string) (lines []string) {
-	pairs := align.InOrder(align.Sequences(old, fresh))
+	pairs := PairByPosition(Align(old, fresh))
 	differs := func(i int) bool {
-		return i >= 0 && i < len(pairs) && (pairs[i].A == align.None || pairs[i].B == align.None || old[pairs[i].A] != fresh[pairs[i].B])
+		return i >= 0 && i < len(pairs) && (pairs[i].A == None || pairs[i].B == None || old[pairs[i].A] != fresh[pairs[i].B])
 	}
 	shown, lineNumber := -1, 1
 	for i, p := range pairs {
@@ -122,15 +121,15 @@ func lineDiff(old, fresh []string) (lines []string) {
 			switch shown = i; {
 			case !differs(i):
 				lines = append(lines, "  "+excerpt(old[p.A], 0))
-			case p.A == align.None:
+			case p.A == None:
 				lines = append(lines, "+ "+excerpt(fresh[p.B], 0))
-			case p.B == align.None:
+			case p.B == None:
 				lines = append(lines, "- "+excerpt(old[p.A], 0))
 			default:
 				lines = append(lines, changedLines(old[p.A], fresh[p.B])...)
 			}
 		}
-		if p.A != align.None {
+		if p.A != None {
 			lineNumber++
 		}
 	}

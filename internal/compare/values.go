@@ -7,7 +7,6 @@ import (
 	"github.com/itchyny/gojq"
 
 	"github.com/mcptape/mcptape/filter"
-	"github.com/mcptape/mcptape/internal/align"
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/subst"
 )
@@ -38,7 +37,7 @@ func (s side) member(key string) side {
 }
 
 func (s side) element(i int) side {
-	if i == align.None {
+	if i == None {
 		return side{value: Absent}
 	}
 	return side{s.value.([]any)[i], s.mask.child(i)}
@@ -144,12 +143,12 @@ func (d *differ) arrays(a, b side) {
 		}
 		return
 	}
-	for _, p := range align.InOrder(align.Sequences(hashes(old), hashes(fresh))) {
+	for _, p := range PairByPosition(Align(hashes(old), hashes(fresh))) {
 		step, elementA, elementB := p.A, a.element(p.A), b.element(p.B)
-		if p.A == align.None {
+		if p.A == None {
 			step = p.B
 		}
-		if elementA.mask.isWhole() != elementB.mask.isWhole() && p.A != align.None && p.B != align.None && hash(elementA.value) != hash(elementB.value) {
+		if elementA.mask.isWhole() != elementB.mask.isWhole() && p.A != None && p.B != None && hash(elementA.value) != hash(elementB.value) {
 			// An ignored element must not cover for the one that it happens to face.
 			d.under(p.A, elementA, side{value: Absent})
 			step, elementA = p.B, side{value: Absent}
@@ -180,7 +179,7 @@ func sortedHashes(values []any) []uint64 { return slices.Sorted(slices.Values(ha
 // byName compares two lists by a key, if that identifies each of their elements.
 func (d *differ) byName(key string, a, b side) bool {
 	var names []string
-	indexes := map[string]*align.Pair{}
+	indexes := map[string]*Pair{}
 	for which, s := range []side{a, b} {
 		for i, element := range s.value.([]any) {
 			object, _ := element.(map[string]any)
@@ -189,10 +188,10 @@ func (d *differ) byName(key string, a, b side) bool {
 				return false
 			}
 			if indexes[name] == nil {
-				indexes[name], names = &align.Pair{A: align.None, B: align.None}, append(names, name)
+				indexes[name], names = &Pair{A: None, B: None}, append(names, name)
 			}
 			index := []*int{&indexes[name].A, &indexes[name].B}[which]
-			if *index != align.None {
+			if *index != None {
 				return false
 			}
 			*index = i

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/mcptape/mcptape/internal/align"
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
@@ -123,10 +122,10 @@ func (d *differ) rows(a, b []*item) []Row {
 		func(it *item) uint64 { return it.label })
 	rows := make([]Row, len(pairs))
 	for i, p := range pairs {
-		if p.A != align.None {
+		if p.A != compare.None {
 			rows[i].a, rows[i].A = a[p.A], int(a[p.A].n)
 		}
-		if p.B != align.None {
+		if p.B != compare.None {
 			rows[i].b, rows[i].B = b[p.B], int(b[p.B].n)
 		}
 	}

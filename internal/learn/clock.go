@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcptape/mcptape/internal/align"
+	"github.com/mcptape/mcptape/internal/compare"
 )
 
 const day = 24 * time.Hour
@@ -56,8 +56,8 @@ func clockSpans(recorded, live string, recordedAt, liveAt time.Time) (spans []sp
 		return nil
 	}
 	was, now := tokenize(recorded), tokenize(live)
-	for _, p := range align.InOrder(alignTokens(was.tokens, now.tokens)) {
-		if p.A != align.None && p.B != align.None && len(now.tokens[p.B]) >= len("15:04") && tracksClock(was.tokens[p.A], now.tokens[p.B], recordedAt, liveAt) {
+	for _, p := range compare.PairByPosition(alignTokens(was.tokens, now.tokens)) {
+		if p.A != compare.None && p.B != compare.None && len(now.tokens[p.B]) >= len("15:04") && tracksClock(was.tokens[p.A], now.tokens[p.B], recordedAt, liveAt) {
 			spans = append(spans, span{now.starts[p.B], now.starts[p.B+1], now.tokens[p.B]})
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/mcptape/mcptape/internal/align"
 	"github.com/mcptape/mcptape/internal/compare"
 )
 
@@ -103,7 +102,7 @@ func differingSpans(a, b string) []span {
 	var regions [][4]int
 	nextA, nextB, open := 0, 0, false
 	for _, p := range alignTokens(ta.tokens, tb.tokens) {
-		differs := p.A == align.None || p.B == align.None || ta.tokens[p.A] != tb.tokens[p.B]
+		differs := p.A == compare.None || p.B == compare.None || ta.tokens[p.A] != tb.tokens[p.B]
 		if differs && !open {
 			// Two changes in one word are one: an id may have dashes in it.
 			last := len(regions) - 1
@@ -111,10 +110,10 @@ func differingSpans(a, b string) []span {
 				regions = append(regions, [4]int{ta.starts[nextA], 0, tb.starts[nextB], 0})
 			}
 		}
-		if p.A != align.None {
+		if p.A != compare.None {
 			nextA++
 		}
-		if p.B != align.None {
+		if p.B != compare.None {
 			nextB++
 		}
 		if open = differs; differs {
@@ -144,14 +143,14 @@ func widen(r [4]int, a, b string) [4]int {
 }
 
 // alignTokens pairs by position where it can: an alignment may pair two equal times in different places.
-func alignTokens(a, b []string) []align.Pair {
+func alignTokens(a, b []string) []compare.Pair {
 	isWord := func(token string) bool { return len(token) > 1 || longID.fits(token) }
 	if !slices.EqualFunc(a, b, func(x, y string) bool { return x == y || (isWord(x) && isWord(y)) }) {
-		return align.Sequences(a, b)
+		return compare.Align(a, b)
 	}
-	pairs := make([]align.Pair, len(a))
+	pairs := make([]compare.Pair, len(a))
 	for i := range pairs {
-		pairs[i] = align.Pair{A: i, B: i}
+		pairs[i] = compare.Pair{A: i, B: i}
 	}
 	return pairs
 }

@@ -1,5 +1,4 @@
-// Package align pairs up the equal items of two sequences.
-package align
+package compare
 
 import (
 	"unicode/utf8"
@@ -18,8 +17,8 @@ type Pair struct{ A, B int }
 // None stands for the partner of an item that only one sequence has.
 const None = -1
 
-// Sequences returns every index of a and of b, in order, with equal items paired.
-func Sequences[T comparable](a, b []T) []Pair {
+// Align returns every index of a and of b, in order, with equal items paired.
+func Align[T comparable](a, b []T) []Pair {
 	sharedA, sharedB := shared(a, b), shared(b, a)
 	var pairs []Pair
 	nextA, nextB := 0, 0
@@ -107,7 +106,7 @@ func Refine[T comparable](pairs []Pair, keyA, keyB func(index int) T) []Pair {
 				indexesB, keysB = append(indexesB, p.B), append(keysB, keyB(p.B))
 			}
 		}
-		for _, p := range Sequences(keysA, keysB) {
+		for _, p := range Align(keysA, keysB) {
 			if p.A != None {
 				p.A = indexesA[p.A]
 			}
@@ -123,8 +122,8 @@ func Refine[T comparable](pairs []Pair, keyA, keyB func(index int) T) []Pair {
 	return refined
 }
 
-// InOrder pairs the leftovers between two pairs by their position.
-func InOrder(pairs []Pair) []Pair {
+// PairByPosition pairs the leftovers between two pairs by their position.
+func PairByPosition(pairs []Pair) []Pair {
 	same := func(int) bool { return true }
 	return Refine(pairs, same, same)
 }
