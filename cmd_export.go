@@ -5,7 +5,6 @@ import (
 	"io"
 
 	"github.com/mcptape/mcptape/internal/cli"
-	"github.com/mcptape/mcptape/internal/excerpt"
 	"github.com/mcptape/mcptape/internal/export"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/term"
@@ -71,10 +70,10 @@ var exportCommand = &cli.Command{
 func exportTape(out io.Writer, in *input.Input, sources []input.Source, stable bool) error {
 	write := tape.NewWriter(out).Write
 	if !stable {
-		return excerpt.Lines(in, sources, write)
+		return in.Lines(sources, write)
 	}
 	steady := export.NewStable(write)
-	if err := excerpt.Lines(in, sources, steady.Write); err != nil {
+	if err := in.Lines(sources, steady.Write); err != nil {
 		return err
 	}
 	return steady.Close()

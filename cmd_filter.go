@@ -6,7 +6,7 @@ import (
 
 	"github.com/mcptape/mcptape/filter"
 	"github.com/mcptape/mcptape/internal/cli"
-	"github.com/mcptape/mcptape/internal/excerpt"
+	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -53,7 +53,7 @@ it gives no output, the call stays as it is. With --edit, EXPR may be left out.`
 				return err
 			}
 			return writeTo(env, *output, func(out io.Writer) error {
-				return in.Read(sources, (&excerpt.Excerpt{Edit: *edit, Write: tape.NewWriter(out).Write}).Handler())
+				return in.Read(sources, (&input.Excerpt{Edit: *edit, Write: tape.NewWriter(out).Write}).Handler())
 			})
 		}
 	},

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/mcptape/mcptape/internal/cli"
-	"github.com/mcptape/mcptape/internal/excerpt"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/redact"
@@ -64,7 +63,7 @@ before you publish it.`,
 func redactTo(out io.Writer, in *input.Input, sources []input.Source, options redact.Options) error {
 	redactor, writer := redact.New(options), tape.NewWriter(out)
 	last := &tape.Line{}
-	return excerpt.Lines(in, sources, func(line *tape.Line) error {
+	return in.Lines(sources, func(line *tape.Line) error {
 		if in.KeepText && (line.Damage != nil || last.Damage != nil) && line.Number > last.Number+1 {
 			_ = writer.Write(&tape.Line{Raw: []byte{}}) // between paragraphs; an error is repeated below
 		}
@@ -120,7 +119,7 @@ func reportSecrets(env *cli.Env, in *input.Input, sources []input.Source, option
 	}
 	for _, source := range sources {
 		redactor := redact.New(options)
-		err := excerpt.Lines(in, []input.Source{source}, func(line *tape.Line) error {
+		err := in.Lines([]input.Source{source}, func(line *tape.Line) error {
 			at = secretPlace{File: source.Name, Line: line.Number}
 			_, err := redactor.Line(line)
 			return err

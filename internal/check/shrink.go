@@ -7,7 +7,6 @@ import (
 
 	"github.com/mcptape/mcptape/filter"
 	"github.com/mcptape/mcptape/internal/drive"
-	"github.com/mcptape/mcptape/internal/excerpt"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/transport"
@@ -148,7 +147,7 @@ func (s Shrunk) Write(t *input.Tape, write func(*tape.Line) error) error {
 		kept[call.Request.Line][string(call.ID)] = true
 	}
 	lines := slices.DeleteFunc(slices.Clone(t.Lines), func(line *tape.Line) bool { return line.Session != s.Session.Session })
-	cut := &excerpt.Excerpt{Write: write}
+	cut := &input.Excerpt{Write: write}
 	if len(s.Calls) > 0 {
 		cut.StderrFrom = s.Calls[len(s.Calls)-1].Request.Line.Number // what the server said as it failed
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/mcptape/mcptape/internal/compare"
-	"github.com/mcptape/mcptape/internal/recorder"
+	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -42,7 +42,7 @@ func (t Target) Header() tape.Header {
 	if t.Remote != nil {
 		return tape.Header{Name: t.Remote.URL.Hostname(), Transport: "http", URL: t.Remote.URL.String(), Cwd: compare.Cwd()}
 	}
-	return tape.Header{Name: recorder.NameOf(t.Command), Transport: "stdio", Command: t.Command, Cwd: compare.Cwd()}
+	return tape.Header{Name: mcp.ServerName(t.Command), Transport: "stdio", Command: t.Command, Cwd: compare.Cwd()}
 }
 
 func (t Target) runSetup(env []string) error {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/mcptape/mcptape/internal/excerpt"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/subst"
@@ -128,7 +127,7 @@ func (s *stableSession) appendRest(parts []tape.Part, call *tape.Call) []tape.Pa
 }
 
 func (s *stableSession) put(parts ...tape.Part) {
-	for line := range excerpt.LinesOf(parts) {
+	for line := range input.LinesOf(parts) {
 		s.out = append(s.out, s.steady(line))
 	}
 }

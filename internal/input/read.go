@@ -7,7 +7,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/mcptape/mcptape/internal/convert"
 	"github.com/mcptape/mcptape/internal/fsutil"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
@@ -29,7 +28,7 @@ type File struct {
 
 // Open opens a source. The caller must close it.
 func (in *Input) Open(source Source) (*File, error) {
-	f := &File{Source: source, in: in, reader: in.Stdin, size: -1, Convert: convert.New()}
+	f := &File{Source: source, in: in, reader: in.Stdin, size: -1, Convert: newConverter()}
 	if source.Path == "" {
 		return f, nil
 	}

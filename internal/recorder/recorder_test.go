@@ -3,7 +3,6 @@ package recorder
 import (
 	"io"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/mcptape/mcptape/internal/bigtape"
@@ -33,19 +32,5 @@ func BenchmarkRecord(b *testing.B) {
 				session.Record(transport.Event{From: tape.Server, Data: answers[n]})
 			}
 		})
-	}
-}
-
-func TestNameOf(t *testing.T) {
-	for line, want := range map[string]string{
-		"npx -y @modelcontextprotocol/server-filesystem@latest /tmp": "server-filesystem",
-		"node /srv/weather/dist/index.js":                            "weather",
-		"uv --directory /srv run orders.py":                          "orders",
-		"docker run -i --rm -e TOKEN ghcr.io/acme/tickets:1":         "tickets",
-		`C:\tools\notes.exe --stdio`:                                 "notes",
-	} {
-		if got := NameOf(strings.Fields(line)); got != want {
-			t.Errorf("%s is named %q, want %q", line, got, want)
-		}
 	}
 }

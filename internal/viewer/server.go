@@ -27,7 +27,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcptape/mcptape/internal/excerpt"
 	"github.com/mcptape/mcptape/internal/fsutil"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/transport"
@@ -279,7 +278,7 @@ func (l *library) writeTape(out io.Writer, f *feed, wanted map[int]bool) error {
 		return err
 	}
 	defer file.Close()
-	cut := &excerpt.Excerpt{Write: tape.NewWriter(out).Write}
+	cut := &input.Excerpt{Write: tape.NewWriter(out).Write}
 	if wanted == nil && l.in.Select == nil {
 		return file.Lines(cut.Write)
 	}

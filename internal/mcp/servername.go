@@ -1,4 +1,4 @@
-package recorder
+package mcp
 
 import (
 	"cmp"
@@ -19,16 +19,16 @@ var (
 	extensions   = strings.Fields(`.js .mjs .cjs .ts .py .go .rb .php .sh .jar .dll .exe .cmd .bat .jsonl`)
 )
 
-// NameOf returns the package or program that a command line starts:
+// ServerName returns the package or program that a command line starts:
 // server-filesystem rather than npx or index.js.
-func NameOf(command []string) string {
+func ServerName(command []string) string {
 	for i := 0; i < len(command); i++ {
 		word := command[i]
 		switch name := nameOfPath(word); {
 		case slices.Contains(flagsWithValue, word):
 			i++
 		case word == "-c" && i+1 < len(command):
-			return cmp.Or(NameOf(strings.Fields(command[i+1])), nameOfPath(command[0]))
+			return cmp.Or(ServerName(strings.Fields(command[i+1])), nameOfPath(command[0]))
 		case strings.HasPrefix(word, "-"), strings.Contains(word, "="), slices.Contains(launchers, word):
 		case !slices.Contains(launchers, strings.TrimRight(name, "0123456789.")):
 			return cmp.Or(name, nameOfPath(command[0]))

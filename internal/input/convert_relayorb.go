@@ -1,4 +1,4 @@
-package convert
+package input
 
 import (
 	"time"

@@ -1,6 +1,4 @@
-// Package excerpt cuts a tape down to some of its calls, so that what is left
-// still replays and checks.
-package excerpt
+package input
 
 import (
 	"bytes"
@@ -9,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/mcptape/mcptape/filter"
-	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/tape"
@@ -25,11 +22,11 @@ type Excerpt struct {
 	// Write gets the lines.
 	Write func(*tape.Line) error
 
-	sessions map[*tape.Session]*session
+	sessions map[*tape.Session]*excerptSession
 	ready    []tape.Part
 }
 
-type session struct {
+type excerptSession struct {
 	// lastKept says whether the call that ended last was kept: what belongs to no call goes with it.
 	lastKept bool
 	// unfinished are kept calls that may yet get an answer or a cancellation.
@@ -42,8 +39,8 @@ type session struct {
 }
 
 // Handler returns the handler to read with. The input's selection decides what is kept.
-func (e *Excerpt) Handler() input.Handler {
-	return input.Handler{
+func (e *Excerpt) Handler() Handler {
+	return Handler{
 		KeepRelated: true, Line: e.line, Settled: e.flush,
 		Call:    func(call *tape.Call) error { return e.call(call, true) },
 		Dropped: func(call *tape.Call) error { return e.call(call, false) },
@@ -51,19 +48,19 @@ func (e *Excerpt) Handler() input.Handler {
 }
 
 // Of returns a handler that keeps the calls for which wanted is true.
-func (e *Excerpt) Of(wanted func(*tape.Call) bool) input.Handler {
+func (e *Excerpt) Of(wanted func(*tape.Call) bool) Handler {
 	handler := e.Handler()
 	handler.Call = func(call *tape.Call) error { return e.call(call, wanted(call)) }
 	return handler
 }
 
-func (e *Excerpt) sessionOf(recorded *tape.Session) *session {
+func (e *Excerpt) sessionOf(recorded *tape.Session) *excerptSession {
 	s := e.sessions[recorded]
 	if s == nil {
 		if e.sessions == nil {
-			e.sessions = map[*tape.Session]*session{}
+			e.sessions = map[*tape.Session]*excerptSession{}
 		}
-		s = &session{unfinished: map[*tape.Call]bool{}, asked: map[*tape.Call]bool{}, awaitRetry: map[int][]tape.Part{}, inFlight: map[int]bool{}}
+		s = &excerptSession{unfinished: map[*tape.Call]bool{}, asked: map[*tape.Call]bool{}, awaitRetry: map[int][]tape.Part{}, inFlight: map[int]bool{}}
 		e.sessions[recorded] = s
 	}
 	return s
@@ -124,7 +121,7 @@ func (e *Excerpt) call(call *tape.Call, selected bool) error {
 
 // partsOf returns a call's messages. If the call is not kept, those of the
 // server's requests that were selected for themselves are made ready.
-func (e *Excerpt) partsOf(s *session, call *tape.Call, selected, kept bool) ([]tape.Part, error) {
+func (e *Excerpt) partsOf(s *excerptSession, call *tape.Call, selected, kept bool) ([]tape.Part, error) {
 	parts, err := e.halves(call, selected)
 	for _, part := range call.Related {
 		if err != nil {
@@ -211,7 +208,7 @@ func lineOf(parts []tape.Part) *tape.Line {
 }
 
 // Lines reads sources as lines: all of them, or an excerpt if the input has a selection.
-func Lines(in *input.Input, sources []input.Source, write func(*tape.Line) error) error {
+func (in *Input) Lines(sources []Source, write func(*tape.Line) error) error {
 	if in.Select != nil {
 		return in.Read(sources, (&Excerpt{Write: write}).Handler())
 	}

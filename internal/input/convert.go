@@ -1,5 +1,4 @@
-// Package convert reads other tools' recordings as tapes. Content decides the format.
-package convert
+package input
 
 import (
 	"cmp"
@@ -10,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
-	"github.com/mcptape/mcptape/internal/recorder"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -30,8 +29,8 @@ type converter struct {
 	lastTime time.Time                // of Claude Desktop's log
 }
 
-// New returns a function for tape.Reader.Convert, for one input.
-func New() func(raw []byte) ([][]byte, bool) { return new(converter).convert }
+// newConverter returns a function for tape.Reader.Convert, for one input.
+func newConverter() func(raw []byte) ([][]byte, bool) { return new(converter).convert }
 
 func (c *converter) convert(raw []byte) ([][]byte, bool) {
 	c.out = nil
@@ -52,7 +51,7 @@ func (c *converter) open(id string, text []byte, at time.Time, header tape.Heade
 		id = fmt.Sprintf("%08x", crc32.ChecksumIEEE(text))
 	}
 	if header.Name == "" {
-		header.Name = recorder.NameOf(header.Command)
+		header.Name = mcp.ServerName(header.Command)
 	}
 	header.Transport = cmp.Or(header.Transport, "stdio")
 	c.session, c.start = &tape.Session{ID: id, Header: &header}, at

@@ -1,4 +1,4 @@
-package convert
+package input
 
 import (
 	"github.com/mcptape/mcptape/internal/rawjson"
