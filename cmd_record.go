@@ -13,8 +13,7 @@ import (
 	"github.com/mcptape/mcptape/internal/cli"
 	"github.com/mcptape/mcptape/internal/drive"
 	"github.com/mcptape/mcptape/internal/input"
-	"github.com/mcptape/mcptape/internal/proxy"
-	"github.com/mcptape/mcptape/internal/recorder"
+	"github.com/mcptape/mcptape/internal/record"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/internal/viewer"
@@ -47,7 +46,7 @@ type recording struct {
 	env      *cli.Env
 	live     *check.Checker
 	header   tape.Header
-	sink     recorder.Sink
+	sink     record.Sink
 	redactor *redact.Redactor
 }
 
@@ -83,7 +82,7 @@ func setupRecord(f *cli.Flags) func(*cli.Env) error {
 			r.redactor = redact.New(r.live.Redact)
 		}
 		in := reading(env)
-		r.sink = recorder.Sink{Path: *output, Dir: in.Dir, Name: r.header.Name, Discard: *noSave, Replace: *script != "", Stdout: env.LiveData(), Warnf: env.Warnf}
+		r.sink = record.Sink{Path: *output, Dir: in.Dir, Name: r.header.Name, Discard: *noSave, Replace: *script != "", Stdout: env.LiveData(), Warnf: env.Warnf}
 		if *ui {
 			defer viewer.Accompany(&r.sink, in, *port, env.Warnf)()
 		}
@@ -144,21 +143,21 @@ func (r *recording) proxy(listener *transport.Listener) error {
 		warn(err)
 	}
 	defer r.sink.Close()
-	rec := recorder.New(&r.sink, r.sink.ID, r.redactor, warn)
-	client := proxy.Client{In: env.Stdin, Out: env.Stdout, Err: env.Stderr, Signals: signals, Patience: r.live.Timeout}
+	rec := record.New(&r.sink, r.sink.ID, r.redactor, warn)
+	client := record.Client{In: env.Stdin, Out: env.Stdout, Err: env.Stderr, Signals: signals, Patience: r.live.Timeout}
 	switch {
 	case listener != nil:
 		context.AfterFunc(untilStopped(), stop)
 		env.Warnf("recording at %s", listener.URL(cmp.Or(target.Remote.URL.Path, "/")))
-		return proxy.HTTP(ctx, listener, target.Remote, rec, r.header, env.Warn)
+		return record.HTTP(ctx, listener, target.Remote, rec, r.header, env.Warn)
 	case server == nil:
-		proxy.Bridge(client, target.Remote.Dial(), rec, r.header, env.Warn)
+		record.Bridge(client, target.Remote.Dial(), rec, r.header, env.Warn)
 		return nil
 	}
 	if term.IsTerminal(env.Stdin) {
 		env.Warnf("waiting for a client's messages on stdin; --script FILE makes record the client")
 	}
-	return cli.Exit(proxy.Stdio(client, server, rec, r.header).Code)
+	return cli.Exit(record.Stdio(client, server, rec, r.header).Code)
 }
 
 func (r *recording) playScript(in *input.Input, ref string) error {
@@ -182,7 +181,7 @@ func (r *recording) playScript(in *input.Input, ref string) error {
 	defer r.sink.Close()
 	ctx, stop := context.WithCancelCause(untilStopped())
 	defer stop(nil)
-	rec := recorder.New(&r.sink, r.sink.ID, r.redactor, stop)
+	rec := record.New(&r.sink, r.sink.ID, r.redactor, stop)
 	r.live.Target.Stderr = r.env.Stderr
 	complete, err := r.live.Record(ctx, script, rec, r.header)
 	if err = cmp.Or(rec.Err(), err, script.Err()); err != nil {

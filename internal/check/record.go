@@ -6,14 +6,14 @@ import (
 
 	"github.com/mcptape/mcptape/internal/drive"
 	"github.com/mcptape/mcptape/internal/input"
-	"github.com/mcptape/mcptape/internal/recorder"
+	"github.com/mcptape/mcptape/internal/record"
 	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/tape"
 )
 
 // Record plays a script to the server and records it, each session on a fresh
 // one. It reports whether every call that it waited for was answered.
-func (c *Checker) Record(ctx context.Context, script *drive.Script, rec *recorder.Recorder, header tape.Header) (complete bool, err error) {
+func (c *Checker) Record(ctx context.Context, script *drive.Script, rec *record.Recorder, header tape.Header) (complete bool, err error) {
 	if script.Tape == nil {
 		return c.recordSession(ctx, &input.Session{Session: &tape.Session{}}, "", script.Plan, rec, header)
 	}
@@ -31,7 +31,7 @@ func (c *Checker) Record(ctx context.Context, script *drive.Script, rec *recorde
 	return complete, err
 }
 
-func (c *Checker) recordSession(ctx context.Context, from *input.Session, file string, plan *drive.Plan, rec *recorder.Recorder, header tape.Header) (complete bool, err error) {
+func (c *Checker) recordSession(ctx context.Context, from *input.Session, file string, plan *drive.Plan, rec *record.Recorder, header tape.Header) (complete bool, err error) {
 	options, err := c.Options(from, file)
 	if err != nil {
 		return false, err

@@ -7,8 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mcptape/mcptape/internal/proxy"
-	"github.com/mcptape/mcptape/internal/recorder"
+	"github.com/mcptape/mcptape/internal/record"
 	"github.com/mcptape/mcptape/internal/replay"
 	"github.com/mcptape/mcptape/internal/testkit"
 	"github.com/mcptape/mcptape/tape"
@@ -22,8 +21,8 @@ func recordSDK(t *testing.T, version string) string {
 		remote := testkit.ServeSDK(t, version)
 		fail := func(err error) { t.Error(err) }
 		testkit.Converse(t, testkit.OverPipes(t, func(in io.Reader, out io.Writer) {
-			client := proxy.Client{In: in, Out: out, Patience: time.Minute}
-			proxy.Bridge(client, remote.Dial(), recorder.New(&recorded, "1", nil, fail), tape.Header{}, fail)
+			client := record.Client{In: in, Out: out, Patience: time.Minute}
+			record.Bridge(client, remote.Dial(), record.New(&recorded, "1", nil, fail), tape.Header{}, fail)
 		}), version)
 	})
 	return recorded.String()

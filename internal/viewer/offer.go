@@ -15,7 +15,7 @@ import (
 
 	"github.com/mcptape/mcptape/internal/fsutil"
 	"github.com/mcptape/mcptape/internal/input"
-	"github.com/mcptape/mcptape/internal/recorder"
+	"github.com/mcptape/mcptape/internal/record"
 	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -30,7 +30,7 @@ const (
 
 // Accompany serves the viewer beside a recording, until the returned function is
 // called. Of several recorders one holds the port, and another takes over when it ends.
-func Accompany(sink *recorder.Sink, in *input.Input, port int, warnf func(string, ...any)) (stop func()) {
+func Accompany(sink *record.Sink, in *input.Input, port int, warnf func(string, ...any)) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	v, err := New(&input.Input{Dir: in.Dir}, nil)
 	withdraw := func() {}

@@ -1,4 +1,4 @@
-package proxy
+package record
 
 import (
 	"bytes"
@@ -12,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mcptape/mcptape/internal/recorder"
 	"github.com/mcptape/mcptape/internal/testkit"
 	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/redact"
@@ -31,8 +30,8 @@ type runningProxy struct {
 	stop           func()
 }
 
-func newRecorder(t *testing.T, out io.Writer) *recorder.Recorder {
-	return recorder.New(out, "first", redact.New(redact.Options{}), func(err error) { t.Error(err) })
+func newRecorder(t *testing.T, out io.Writer) *Recorder {
+	return New(out, "first", redact.New(redact.Options{}), func(err error) { t.Error(err) })
 }
 
 func startProxy(t *testing.T, remote *transport.Remote) *runningProxy {

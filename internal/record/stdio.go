@@ -1,6 +1,4 @@
-// Package proxy stands between a client and a server, passes their bytes on
-// unchanged, and records them.
-package proxy
+package record
 
 import (
 	"io"
@@ -8,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcptape/mcptape/internal/recorder"
 	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -25,7 +22,7 @@ type Client struct {
 
 // Stdio relays between client and server until the server has ended and the
 // client has all of its output.
-func Stdio(client Client, server *transport.Process, rec *recorder.Recorder, header tape.Header) tape.End {
+func Stdio(client Client, server *transport.Process, rec *Recorder, header tape.Header) tape.End {
 	session := rec.Open(header)
 	go func() {
 		_ = transport.Relay(server.Stdin, client.In, tape.Client, session.Record)
@@ -70,7 +67,7 @@ func stopOn(sig os.Signal, server *transport.Process, delivered <-chan struct{})
 	}
 }
 
-func (c Client) awaitAnswers(rec *recorder.Recorder, gone <-chan struct{}) {
+func (c Client) awaitAnswers(rec *Recorder, gone <-chan struct{}) {
 	deadline := time.Now().Add(c.Patience)
 	for last := rec.Pending(); last > 0 && time.Now().Before(deadline); {
 		select {

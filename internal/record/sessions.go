@@ -1,30 +1,29 @@
-package proxy
+package record
 
 import (
 	"slices"
 	"sync"
 
-	"github.com/mcptape/mcptape/internal/recorder"
 	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/tape"
 )
 
 // sessions maps HTTP traffic to the sessions of a tape.
 type sessions struct {
-	recorder *recorder.Recorder
+	recorder *Recorder
 	header   tape.Header
 
 	mu     sync.Mutex
-	byID   map[string]*recorder.Session
-	shared *recorder.Session
-	open   []*recorder.Session
+	byID   map[string]*Session
+	shared *Session
+	open   []*Session
 	// stateless is set once the server has accepted an initialize without giving a session id.
 	stateless bool
 }
 
 // of returns the session for a request. An initialize must be on the tape before
 // the server says whether it keeps sessions, so it opens one until that is known.
-func (s *sessions) of(id string, initializes bool) *recorder.Session {
+func (s *sessions) of(id string, initializes bool) *Session {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
@@ -41,13 +40,13 @@ func (s *sessions) of(id string, initializes bool) *recorder.Session {
 	return s.shared
 }
 
-func (s *sessions) start() *recorder.Session {
+func (s *sessions) start() *Session {
 	s.open = append(s.open, s.recorder.Open(s.header))
 	return s.open[len(s.open)-1]
 }
 
 // initialized notes the id, if any, that the server gave to session.
-func (s *sessions) initialized(session *recorder.Session, id string) {
+func (s *sessions) initialized(session *Session, id string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if id != "" {
@@ -63,7 +62,7 @@ func (s *sessions) end(id string) {
 	defer s.mu.Unlock()
 	if session := s.byID[id]; session != nil {
 		session.Record(transport.Event{End: &tape.End{}})
-		s.open = slices.DeleteFunc(s.open, func(other *recorder.Session) bool { return other == session })
+		s.open = slices.DeleteFunc(s.open, func(other *Session) bool { return other == session })
 		delete(s.byID, id)
 	}
 }

@@ -1,4 +1,4 @@
-package proxy
+package record
 
 import (
 	"bytes"
@@ -6,14 +6,13 @@ import (
 	"time"
 
 	"github.com/mcptape/mcptape/internal/mcp"
-	"github.com/mcptape/mcptape/internal/recorder"
 	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/tape"
 )
 
 // Bridge lets a stdio client talk to a remote server, until the client closes
 // its output and has its answers. Warn is told why a message was not delivered.
-func Bridge(client Client, conn transport.Conn, rec *recorder.Recorder, header tape.Header, warn func(error)) {
+func Bridge(client Client, conn transport.Conn, rec *Recorder, header tape.Header, warn func(error)) {
 	session := rec.Open(header)
 	gone := make(chan struct{})
 	defer close(gone)

@@ -1,4 +1,4 @@
-package proxy
+package record
 
 import (
 	"context"
@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 
 	"github.com/mcptape/mcptape/internal/mcp"
-	"github.com/mcptape/mcptape/internal/recorder"
 	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -29,9 +28,9 @@ type reverseProxy struct {
 
 // HTTP is a reverse proxy for remote until ctx ends. It forwards the rest of the
 // origin too, such as OAuth metadata, but records only the MCP endpoint.
-func HTTP(ctx context.Context, listener *transport.Listener, remote *transport.Remote, rec *recorder.Recorder, header tape.Header, warn func(error)) error {
+func HTTP(ctx context.Context, listener *transport.Listener, remote *transport.Remote, rec *Recorder, header tape.Header, warn func(error)) error {
 	p := &reverseProxy{remote: remote, warn: warn, stopping: ctx}
-	p.sessions = sessions{recorder: rec, header: header, byID: map[string]*recorder.Session{}}
+	p.sessions = sessions{recorder: rec, header: header, byID: map[string]*Session{}}
 	defer p.sessions.endAll()
 	return listener.Serve(ctx, p)
 }
@@ -104,7 +103,7 @@ func withoutHops(header http.Header) http.Header {
 type exchange struct {
 	*reverseProxy
 	request     *http.Request
-	session     *recorder.Session
+	session     *Session
 	number      int
 	awaited     transport.Awaited
 	initializes bool

@@ -1,6 +1,9 @@
-// Package recorder turns live traffic into tape lines: timed, redacted, labelled
-// and written, all before Record returns.
-package recorder
+// Package record stands between a client and a server, passes their bytes on
+// unchanged, and writes each message to a tape before it is delivered.
+//
+// Stdio, Bridge and HTTP are the three proxies. Each gives its traffic to a
+// Recorder, which times, redacts and labels it, and writes it to a Sink.
+package record
 
 import (
 	"io"
