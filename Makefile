@@ -51,7 +51,7 @@ fuzz:
 
 # Needs Linux and jq.
 bench: build
-	go build -o bin/ ./internal/bench/...
+	go build -o bin/ ./internal/testkit/bench/...
 	bin/bench $(BENCHFLAGS)
 
 dist:

@@ -15,11 +15,11 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/mcptape/mcptape/internal/testpeer"
+	"github.com/mcptape/mcptape/internal/testkit"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"mcptape": main, "peer": testpeer.Main})
+	testscript.Main(m, map[string]func(){"mcptape": main, "peer": testkit.Peer})
 }
 
 // TestScripts runs the command line as people use it. Besides testscript's own commands:

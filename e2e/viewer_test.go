@@ -21,7 +21,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
-	"github.com/mcptape/mcptape/internal/bigtape"
+	"github.com/mcptape/mcptape/internal/testkit/bigtape"
 )
 
 // A page is a tab in Chromium. A script error fails the test.

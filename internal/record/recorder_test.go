@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/mcptape/mcptape/internal/bigtape"
 	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/internal/testkit/bigtape"
 	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/redact"
 	"github.com/mcptape/mcptape/tape"

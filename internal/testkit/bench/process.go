@@ -13,7 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/mcptape/mcptape/internal/bigtape"
+	"github.com/mcptape/mcptape/internal/testkit/bigtape"
 )
 
 // A process is a job's command, ready to start.

@@ -1,6 +1,4 @@
-// Package testpeer is a server for tests that need behaviour no SDK will
-// produce on request: crashes, hangs, odd bytes and values that vary.
-package testpeer
+package testkit
 
 import (
 	"bufio"
@@ -21,58 +19,60 @@ import (
 
 type object = map[string]any
 
-type server struct {
+type peer struct {
 	writing sync.Mutex
 	calls   sync.WaitGroup
 	state   sync.Map
 	replies chan []byte
 }
 
-// Main serves the legacy era over stdio. $TOOLS may name a file with its tools/list result.
-func Main() {
-	s := &server{replies: make(chan []byte, 1)}
+// Peer is the main function of a server for tests that need what no SDK will do on
+// request: crashes, hangs, odd bytes and values that vary. It serves the legacy era
+// over stdio. $TOOLS may name a file with its tools/list result.
+func Peer() {
+	p := &peer{replies: make(chan []byte, 1)}
 	fmt.Print(os.Getenv("BANNER"))
 	in := bufio.NewReader(os.Stdin)
 	for {
 		line, err := in.ReadBytes('\n')
 		messages, _ := mcp.Split(bytes.TrimSpace(line))
 		for _, m := range messages {
-			s.receive(m)
+			p.receive(m)
 		}
 		if err != nil {
-			s.calls.Wait()
+			p.calls.Wait()
 			return
 		}
 	}
 }
 
-func (s *server) send(msg []byte) {
-	s.writing.Lock()
-	defer s.writing.Unlock()
+func (p *peer) send(msg []byte) {
+	p.writing.Lock()
+	defer p.writing.Unlock()
 	_, _ = os.Stdout.Write(append(msg, '\n'))
 }
 
-func (s *server) receive(m mcp.Message) {
+func (p *peer) receive(m mcp.Message) {
 	switch {
 	case m.Kind == mcp.Answer:
-		s.replies <- m.Result
+		p.replies <- m.Result
 	case m.Kind != mcp.Request:
 	case m.Method == mcp.Initialize:
-		s.send(mcp.NewResult(m.ID, fmt.Appendf(nil, `{"protocolVersion":%s,"capabilities":{"tools":{}},"serverInfo":{"name":"peer","version":"1"}}`, rawjson.Get(m.Params, "protocolVersion"))))
+		p.send(mcp.NewResult(m.ID, fmt.Appendf(nil, `{"protocolVersion":%s,"capabilities":{"tools":{}},"serverInfo":{"name":"peer","version":"1"}}`, rawjson.Get(m.Params, "protocolVersion"))))
 	case m.Method == mcp.Ping:
-		s.send(mcp.NewResult(m.ID, []byte("{}")))
+		p.send(mcp.NewResult(m.ID, []byte("{}")))
 	case m.Method == mcp.ListTools:
 		list, err := os.ReadFile(os.Getenv("TOOLS"))
 		if err != nil {
 			list = []byte(`{"tools":[{"name":"echo","inputSchema":{"type":"object"}},{"name":"sum","inputSchema":{"type":"object"}}]}`)
 		}
-		s.send(mcp.NewResult(m.ID, rawjson.Compact(list)))
+		p.send(mcp.NewResult(m.ID, rawjson.Compact(list)))
 	case m.Method == mcp.CallTool && slices.Contains([]string{"sleep", "hang", "deploy"}, m.Name):
-		s.calls.Go(func() { s.call(m) })
+		p.calls.Go(func() { p.call(m) })
 	case m.Method == mcp.CallTool:
-		s.call(m)
+		p.call(m)
 	default:
-		s.send(mcp.NewError(m.ID, mcp.CodeMethodNotFound, "Method not found", nil))
+		p.send(mcp.NewError(m.ID, mcp.CodeMethodNotFound, "Method not found", nil))
 	}
 }
 
@@ -88,15 +88,15 @@ func toolError(message string) []byte {
 	return rawjson.Set(text("%s", message), []byte("true"), "isError")
 }
 
-func (s *server) call(m mcp.Message) {
-	if result := s.result(m, rawjson.Get(m.Params, "arguments")); result != nil {
-		s.send(mcp.NewResult(m.ID, result))
+func (p *peer) call(m mcp.Message) {
+	if result := p.result(m, rawjson.Get(m.Params, "arguments")); result != nil {
+		p.send(mcp.NewResult(m.ID, result))
 	} else if m.Name != "hang" {
-		s.send(mcp.NewError(m.ID, mcp.CodeInvalidParams, "unknown tool "+m.Name, nil))
+		p.send(mcp.NewError(m.ID, mcp.CodeInvalidParams, "unknown tool "+m.Name, nil))
 	}
 }
 
-func (s *server) result(m mcp.Message, arguments []byte) []byte {
+func (p *peer) result(m mcp.Message, arguments []byte) []byte {
 	word := func(key string) string { return rawjson.GetString(arguments, key) }
 	number := func(key string) int { n, _ := rawjson.Int(rawjson.Get(arguments, key)); return n }
 	switch m.Name {
@@ -128,33 +128,33 @@ func (s *server) result(m mcp.Message, arguments []byte) []byte {
 		}
 		return text("welcome; your password %s is weak%s", word("password"), os.Getenv("SUFFIX"))
 	case "deploy":
-		s.send(mcp.NewRequest(nil, mcp.Progress, fmt.Appendf(nil, `{"progressToken":%s,"progress":1}`, cmp.Or(string(mcp.Meta(m.Params, "progressToken")), "0"))))
-		s.send(mcp.NewRequest([]byte("0"), mcp.Elicit, fmt.Appendf(nil, `{"message":"Deploy%s?","requestedSchema":{"type":"object","properties":{}}}`, os.Getenv("SUFFIX"))))
-		return text("deploy: %s", rawjson.GetString(<-s.replies, "action"))
+		p.send(mcp.NewRequest(nil, mcp.Progress, fmt.Appendf(nil, `{"progressToken":%s,"progress":1}`, cmp.Or(string(mcp.Meta(m.Params, "progressToken")), "0"))))
+		p.send(mcp.NewRequest([]byte("0"), mcp.Elicit, fmt.Appendf(nil, `{"message":"Deploy%s?","requestedSchema":{"type":"object","properties":{}}}`, os.Getenv("SUFFIX"))))
+		return text("deploy: %s", rawjson.GetString(<-p.replies, "action"))
 	}
-	return s.statefulResult(m.Name, word)
+	return p.statefulResult(m.Name, word)
 }
 
-func (s *server) statefulResult(tool string, word func(string) string) []byte {
+func (p *peer) statefulResult(tool string, word func(string) string) []byte {
 	switch tool {
 	case "arm":
-		s.state.Store("armed", true)
+		p.state.Store("armed", true)
 		return text("armed")
 	case "fire":
-		if _, armed := s.state.Load("armed"); armed || word("now") != "" {
+		if _, armed := p.state.Load("armed"); armed || word("now") != "" {
 			fmt.Fprintln(os.Stderr, "panic: fired while armed")
 			os.Exit(3)
 		}
 		return text("safe")
 	case "create_ticket":
 		id := newUUID()
-		s.state.Store(id, word("title"))
+		p.state.Store(id, word("title"))
 		return structured(rawjson.Encode(object{
 			"id": id, "created": time.Now().Format(time.RFC3339), "epoch": int(time.Now().Unix()),
 			"cents": json.Number(cmp.Or(os.Getenv("CENTS"), "1500000000")), "due": cmp.Or(os.Getenv("DUE"), "2027-03-01"),
 		}))
 	case "get_ticket":
-		title, found := s.state.Load(word("id"))
+		title, found := p.state.Load(word("id"))
 		if !found {
 			return toolError("no such ticket")
 		}
@@ -164,7 +164,7 @@ func (s *server) statefulResult(tool string, word func(string) string) []byte {
 		return structured(rawjson.Encode(object{"id": word("id"), "title": title}))
 	case "open_order":
 		id := "ord-" + newUUID()[:8]
-		s.state.Store(id, "order")
+		p.state.Store(id, "order")
 		return text("Opened order %s on %s, to ship by %s", id, time.Now().UTC().Format(time.DateOnly), cmp.Or(os.Getenv("DUE"), "2027-03-01"))
 	case "shuffle":
 		letters := strings.Split("abcdefghijklmnop", "")

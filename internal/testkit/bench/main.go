@@ -15,7 +15,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/mcptape/mcptape/internal/bigtape"
+	"github.com/mcptape/mcptape/internal/testkit/bigtape"
 	"github.com/mcptape/mcptape/redact"
 )
 
