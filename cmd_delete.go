@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/mcptape/mcptape/internal/cli"
-	"github.com/mcptape/mcptape/internal/show"
+	"github.com/mcptape/mcptape/internal/report"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -38,12 +38,12 @@ touches only tapes in the directory, and none that is being recorded.`,
 				return err
 			}
 			if in.Select != nil {
-				selected, err := show.Summarize(in, entries, len(entries))
+				selected, err := report.Summarize(in, entries, len(entries))
 				if err != nil {
 					return err
 				}
 				entries = slices.DeleteFunc(entries, func(entry tape.Entry) bool {
-					return !slices.ContainsFunc(selected, func(s show.Summary) bool { return s.Path == entry.Path })
+					return !slices.ContainsFunc(selected, func(s report.Summary) bool { return s.Path == entry.Path })
 				})
 			}
 			var failure error

@@ -5,8 +5,8 @@ import (
 	"io"
 
 	"github.com/mcptape/mcptape/internal/cli"
-	"github.com/mcptape/mcptape/internal/export"
 	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/report"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/internal/viewer"
 	"github.com/mcptape/mcptape/tape"
@@ -55,7 +55,7 @@ var exportCommand = &cli.Command{
 				case "otlp":
 					return exportSpans(env, out, in, sources)
 				case "csv":
-					return eachCall(in, sources, export.NewCSV(out).Write)
+					return eachCall(in, sources, report.NewCSV(out).Write)
 				}
 				return eachCall(in, sources, func(call *tape.Call) error {
 					encoded, _ := call.MarshalJSON()
@@ -72,7 +72,7 @@ func exportTape(out io.Writer, in *input.Input, sources []input.Source, stable b
 	if !stable {
 		return in.Lines(sources, write)
 	}
-	steady := export.NewStable(write)
+	steady := report.NewStable(write)
 	if err := in.Lines(sources, steady.Write); err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func exportTape(out io.Writer, in *input.Input, sources []input.Source, stable b
 }
 
 func exportSpans(env *cli.Env, out io.Writer, in *input.Input, sources []input.Source) error {
-	spans := export.NewOTLP(out, ourVersion())
+	spans := report.NewOTLP(out, ourVersion())
 	in.Idle = func() error { return errors.Join(spans.Flush(), env.Flush()) }
 	if err := eachCall(in, sources, spans.Write); err != nil {
 		return err

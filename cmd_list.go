@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/mcptape/mcptape/internal/cli"
-	"github.com/mcptape/mcptape/internal/show"
+	"github.com/mcptape/mcptape/internal/report"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -48,7 +48,7 @@ each is running, ended, or was killed. A terminal gets the newest 20. With
 			if !f.Given("limit") && env.Out.IsTerminal && !*asJSON {
 				*limit = screenful
 			}
-			summaries, err := show.Summarize(in, entries, cmp.Or(*limit, len(entries)))
+			summaries, err := report.Summarize(in, entries, cmp.Or(*limit, len(entries)))
 			switch {
 			case err != nil:
 				return err
@@ -58,7 +58,7 @@ each is running, ended, or was killed. A terminal gets the newest 20. With
 				env.Warn(term.Hint(fmt.Errorf("no tapes in %s", dir), "mcptape record -- SERVER makes one, and mcptape wrap sets up a client to"))
 				return nil
 			}
-			if show.List(env.Out, summaries, time.Now()); !f.Given("limit") && len(summaries) == *limit && len(entries) > *limit {
+			if report.PrintList(env.Out, summaries, time.Now()); !f.Given("limit") && len(summaries) == *limit && len(entries) > *limit {
 				env.Out.Line("%s", env.Out.Paint(term.Dim, fmt.Sprintf("the newest %d of %d; --limit 0 lists all", *limit, len(entries))))
 			}
 			return nil

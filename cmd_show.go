@@ -7,7 +7,7 @@ import (
 
 	"github.com/mcptape/mcptape/internal/cli"
 	"github.com/mcptape/mcptape/internal/input"
-	"github.com/mcptape/mcptape/internal/show"
+	"github.com/mcptape/mcptape/internal/report"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -42,13 +42,13 @@ stdout where they happened. ← marks a request of the server's own.
 			case *number > 0:
 				return showCall(env, in, sources, *number, *asJSON)
 			case *asJSON:
-				document := show.Document{Out: env.Data()}
+				document := report.Document{Out: env.Data()}
 				if err := in.InOrder(sources, document.Add, nil); err != nil {
 					return err
 				}
 				return document.Finish()
 			}
-			timeline := show.Timeline{Out: env.Out, CallsOnly: in.Select != nil}
+			timeline := report.Timeline{Out: env.Out, CallsOnly: in.Select != nil}
 			waiting := timeline.Waiting
 			if in.Select != nil {
 				waiting = nil
@@ -82,6 +82,6 @@ func showCall(env *cli.Env, in *input.Input, sources []input.Source, number int,
 	case asJSON:
 		return printJSON(env.Data(), found)
 	}
-	show.Call(env.Out, found)
+	report.PrintCall(env.Out, found)
 	return nil
 }

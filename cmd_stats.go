@@ -5,7 +5,7 @@ import (
 	"github.com/mcptape/mcptape/internal/cli"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/rawjson"
-	"github.com/mcptape/mcptape/internal/stats"
+	"github.com/mcptape/mcptape/internal/report"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -36,13 +36,13 @@ p50, p95, max, bytes, max_bytes}, with times in milliseconds.`,
 			if err != nil {
 				return err
 			}
-			var table stats.Table
+			var table report.Stats
 			if err := in.Read(sources, input.Handler{Call: func(call *tape.Call) error { return table.AddBy(*by, call) }}); err != nil {
 				return err
 			}
 			rows := table.Rows()
 			if !*asJSON {
-				stats.Print(env.Out, rows)
+				report.PrintStats(env.Out, rows)
 			} else if err := printJSON(env.Data(), rows); err != nil {
 				return err
 			}
@@ -51,7 +51,7 @@ p50, p95, max, bytes, max_bytes}, with times in milliseconds.`,
 	},
 }
 
-func failingRows(env *cli.Env, rows []*stats.Row, conditions []*filter.Expr) (finding error) {
+func failingRows(env *cli.Env, rows []*report.StatsRow, conditions []*filter.Expr) (finding error) {
 	for _, condition := range conditions {
 		for _, row := range rows {
 			fails, err := condition.MatchJSON(rawjson.Marshal(row))

@@ -3,6 +3,7 @@ package tape
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"github.com/mcptape/mcptape/internal/mcp"
@@ -58,6 +59,14 @@ type Rule struct {
 type End struct {
 	Code   int
 	Signal string
+}
+
+// Describe returns words that follow "the server", such as "exited with code 3".
+func (e End) Describe() string {
+	if e.Signal != "" {
+		return "was killed by " + e.Signal
+	}
+	return fmt.Sprintf("exited with code %d", e.Code)
 }
 
 // HTTP places a line in an HTTP exchange.

@@ -7,7 +7,6 @@ import (
 	"github.com/mcptape/mcptape/internal/drive"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/record"
-	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -57,7 +56,7 @@ func (c *Checker) recordSession(ctx context.Context, from *input.Session, file s
 		}
 	}
 	if err == nil && complete && outcome.Died && outcome.End != (tape.End{}) {
-		c.Warnf("the server %s", transport.Describe(outcome.End))
+		c.Warnf("the server %s", outcome.End.Describe())
 		complete = false
 	}
 	return complete, err

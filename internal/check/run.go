@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/drive"
+	"github.com/mcptape/mcptape/internal/fsutil"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/subst"
@@ -45,7 +46,7 @@ type run struct {
 func (c *Checker) Options(session *input.Session, file string) (drive.Options, error) {
 	settings := c.Settings
 	settings.Command = c.Target.Command
-	comparer, err := settings.For(session.Session, session.Rules, file, compare.Cwd())
+	comparer, err := settings.For(session.Session, session.Rules, file, fsutil.Cwd())
 	options := drive.Options{Timeout: c.Timeout, Comparer: comparer, Version: c.Version, MirrorsParams: c.Target.Remote != nil, OnSend: c.onSend}
 	for label, value := range c.Fill {
 		options.Fill.AddText(subst.Placeholder(label), value)

@@ -54,7 +54,7 @@ func (s *secrets) learnFrom(result *drive.Result) {
 	compare.Leaves(rawjson.Decode(result.Recorded.Result), nil, func(path compare.Path, leaf any) {
 		pattern, _ := leaf.(string)
 		value, _ := path.In(live)
-		text := compare.ScalarText(value)
+		text := rawjson.ScalarText(value)
 		if _, labels := subst.SplitAtPlaceholders(pattern); len(labels) > 0 && !subst.HasPlaceholder([]byte(s.hide(text))) {
 			for i, secret := range subst.HiddenValues(pattern, text) {
 				s.redactor.Remember(s.session, subst.BaseLabel(labels[i]), secret)

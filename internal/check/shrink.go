@@ -9,7 +9,6 @@ import (
 	"github.com/mcptape/mcptape/internal/drive"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
-	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -132,7 +131,7 @@ func (s *shrinker) failureIn(r *run) (_ failure, at *tape.Call, err error) {
 	}
 	// A crash need not wait for a call, so it is told by its exit alone.
 	if s.Until == nil && r.Died && r.Broken == nil {
-		return failure{kind: "the server " + transport.Describe(r.End)}, nil, nil
+		return failure{kind: "the server " + r.End.Describe()}, nil, nil
 	}
 	return failure{}, nil, nil
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/internal/term"
-	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -84,7 +83,7 @@ func (c *Checker) judge(t *input.Tape, recorded *input.Session, r *run) (*Sessio
 		s.Stderr = append(s.Stderr, r.secrets.hide(line))
 	}
 	if crashed := r.End != (tape.End{}); crashed && !slices.ContainsFunc(r.Results, func(result *drive.Result) bool { return result.Problem == drive.Died }) {
-		s.Calls = append(s.Calls, &Verdict{From: tape.Server, Label: "exit", Outcome: Failed, Reason: "the server " + transport.Describe(r.End), result: &drive.Result{}})
+		s.Calls = append(s.Calls, &Verdict{From: tape.Server, Label: "exit", Outcome: Failed, Reason: "the server " + r.End.Describe(), result: &drive.Result{}})
 	}
 	return s, nil
 }
@@ -123,7 +122,7 @@ func (c *Checker) reasonFor(problem drive.Problem, outcome *drive.Outcome) strin
 	case problem == drive.Died && outcome.Broken != nil:
 		return outcome.Broken.Error()
 	case problem == drive.Died:
-		return "the server " + transport.Describe(outcome.End)
+		return "the server " + outcome.End.Describe()
 	case problem == drive.NotSent:
 		return "not run, since the server was gone or hung"
 	case problem == drive.NotAsked:

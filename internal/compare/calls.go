@@ -68,7 +68,7 @@ func (c *Comparer) compare(old, fresh *tape.Call, fields ...string) ([]Change, e
 	asRecorded, _, err := c.View(old)
 	return slices.DeleteFunc(d.changes, func(change Change) bool {
 		was, ok := change.Path.In(asRecorded)
-		return ok && change.New != Absent && hash(was) == hash(change.New) && !c.Table.HasMinted(ScalarText(was), change.Path.LastKey())
+		return ok && change.New != Absent && hash(was) == hash(change.New) && !c.Table.HasMinted(rawjson.ScalarText(was), change.Path.LastKey())
 	}), err
 }
 
@@ -134,7 +134,7 @@ func (c *Comparer) Carry(old, fresh *tape.Call) error {
 	for rule := range olds {
 		for i := range min(len(olds[rule]), len(news[rule])) {
 			was, now := olds[rule][i], news[rule][i]
-			wasText, nowText := ScalarText(was), ScalarText(now)
+			wasText, nowText := rawjson.ScalarText(was), rawjson.ScalarText(now)
 			if wasText != "" && nowText != "" && gojq.TypeOf(was) == gojq.TypeOf(now) {
 				c.Table.AddMinted(wasText, nowText, keyOf(was, old.Result), old.Label)
 			}
@@ -143,21 +143,10 @@ func (c *Comparer) Carry(old, fresh *tape.Call) error {
 	return nil
 }
 
-// ScalarText returns a string or number as text, and "" for any other value.
-func ScalarText(v any) string {
-	if text, ok := v.(string); ok {
-		return text
-	}
-	if v != Absent && gojq.TypeOf(v) == "number" {
-		return string(rawjson.Encode(v))
-	}
-	return ""
-}
-
 // keyOf returns the key under which a result first has the value, or "".
 func keyOf(value any, result []byte) (key string) {
 	Leaves(rawjson.Decode(result), nil, func(path Path, leaf any) {
-		if key == "" && ScalarText(leaf) == ScalarText(value) {
+		if key == "" && rawjson.ScalarText(leaf) == rawjson.ScalarText(value) {
 			key = path.LastKey()
 		}
 	})

@@ -125,8 +125,8 @@ func (s schemaChange) judgeKeyword(keyword string) (Impact, string) {
 
 // accepts reports whether a keyword with the value wide accepts all that it does with narrow.
 func accepts(keyword string, wide, narrow any) bool {
-	wideNumber, wideErr := strconv.ParseFloat(ScalarText(wide), 64)
-	narrowNumber, narrowErr := strconv.ParseFloat(ScalarText(narrow), 64)
+	wideNumber, wideErr := strconv.ParseFloat(rawjson.ScalarText(wide), 64)
+	narrowNumber, narrowErr := strconv.ParseFloat(rawjson.ScalarText(narrow), 64)
 	numbers := wideErr == nil && narrowErr == nil
 	switch keyword {
 	case "required":

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -61,13 +60,4 @@ func (s Settings) Allows(changes []Change) bool {
 
 func isWithin(path, dir string) bool {
 	return path == dir || strings.HasPrefix(path, dir+string(filepath.Separator))
-}
-
-// Cwd returns the working directory as servers report it, with links resolved.
-func Cwd() string {
-	cwd, _ := os.Getwd()
-	if resolved, err := filepath.EvalSymlinks(cwd); err == nil {
-		return resolved
-	}
-	return cwd
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
-	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -79,7 +78,7 @@ func (c *client) awaitHandshake(result *Result) {
 	case c.broken[live]:
 		c.err = c.lastErr
 	case !answered && c.gone:
-		c.err = &StartError{Reason: fmt.Sprintf("the server %s before it answered %s", transport.Describe(c.outcome.End), live.Method)}
+		c.err = &StartError{Reason: fmt.Sprintf("the server %s before it answered %s", c.outcome.End.Describe(), live.Method)}
 	case !answered:
 		c.err = &StartError{Reason: fmt.Sprintf("the server did not answer %s within %s", live.Method, c.Timeout)}
 	case live.Status == tape.OK:

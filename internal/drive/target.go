@@ -8,7 +8,7 @@ import (
 	"os/exec"
 	"strings"
 
-	"github.com/mcptape/mcptape/internal/compare"
+	"github.com/mcptape/mcptape/internal/fsutil"
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/tape"
@@ -40,9 +40,9 @@ func (t Target) Connect(env ...string) (transport.Conn, error) {
 // Header returns what a tape says of this server.
 func (t Target) Header() tape.Header {
 	if t.Remote != nil {
-		return tape.Header{Name: t.Remote.URL.Hostname(), Transport: "http", URL: t.Remote.URL.String(), Cwd: compare.Cwd()}
+		return tape.Header{Name: t.Remote.URL.Hostname(), Transport: "http", URL: t.Remote.URL.String(), Cwd: fsutil.Cwd()}
 	}
-	return tape.Header{Name: mcp.ServerName(t.Command), Transport: "stdio", Command: t.Command, Cwd: compare.Cwd()}
+	return tape.Header{Name: mcp.ServerName(t.Command), Transport: "stdio", Command: t.Command, Cwd: fsutil.Cwd()}
 }
 
 func (t Target) runSetup(env []string) error {

@@ -22,6 +22,15 @@ func Home() (string, error) {
 	return "", err
 }
 
+// Cwd returns the working directory as servers report it, with links resolved.
+func Cwd() string {
+	cwd, _ := os.Getwd()
+	if resolved, err := filepath.EvalSymlinks(cwd); err == nil {
+		return resolved
+	}
+	return cwd
+}
+
 // A Replacement is written beside a file and takes its place on Commit, so the
 // old content stays whole, and readable, until the new content is.
 type Replacement struct {

@@ -112,7 +112,7 @@ func (l *learner) look(t *trial) (changes []compare.Change, ok bool, err error) 
 	changes = slices.DeleteFunc(changes, func(change compare.Change) bool {
 		recorded, _ := change.Path.In(t.views[0])
 		pattern, _ := recorded.(string)
-		return subst.Matches(pattern, compare.ScalarText(change.Old)) && subst.Matches(pattern, compare.ScalarText(change.New))
+		return subst.Matches(pattern, rawjson.ScalarText(change.Old)) && subst.Matches(pattern, rawjson.ScalarText(change.New))
 	})
 	return changes, a.From == tape.Server || a.Status == t.Recorded.Status || l.noteState(t), err
 }

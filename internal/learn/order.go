@@ -28,7 +28,7 @@ func (l *learner) findOrders(t *trial, changes []compare.Change) (found, _ []fin
 				add(path, "arrays", edit)
 			}
 		}
-		old, fresh := strings.Split(compare.ScalarText(change.Old), "\n"), strings.Split(compare.ScalarText(change.New), "\n")
+		old, fresh := strings.Split(rawjson.ScalarText(change.Old), "\n"), strings.Split(rawjson.ScalarText(change.New), "\n")
 		if len(old) > 1 && slices.Equal(slices.Sorted(slices.Values(old)), slices.Sorted(slices.Values(fresh))) {
 			add(change.Path, "strings", `split("\n") | sort | join("\n")`)
 		}

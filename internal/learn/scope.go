@@ -121,7 +121,7 @@ func (l *learner) tellApart(t, other *trial) (condition string) {
 			return
 		}
 		text, isText := leaf.(string)
-		if !isText && !slices.Contains(t.Moved.Olds(), compare.ScalarText(leaf)) {
+		if !isText && !slices.Contains(t.Moved.Olds(), rawjson.ScalarText(leaf)) {
 			condition = fmt.Sprintf("%s == %s", path, rawjson.Encode(leaf))
 		} else if isText && !slices.Contains(t.Moved.Olds(), text) && !subst.IsPlaceholder(text) {
 			condition = l.condition(t, path.String(), text)

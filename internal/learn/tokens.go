@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcptape/mcptape/internal/compare"
+	"github.com/mcptape/mcptape/internal/rawjson"
 )
 
 // A shape is a kind of text that varies as a whole. Its pattern goes into rules.
@@ -157,7 +158,7 @@ func alignTokens(a, b []string) []compare.Pair {
 
 // ChangedValues returns the old values that a change replaces: the whole, and the parts of a text that differ.
 func ChangedValues(change compare.Change) []string {
-	old, fresh := compare.ScalarText(change.Old), compare.ScalarText(change.New)
+	old, fresh := rawjson.ScalarText(change.Old), rawjson.ScalarText(change.New)
 	if old == "" || fresh == "" {
 		return nil
 	}
@@ -173,7 +174,7 @@ func ChangedValues(change compare.Change) []string {
 // LooksVolatile reports whether a change is only in what looks like times and ids. It is a reason for a hint, never for a rule.
 func LooksVolatile(change compare.Change) bool {
 	const shortestID = 8
-	old, fresh := compare.ScalarText(change.Old), compare.ScalarText(change.New)
+	old, fresh := rawjson.ScalarText(change.Old), rawjson.ScalarText(change.New)
 	if plain, ok := decodeBase64(old, fresh); ok {
 		old, fresh = plain[0], plain[1]
 	}

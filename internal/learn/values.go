@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -43,7 +44,7 @@ func textAt(path compare.Path, view map[string]any) string {
 	if !ok {
 		return ""
 	}
-	return compare.ScalarText(value)
+	return rawjson.ScalarText(value)
 }
 
 // isShape reports whether a change is more than another value in the same place.
@@ -53,7 +54,7 @@ func isShape(t *trial, change compare.Change) bool {
 			return true
 		}
 	}
-	old, fresh := compare.ScalarText(change.Old), compare.ScalarText(change.New)
+	old, fresh := rawjson.ScalarText(change.Old), rawjson.ScalarText(change.New)
 	return old == "" || fresh == "" || gojq.TypeOf(change.Old) != gojq.TypeOf(change.New) || strings.Count(old, "\n") != strings.Count(fresh, "\n")
 }
 

@@ -50,6 +50,12 @@ func Split(raw []byte) ([]Message, error) {
 	return messages, s.End()
 }
 
+// RequestsIn returns the requests in a message or batch.
+func RequestsIn(raw []byte) []Message {
+	messages, _ := Split(raw)
+	return slices.DeleteFunc(messages, func(m Message) bool { return m.Kind != Request })
+}
+
 // Scan consumes a message or a batch, and appends its messages to dst.
 func Scan(s *rawjson.Scanner, dst []Message) (raw []byte, messages []Message) {
 	if s.Peek() != '[' {

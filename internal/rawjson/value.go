@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"math/big"
 	"slices"
 	"strconv"
 )
@@ -42,6 +43,17 @@ func decode(s *Scanner) any {
 
 // Encode returns a decoded value or a jq result as compact JSON with sorted keys.
 func Encode(v any) []byte { return appendValue(nil, v) }
+
+// ScalarText returns a decoded string or number as text, and "" for any other value.
+func ScalarText(v any) string {
+	switch v := v.(type) {
+	case string:
+		return v
+	case json.Number, int, float64, *big.Int:
+		return string(Encode(v))
+	}
+	return ""
+}
 
 func appendValue(dst []byte, v any) []byte {
 	switch v := v.(type) {

@@ -42,7 +42,7 @@ func (p *reverseProxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	target := p.targetOf(r.URL)
-	x := &exchange{reverseProxy: p, request: r, awaited: transport.AwaitedIn(body)}
+	x := &exchange{reverseProxy: p, request: r, awaited: mcp.RequestsIn(body)}
 	if p.remote.IsEndpoint(target.Path) && r.Method != http.MethodOptions && r.Method != http.MethodHead {
 		x.begin(body)
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mcptape/mcptape/internal/compare"
+	"github.com/mcptape/mcptape/internal/fsutil"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -102,7 +103,7 @@ func Load(f *input.File, options Options) (*Server, error) {
 	if err == nil {
 		err = l.whyEmpty(f.Name)
 	}
-	cwd, dirs := compare.Cwd(), map[string]bool{}
+	cwd, dirs := fsutil.Cwd(), map[string]bool{}
 	for _, session := range s.sessions {
 		if err == nil {
 			session.comparer, err = options.Settings.For(session.Session, session.rules, f.Name, cwd)

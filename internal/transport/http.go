@@ -83,7 +83,7 @@ func (c *httpConn) newExchange(method string, body []byte) *exchange {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.count++
-	return &exchange{number: c.count, method: method, body: body, first: mcp.Parse(body), awaited: AwaitedIn(body)}
+	return &exchange{number: c.count, method: method, body: body, first: mcp.Parse(body), awaited: mcp.RequestsIn(body)}
 }
 
 func (c *httpConn) headerFor(x *exchange) http.Header {

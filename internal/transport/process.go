@@ -149,11 +149,3 @@ func (o *output) Read(p []byte) (int, error) {
 		}
 	}
 }
-
-// Describe says how a server ended, to follow "the server".
-func Describe(end tape.End) string {
-	if end.Signal != "" {
-		return "was killed by " + end.Signal
-	}
-	return fmt.Sprintf("exited with code %d", end.Code)
-}

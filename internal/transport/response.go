@@ -105,12 +105,6 @@ func ReadBody(response *http.Response, body io.Reader, exchange int, use func(Ev
 // Awaited holds the requests of one exchange that have no answer yet.
 type Awaited []mcp.Message
 
-// AwaitedIn returns the requests in a message or batch.
-func AwaitedIn(body []byte) Awaited {
-	messages, _ := mcp.Split(body)
-	return slices.DeleteFunc(messages, func(m mcp.Message) bool { return m.Kind != mcp.Request })
-}
-
 // Settle removes the requests that a message or batch answers.
 func (a *Awaited) Settle(data []byte) {
 	if len(*a) == 0 {

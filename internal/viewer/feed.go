@@ -14,8 +14,7 @@ import (
 
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
-	"github.com/mcptape/mcptape/internal/show"
-	"github.com/mcptape/mcptape/internal/stats"
+	"github.com/mcptape/mcptape/internal/report"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -44,7 +43,7 @@ type row struct {
 	// For a call.
 	n            int
 	method, tool string
-	sample       stats.Sample
+	sample       report.Sample
 	waiting      bool
 	hidden       bool // --select has dropped it
 	call         tape.Shelved
@@ -159,7 +158,7 @@ func noteOn(line *tape.Line) *row {
 	case line.Header != nil:
 		return &row{kind: kindSession, label: cmp.Or(line.Header.Name, "session"), gist: cmp.Or(line.Header.URL, strings.Join(line.Header.Command, " "))}
 	}
-	note := show.NoteOn(line)
+	note := report.NoteOn(line)
 	if note.Label == "" {
 		return nil
 	}
@@ -169,7 +168,7 @@ func noteOn(line *tape.Line) *row {
 func (f *feed) addCall(call *tape.Call, shelf io.ReaderAt) {
 	r := &row{
 		kind: kindCall, from: call.From, at: call.Time, label: cmp.Or(call.Label, "(request missing)"), gist: mcp.Gist(call.Method, call.Params),
-		n: call.N, method: call.Method, waiting: true, sample: stats.SampleOf(call), call: tape.Shelve(call, shelf),
+		n: call.N, method: call.Method, waiting: true, sample: report.SampleOf(call), call: tape.Shelve(call, shelf),
 	}
 	if call.Method == mcp.CallTool {
 		r.tool = call.Name
@@ -180,7 +179,7 @@ func (f *feed) addCall(call *tape.Call, shelf io.ReaderAt) {
 
 func (f *feed) end(call *tape.Call, shelf io.ReaderAt, kept bool) {
 	r := f.calls[call.N-1]
-	r.waiting, r.hidden, r.sample, r.call = false, !kept, stats.SampleOf(call), tape.Shelve(call, shelf)
+	r.waiting, r.hidden, r.sample, r.call = false, !kept, report.SampleOf(call), tape.Shelve(call, shelf)
 	if call.Status.IsError() {
 		r.gist = strings.Clone(term.Head(mcp.ErrorText(call.Result, call.Error), maxGist))
 		f.errors++

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcptape/mcptape/filter"
-	"github.com/mcptape/mcptape/internal/stats"
+	"github.com/mcptape/mcptape/internal/report"
 )
 
 // A query is what the page wants to see. Empty fields select everything.
@@ -26,8 +26,8 @@ type view struct {
 }
 
 type summary struct {
-	Total *stats.Row `json:"total"`
-	Tools []toolJSON `json:"tools"`
+	Total *report.StatsRow `json:"total"`
+	Tools []toolJSON       `json:"tools"`
 	// These are the choices for the filters, whatever is selected.
 	Methods  []string `json:"methods"`
 	Names    []string `json:"names"`
@@ -35,7 +35,7 @@ type summary struct {
 }
 
 type toolJSON struct {
-	*stats.Row
+	*report.StatsRow
 	// Spread is every fifth percentile of the latency.
 	Spread []float64 `json:"spread"`
 }
@@ -62,7 +62,7 @@ func (l *library) viewOf(q query) (*view, error) {
 		}
 		l.search = s
 	}
-	b := builder{view: &view{query: q, version: l.version}, search: l.search, total: &stats.Row{}, choices: [3]map[string]bool{{}, {}, {}}}
+	b := builder{view: &view{query: q, version: l.version}, search: l.search, total: &report.StatsRow{}, choices: [3]map[string]bool{{}, {}, {}}}
 	for _, r := range merged(feeds) {
 		b.visit(r, false)
 	}
@@ -91,8 +91,8 @@ func merged(feeds []*feed) []*row {
 type builder struct {
 	*view
 	search  search
-	total   *stats.Row
-	table   stats.Table
+	total   *report.StatsRow
+	table   report.Stats
 	choices [3]map[string]bool
 	err     error
 }
@@ -110,7 +110,7 @@ func (b *builder) visit(r *row, parentShown bool) {
 		shown = (q.Method == "" || q.Method == r.method) && (q.Tool == "" || q.Tool == r.tool) && (q.Status == "" || q.Status == status || isError) && b.finds(r)
 		if shown {
 			b.total.Add(r.sample)
-			b.table.Add(stats.NameOf(r.method, r.label), r.sample)
+			b.table.Add(report.GroupOf(r.method, r.label), r.sample)
 		}
 	} else {
 		shown = parentShown || (!q.selectsCalls() && b.finds(r))

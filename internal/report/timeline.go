@@ -1,5 +1,4 @@
-// Package show prints tapes for people: as a timeline, or one call in full.
-package show
+package report
 
 import (
 	"cmp"
@@ -11,7 +10,6 @@ import (
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/term"
-	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -65,7 +63,7 @@ func NoteOn(line *tape.Line) Note {
 	switch {
 	case line.End != nil && line.Session.Header != nil && line.Session.Header.Transport == "http":
 	case line.End != nil:
-		return Note{"end", "the server " + transport.Describe(*line.End), *line.End != tape.End{}}
+		return Note{"end", "the server " + line.End.Describe(), *line.End != tape.End{}}
 	case line.Omitted != "":
 		return Note{"left out", line.Omitted, true}
 	case line.HTTP != nil && line.From == tape.Server && (line.Text != nil || line.HTTP.Status >= 400):
@@ -121,8 +119,8 @@ func heading(session *tape.Session, start time.Time, again bool) string {
 	return strings.Join(slices.DeleteFunc(fields, func(field string) bool { return field == "" }), "  ")
 }
 
-// StatusColor returns the color that a status is shown in.
-func StatusColor(status tape.Status) term.Color {
+// statusColor returns the color that a status is shown in.
+func statusColor(status tape.Status) term.Color {
 	switch {
 	case status == tape.OK:
 		return term.Green
@@ -147,7 +145,7 @@ func (t *Timeline) printCall(call *tape.Call, status string) {
 		detail = ""
 	}
 	t.Out.Line("%5d %10s %8s  %s  %s %s", call.N, since, term.Milliseconds(term.LatencyOf(call.Latency, call.Timed)),
-		t.Out.Paint(StatusColor(call.Status), term.Pad(term.Clip(status, 14), 14)), label, t.Out.Paint(color, term.Clip(detail, room)))
+		t.Out.Paint(statusColor(call.Status), term.Pad(term.Clip(status, 14), 14)), label, t.Out.Paint(color, term.Clip(detail, room)))
 }
 
 func (t *Timeline) printNote(line *tape.Line, note Note) {

@@ -1,15 +1,13 @@
-// Package export writes tapes in other forms: stable for git, CSV for
-// spreadsheets, and OTLP for tracing systems.
-package export
+package report
 
 import (
 	"slices"
 	"strconv"
 
 	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/subst"
-	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -54,7 +52,7 @@ func (w *Stable) Write(line *tape.Line) error {
 		s.table.AddDir(input.Cwd(line.Session), subst.StableCwd)
 		w.sessions[line.Session], w.queue = s, append(w.queue, s)
 	}
-	if line.From == tape.Client && line.Msg != nil && len(transport.AwaitedIn(line.Msg)) > 0 || line.From == "" {
+	if line.From == tape.Client && line.Msg != nil && len(mcp.RequestsIn(line.Msg)) > 0 || line.From == "" {
 		s.closeGroup(false)
 	}
 	parts := w.pairer.Add(line)

@@ -1,4 +1,4 @@
-package show
+package report
 
 import (
 	"cmp"
@@ -96,8 +96,8 @@ func summarize(in input.Input, entry tape.Entry) (Summary, error) {
 	return s, err
 }
 
-// List prints summaries as a table.
-func List(out term.Screen, summaries []Summary, now time.Time) {
+// PrintList prints summaries as a table.
+func PrintList(out term.Screen, summaries []Summary, now time.Time) {
 	var rows [][]term.Cell
 	for _, s := range summaries {
 		state := term.Cell{Text: s.State, Color: map[string]term.Color{"running": term.Green, "ended": term.Dim, "killed": term.Yellow, "unreadable": term.Red}[s.State]}

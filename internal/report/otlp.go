@@ -1,4 +1,4 @@
-package export
+package report
 
 import (
 	"cmp"
@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/term"
@@ -88,7 +87,7 @@ func (o *OTLP) Flush() error {
 func (o *OTLP) span(call *tape.Call) object {
 	name := call.Label
 	pairs := []string{
-		"mcp.method.name", call.Method, "mcp.session.id", call.Session.ID, "jsonrpc.request.id", compare.ScalarText(rawjson.Decode(call.ID)),
+		"mcp.method.name", call.Method, "mcp.session.id", call.Session.ID, "jsonrpc.request.id", rawjson.ScalarText(rawjson.Decode(call.ID)),
 		"mcp.protocol.version", cmp.Or(rawjson.String(mcp.Meta(call.Params, mcp.MetaVersion)), o.versions[call.Session]),
 	}
 	switch call.Method {

@@ -1,4 +1,4 @@
-package show
+package report
 
 import (
 	"cmp"

@@ -1,5 +1,4 @@
-// Package stats sums up calls: how many, how many failed, how slow and how large.
-package stats
+package report
 
 import (
 	"cmp"
@@ -16,8 +15,8 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-// A Row sums up one group of calls. Times are in milliseconds, and nil if no call was timed.
-type Row struct {
+// A StatsRow sums up one group of calls. Times are in milliseconds, and nil if no call was timed.
+type StatsRow struct {
 	Name      string   `json:"name"`
 	Calls     int      `json:"calls"`
 	Errors    int      `json:"errors"`
@@ -33,7 +32,7 @@ type Row struct {
 	latencies []time.Duration
 }
 
-// A Sample is what a Row needs to know of a call.
+// A Sample is what a StatsRow needs to know of a call.
 type Sample struct {
 	Status  tape.Status
 	Latency time.Duration
@@ -46,8 +45,8 @@ func SampleOf(call *tape.Call) Sample {
 	return Sample{call.Status, call.Latency, call.Timed && call.Status.IsAnswered(), int64(len(call.Answer.Msg))}
 }
 
-// NameOf returns a call's label, or only its method where the label has a URI.
-func NameOf(method, label string) string {
+// GroupOf returns a call's label, or only its method where the label has a URI.
+func GroupOf(method, label string) string {
 	if strings.HasPrefix(method, "resources/") {
 		return method
 	}
@@ -55,7 +54,7 @@ func NameOf(method, label string) string {
 }
 
 // Add counts one call.
-func (r *Row) Add(s Sample) {
+func (r *StatsRow) Add(s Sample) {
 	r.Calls++
 	switch {
 	case s.Status.IsError():
@@ -71,13 +70,13 @@ func (r *Row) Add(s Sample) {
 }
 
 // Finish works out the percentiles.
-func (r *Row) Finish() {
+func (r *StatsRow) Finish() {
 	slices.Sort(r.latencies)
 	r.P50, r.P95, r.Max = r.Percentile(50), r.Percentile(95), r.Percentile(100)
 }
 
 // Percentile returns the latency at that nearest rank, after Finish.
-func (r *Row) Percentile(percent int) *float64 {
+func (r *StatsRow) Percentile(percent int) *float64 {
 	if len(r.latencies) == 0 {
 		return nil
 	}
@@ -85,26 +84,26 @@ func (r *Row) Percentile(percent int) *float64 {
 	return term.LatencyOf(r.latencies[rank-1], true)
 }
 
-// A Table groups calls by name. The zero value is empty.
-type Table struct{ rows map[string]*Row }
+// A Stats groups calls by name. The zero value is empty.
+type Stats struct{ rows map[string]*StatsRow }
 
 // Add counts a call under name.
-func (t *Table) Add(name string, s Sample) {
-	row := t.rows[name]
+func (s *Stats) Add(name string, sample Sample) {
+	row := s.rows[name]
 	if row == nil {
-		if t.rows == nil {
-			t.rows = map[string]*Row{}
+		if s.rows == nil {
+			s.rows = map[string]*StatsRow{}
 		}
-		row = &Row{Name: name}
-		t.rows[name] = row
+		row = &StatsRow{Name: name}
+		s.rows[name] = row
 	}
-	row.Add(s)
+	row.Add(sample)
 }
 
 // AddBy counts a call under each value that by gives for it, or under its name if by is nil.
-func (t *Table) AddBy(by *filter.Expr, call *tape.Call) error {
+func (s *Stats) AddBy(by *filter.Expr, call *tape.Call) error {
 	if by == nil {
-		t.Add(NameOf(call.Method, call.Label), SampleOf(call))
+		s.Add(GroupOf(call.Method, call.Label), SampleOf(call))
 		return nil
 	}
 	values, err := by.Values(call)
@@ -116,23 +115,23 @@ func (t *Table) AddBy(by *filter.Expr, call *tape.Call) error {
 		if !isText {
 			name = string(rawjson.Encode(value))
 		}
-		t.Add(name, SampleOf(call))
+		s.Add(name, SampleOf(call))
 	}
 	return nil
 }
 
 // Rows returns the finished rows, busiest first.
-func (t *Table) Rows() []*Row {
-	rows := slices.AppendSeq([]*Row{}, maps.Values(t.rows))
+func (s *Stats) Rows() []*StatsRow {
+	rows := slices.AppendSeq([]*StatsRow{}, maps.Values(s.rows))
 	for _, row := range rows {
 		row.Finish()
 	}
-	slices.SortFunc(rows, func(a, b *Row) int { return cmp.Or(b.Calls-a.Calls, strings.Compare(a.Name, b.Name)) })
+	slices.SortFunc(rows, func(a, b *StatsRow) int { return cmp.Or(b.Calls-a.Calls, strings.Compare(a.Name, b.Name)) })
 	return rows
 }
 
-// Print writes rows as a table.
-func Print(out term.Screen, rows []*Row) {
+// PrintStats writes rows as a table.
+func PrintStats(out term.Screen, rows []*StatsRow) {
 	count := func(n int, color term.Color) term.Cell {
 		if n == 0 {
 			color = term.Dim

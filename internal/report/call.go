@@ -1,4 +1,4 @@
-package show
+package report
 
 import (
 	"bytes"
@@ -10,9 +10,9 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-// Call prints a call in full: its request, what was sent meanwhile, and its answer.
-func Call(out term.Screen, call *tape.Call) {
-	facts := []string{out.Paint(StatusColor(call.Status), term.Safe(string(call.Status)))}
+// PrintCall prints a call in full: its request, what was sent meanwhile, and its answer.
+func PrintCall(out term.Screen, call *tape.Call) {
+	facts := []string{out.Paint(statusColor(call.Status), term.Safe(string(call.Status)))}
 	if call.Timed {
 		facts = append(facts, term.Duration(call.Latency))
 	}

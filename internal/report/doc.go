@@ -1,0 +1,3 @@
+// Package report presents tapes: as a timeline (show), a list, statistics, and
+// the export formats CSV, OTLP and the stable form.
+package report
