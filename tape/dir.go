@@ -167,10 +167,15 @@ func (d Dir) Find(ref string) (Entry, error) {
 		}
 		entries = named
 	}
-	if entries = passOverProbes(entries, back+1); back < len(entries) {
-		return entries[back], nil
-	} else if len(entries) > 0 {
-		return Entry{}, fmt.Errorf("%s: %w; %s goes back to %s~%d", ref, ErrNotFound, name, name, len(entries)-1)
+	newer := 0
+	for entry := range mcp.SkipProbes(entries, activityOf) {
+		if newer == back {
+			return entry, nil
+		}
+		newer++
+	}
+	if newer > 0 {
+		return Entry{}, fmt.Errorf("%s: %w; %s goes back to %s~%d", ref, ErrNotFound, name, name, newer-1)
 	}
 	return Entry{}, fmt.Errorf("%s: %w; nothing has been recorded in %s", ref, ErrNotFound, d)
 }
@@ -194,30 +199,16 @@ func findByID(entries []Entry, prefix string) (Entry, error) {
 	return Entry{}, fmt.Errorf("%s: %d tapes have an id that starts so, such as %s and %s", prefix, len(found), found[0].ID, found[1].ID)
 }
 
-// passOverProbes returns up to n entries that hold more than a server/discover
-// probe, or all entries if none does.
-func passOverProbes(entries []Entry, n int) []Entry {
-	var kept []Entry
-	for _, entry := range entries {
-		probes, others := 0, 0
-		peek(entry.Path, func(line *Line) bool {
-			for _, m := range line.messages {
-				if m.Method == mcp.Discover {
-					probes++
-				} else if m.Kind == mcp.Request {
-					others++
-				}
-			}
-			return others == 0
-		})
-		if others > 0 || probes == 0 {
-			if kept = append(kept, entry); len(kept) == n {
-				break
+// activityOf reads a tape only until it has seen more than a probe.
+func activityOf(entry Entry) mcp.Activity {
+	var activity mcp.Activity
+	peek(entry.Path, func(line *Line) bool {
+		for _, m := range line.messages {
+			if m.Kind == mcp.Request {
+				activity.Note(m.Method)
 			}
 		}
-	}
-	if len(kept) == 0 {
-		return entries
-	}
-	return kept
+		return !activity.Worked()
+	})
+	return activity
 }

@@ -95,7 +95,7 @@ func isCompared(recorded *tape.Call) bool {
 	if recorded.From == tape.Server {
 		return true
 	}
-	return recorded.Status.IsAnswered() && (recorded.Method != mcp.GetTask || !mcp.TaskIsWorking(recorded.Result))
+	return recorded.Status.IsAnswered() && !mcp.IsPendingPoll(recorded.Method, recorded.Result)
 }
 
 // Sessions returns the sessions of t that can be checked, or why there are none.

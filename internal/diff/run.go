@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"hash/maphash"
 	"io"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -37,8 +36,10 @@ type session struct {
 	index    int
 	rules    []*tape.Line
 	portable subst.Table
-	works    bool // it holds more than a probe
-	polls    map[string]*item
+	activity mcp.Activity
+	polls    mcp.Polls[*item]
+	// skipped means that it holds only a probe, and another session holds more.
+	skipped bool
 }
 
 // An item is one call, with hashes that decide most comparisons without its payloads.
@@ -74,44 +75,44 @@ func Read(f *input.File) (*Run, error) {
 		Call:    func(call *tape.Call) error { return r.add(call, shelf) },
 		Dropped: func(call *tape.Call) error { r.Note(call.Method, call.Params, call.Result); return nil },
 	})
-	r.client, r.server = r.inOrder(r.client), r.inOrder(r.server)
+	r.skipProbes()
+	r.client = inOrder(r.client)
+	r.server = inOrder(r.server)
 	r.Calls = len(r.client) + len(r.server)
 	return r, err
 }
 
 func (r *Run) sessionOf(recorded *tape.Session) *session {
-	s := r.sessions[recorded]
-	if s == nil {
-		s = &session{Session: recorded, index: len(r.sessions), polls: map[string]*item{}}
-		s.portable.AddDir(input.Cwd(recorded), subst.StableCwd)
-		if r.sessions[recorded] = s; s.index == 0 {
-			r.ID, r.Name = recorded.ID, cmp.Or(recorded.Header, &tape.Header{}).Name
-		}
+	if s := r.sessions[recorded]; s != nil {
+		return s
+	}
+	s := &session{Session: recorded, index: len(r.sessions)}
+	s.portable.AddDir(input.Cwd(recorded), subst.StableCwd)
+	r.sessions[recorded] = s
+	if s.index == 0 {
+		r.ID = recorded.ID
+		r.Name = cmp.Or(recorded.Header, &tape.Header{}).Name
 	}
 	return s
 }
 
-func (r *Run) add(call *tape.Call, shelf io.ReaderAt) error {
+func (r *Run) add(call *tape.Call, file io.ReaderAt) error {
 	if line := input.Omitted(call); line != nil {
 		return input.OmittedError(r.file, line)
 	}
 	s := r.sessionOf(call.Session)
 	r.Note(call.Method, call.Params, call.Result)
-	if (call.Method == mcp.Discover && call.Status != tape.OK) || (call.From == tape.Server && call.Method == mcp.Ping) {
+	isKeepAlive := call.From == tape.Server && call.Method == mcp.Ping
+	if isKeepAlive || mcp.IsFailedProbe(call.Method, call.Status == tape.OK) {
 		return nil
 	}
-	s.works = s.works || call.Method != mcp.Discover
-	it := &item{call: tape.Shelve(call, shelf), session: s, n: int32(call.N), literal: true}
+	s.activity.Note(call.Method)
+
+	it := &item{call: tape.Shelve(call, file), session: s, n: int32(call.N), literal: true}
 	it.start, it.end = spanOf(call)
 	it.hash(trimmed(call))
-	if call.Method == mcp.GetTask {
-		task := rawjson.GetString(call.Params, "taskId")
-		if earlier := s.polls[task]; earlier != nil {
-			earlier.dropped = true // a run of polls is one call
-		}
-		if delete(s.polls, task); mcp.TaskIsWorking(call.Result) {
-			s.polls[task] = it
-		}
+	if earlier, repeats := s.polls.Add(it, call.Method, call.Params, call.Result); repeats {
+		earlier.dropped = true
 	}
 	if call.From == tape.Server {
 		r.server = append(r.server, it)
@@ -161,9 +162,22 @@ func spanOf(call *tape.Call) (start, end int64) {
 	return position(first), position(call.Answer.Line)
 }
 
-func (r *Run) inOrder(items []*item) []*item {
-	anyWorks := slices.ContainsFunc(slices.Collect(maps.Values(r.sessions)), func(s *session) bool { return s.works })
-	items = slices.DeleteFunc(items, func(it *item) bool { return it.dropped || (anyWorks && !it.session.works) })
+func (r *Run) skipProbes() {
+	var withCalls []*session
+	for _, s := range r.sessions {
+		s.skipped = true
+		if s.activity != (mcp.Activity{}) {
+			withCalls = append(withCalls, s)
+		}
+	}
+	for s := range mcp.SkipProbes(withCalls, func(s *session) mcp.Activity { return s.activity }) {
+		s.skipped = false
+	}
+}
+
+// inOrder returns the items that are to be compared, session by session and then by time.
+func inOrder(items []*item) []*item {
+	items = slices.DeleteFunc(items, func(it *item) bool { return it.dropped || it.session.skipped })
 	slices.SortFunc(items, func(a, b *item) int {
 		return cmp.Or(a.session.index-b.session.index, cmp.Compare(a.start, b.start), int(a.n-b.n))
 	})

@@ -70,45 +70,59 @@ func (p *Plan) addSend(part tape.Part) {
 	p.steps = append(p.steps, step{send: []tape.Part{part}, batch: batch})
 }
 
-func wantedCalls(session *input.Session, calls []*tape.Call) map[*tape.Call]bool {
-	wanted, numbers := map[*tape.Call]bool{}, map[int]*tape.Call{}
+// wantedCalls returns which of a session's calls to play: the selected ones, and those that they need.
+func wantedCalls(session *input.Session, selected []*tape.Call) map[*tape.Call]bool {
+	var requests []*tape.Call
+	byNumber := map[int]*tape.Call{}
 	for _, part := range session.Parts {
 		if part.Role == tape.Request {
-			numbers[part.Call.N] = part.Call
-			wanted[part.Call] = mcp.IsHandshake(part.Call.Method)
+			requests = append(requests, part.Call)
+			byNumber[part.Call.N] = part.Call
 		}
 	}
-	for _, call := range calls {
+
+	wanted := map[*tape.Call]bool{}
+	for _, call := range selected {
 		// A retry is useless without the call that gave it its state.
-		for ; call != nil && call.From == tape.Client; call = numbers[call.Parent] {
+		for call != nil && call.From == tape.Client {
 			wanted[call] = call.Request.Line != nil
+			call = byNumber[call.Parent]
 		}
 	}
-	initializes := slices.ContainsFunc(session.Parts, func(part tape.Part) bool {
-		return part.Role == tape.Request && part.Call.Method == mcp.Initialize
-	})
-	lastPoll, opened := map[string]*tape.Call{}, false
-	for _, part := range session.Parts {
-		if part.Role != tape.Request {
-			continue
-		}
-		call := part.Call
-		switch task := rawjson.GetString(call.Params, "taskId"); {
+	chooseHandshake(requests, wanted)
+
+	var polls mcp.Polls[*tape.Call]
+	for _, call := range requests {
+		switch {
 		case call.From == tape.Server:
-			wanted[call] = call.Parent == 0 || numbers[call.Parent] == nil || wanted[numbers[call.Parent]]
-		case call.Method == mcp.Initialize && part.Line.HTTP != nil:
-			// Sessionless clients each have a handshake, and one that OAuth refused is made again.
-			wanted[call], opened = !opened && call.Status == tape.OK, opened || call.Status == tape.OK
-		case call.Method == mcp.Discover && initializes && call.Status != tape.OK:
-			wanted[call] = false // a probe that failed, as it does on every legacy server
-		case call.Method == mcp.GetTask && wanted[call]:
-			if earlier := lastPoll[task]; earlier != nil && mcp.TaskIsWorking(earlier.Result) {
-				wanted[earlier] = false // a run of polls is one call
+			parent := byNumber[call.Parent]
+			wanted[call] = parent == nil || wanted[parent]
+		case wanted[call]:
+			if earlier, repeats := polls.Add(call, call.Method, call.Params, call.Result); repeats {
+				wanted[earlier] = false
 			}
-			lastPoll[task] = call
 		}
 	}
 	return wanted
+}
+
+// chooseHandshake decides on the requests that open the session, whether or not they were selected.
+func chooseHandshake(requests []*tape.Call, wanted map[*tape.Call]bool) {
+	initializes := slices.ContainsFunc(requests, func(call *tape.Call) bool { return call.Method == mcp.Initialize })
+	opened := false
+	for _, call := range requests {
+		succeeded := call.Status == tape.OK
+		switch {
+		case call.Method == mcp.Initialize && call.Request.Line.HTTP != nil:
+			// Sessionless clients each have a handshake, and one that OAuth refused is made again. One is enough.
+			wanted[call] = succeeded && !opened
+			opened = opened || succeeded
+		case mcp.IsFailedProbe(call.Method, succeeded):
+			wanted[call] = !initializes
+		case mcp.IsHandshake(call.Method):
+			wanted[call] = true
+		}
+	}
 }
 
 // capabilities returns what a client must declare to be asked what the recorded one was.

@@ -134,7 +134,7 @@ func (c *client) awaitStep(recorded *tape.Call) {
 }
 
 func pollsAgain(r *Result) bool {
-	return r.Recorded.Method == mcp.GetTask && mcp.TaskIsWorking(r.Live.Result) && !mcp.TaskIsWorking(r.Recorded.Result)
+	return mcp.IsPendingPoll(r.Live.Method, r.Live.Result) && !mcp.IsPendingPoll(r.Recorded.Method, r.Recorded.Result)
 }
 
 func (c *client) awaitAnswer(result *Result, deadline time.Time) bool {

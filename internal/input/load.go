@@ -23,6 +23,8 @@ type Session struct {
 	Parts []tape.Part
 	// Calls are the calls that passed the selection, in the same order.
 	Calls []*tape.Call
+
+	activity mcp.Activity
 }
 
 // Load reads a whole tape.
@@ -53,16 +55,24 @@ func (l *Loader) Handler() Handler {
 }
 
 func (l *Loader) addLine(line *tape.Line, parts []tape.Part) error {
-	if l.tape.Lines = append(l.tape.Lines, line); line.Session == nil {
+	l.tape.Lines = append(l.tape.Lines, line)
+	if line.Session == nil {
 		return nil
 	}
 	session := l.sessions[line.Session]
 	if session == nil {
 		session = &Session{Session: line.Session}
-		l.sessions[line.Session], l.tape.Sessions = session, append(l.tape.Sessions, session)
+		l.sessions[line.Session] = session
+		l.tape.Sessions = append(l.tape.Sessions, session)
 	}
-	if session.Parts = append(session.Parts, parts...); line.Rule != nil {
+	if line.Rule != nil {
 		session.Rules = append(session.Rules, line)
+	}
+	session.Parts = append(session.Parts, parts...)
+	for _, part := range parts {
+		if part.Role == tape.Request {
+			session.activity.Note(part.Call.Method)
+		}
 	}
 	return nil
 }
@@ -79,17 +89,16 @@ func (l *Loader) Tape() *Tape {
 	return &l.tape
 }
 
-// Working returns the sessions that have calls, less those that hold only a
-// server/discover probe if there are others.
+// Working returns the sessions that have selected calls to send, without those
+// that hold only a server/discover probe if there are others.
 func (t *Tape) Working() []*Session {
-	withCalls := slices.DeleteFunc(slices.Clone(t.Sessions), func(s *Session) bool { return len(s.Calls) == 0 })
-	working := slices.DeleteFunc(slices.Clone(withCalls), func(s *Session) bool {
-		return !slices.ContainsFunc(s.Parts, func(part tape.Part) bool { return part.Role == tape.Request && part.Call.Method != mcp.Discover })
-	})
-	if len(working) == 0 {
-		return withCalls
+	var withCalls []*Session
+	for _, s := range t.Sessions {
+		if len(s.Calls) > 0 && s.activity != (mcp.Activity{}) {
+			withCalls = append(withCalls, s)
+		}
 	}
-	return working
+	return slices.Collect(mcp.SkipProbes(withCalls, func(s *Session) mcp.Activity { return s.activity }))
 }
 
 // IsOnlyRules reports whether the file is one for --rules.

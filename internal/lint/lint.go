@@ -165,7 +165,8 @@ func (s *session) isSessionless() bool {
 
 func (s *session) release(call *tape.Call) {
 	if s.usedIDs[idKey(call)] == call {
-		if s.usedIDs[idKey(call)] = nil; call.Method == mcp.Discover {
+		s.usedIDs[idKey(call)] = nil
+		if mcp.IsProbe(call.Method) {
 			delete(s.usedIDs, idKey(call)) // a probe is no part of the session that follows
 		}
 	}
@@ -178,7 +179,7 @@ func (s *session) release(call *tape.Call) {
 func (l *linter) ended(call *tape.Call) error {
 	s := l.sessions[call.Session]
 	s.release(call)
-	if call.Status == tape.NoAnswer && call.Method != mcp.Discover && (l.file.Path == "" || !fsutil.InUse(l.file.Path)) {
+	if call.Status == tape.NoAnswer && !mcp.IsProbe(call.Method) && !l.isBeingRecorded() {
 		r := unanswered
 		if call.From == tape.Server {
 			r.severity = Warning // a client may leave at any time
@@ -192,3 +193,5 @@ func (l *linter) ended(call *tape.Call) error {
 	delete(l.held, call)
 	return nil
 }
+
+func (l *linter) isBeingRecorded() bool { return l.file.Path != "" && fsutil.InUse(l.file.Path) }

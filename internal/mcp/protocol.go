@@ -158,9 +158,6 @@ var OpaqueValues = []OpaqueValue{
 	{[]string{"taskId"}, []string{"taskId"}},
 }
 
-// TaskIsWorking reports whether a tasks/get result asks for another poll.
-func TaskIsWorking(result []byte) bool { return rawjson.GetString(result, "status") == "working" }
-
 // IsRetry reports whether params answer an earlier input_required result.
 func IsRetry(params []byte) bool {
 	return rawjson.Get(params, "requestState") != nil || rawjson.Get(params, "inputResponses") != nil

@@ -26,7 +26,7 @@ func (f *facts) note(call *tape.Call, modern bool) {
 	if call.Status == tape.Failed && (mcp.IsHandshake(call.Method) || mcp.ErrorCode(call.Error) == mcp.CodeMethodNotFound) {
 		return
 	}
-	if call.Method == mcp.Discover && call.Status != tape.OK {
+	if mcp.IsFailedProbe(call.Method, call.Status == tape.OK) {
 		return
 	}
 	if f.features == nil {
