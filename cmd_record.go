@@ -144,7 +144,7 @@ func (r *recording) proxy(listener *transport.Listener) error {
 	}
 	defer r.sink.Close()
 	rec := record.New(&r.sink, r.sink.ID, r.redactor, warn)
-	client := record.Client{In: env.Stdin, Out: env.Stdout, Err: env.Stderr, Signals: signals, Patience: r.live.Timeout}
+	client := record.Client{In: env.Stdin, Out: env.Stdout, Err: env.Stderr, Signals: signals, Timeout: r.live.Timeout}
 	switch {
 	case listener != nil:
 		context.AfterFunc(untilStopped(), stop)

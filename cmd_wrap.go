@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcptape/mcptape/internal/cli"
 	"github.com/mcptape/mcptape/internal/clientconfig"
+	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/redact"
@@ -169,9 +170,7 @@ func saveConfig(env *cli.Env, file *clientconfig.File, edits []rawjson.Edit, wha
 		return err
 	}
 	if dryRun {
-		redactor := redact.New(redact.Options{})
-		redactor.Text(nil, string(file.Content)) // a line alone may not show that it is a secret
-		file.PrintDiff(env.Out, edited, func(line string) string { return redactor.Text(nil, line) })
+		printConfigDiff(env.Out, file, edited)
 		return nil
 	}
 	if err := file.Save(edited); err != nil {
@@ -179,6 +178,23 @@ func saveConfig(env *cli.Env, file *clientconfig.File, edits []rawjson.Edit, wha
 	}
 	env.Out.Line("%s in %s; restart %s", term.Safe(what), term.Safe(file.Path), cmp.Or(file.Client, "the client"))
 	return nil
+}
+
+func printConfigDiff(out term.Screen, file *clientconfig.File, edited []byte) {
+	hider := compare.NewHider(redact.Options{})
+	hider.SeeText(string(file.Content))
+	printLines := func(color term.Color, mark string, lines []string) {
+		for _, line := range lines {
+			out.Line("%s", out.Paint(color, mark+term.SafeLines(hider.Text(strings.TrimSuffix(line, "\r")))))
+		}
+	}
+	out.Line("--- %[1]s\n+++ %[1]s", term.Safe(file.Path))
+	old, fresh := strings.Split(string(file.Content), "\n"), strings.Split(string(edited), "\n")
+	for _, hunk := range compare.DiffLines(old, fresh) {
+		out.Line("%s", out.Paint(term.Cyan, fmt.Sprintf("@@ line %d @@", hunk.Start+1)))
+		printLines(term.Red, "-", hunk.Removed)
+		printLines(term.Green, "+", hunk.Added)
+	}
 }
 
 func listServers(env *cli.Env, files []*clientconfig.File, asJSON bool) error {

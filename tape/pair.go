@@ -2,7 +2,9 @@ package tape
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -49,6 +51,29 @@ func (p *Pairer) Add(line *Line) []Part {
 		}
 	}
 	return p.parts
+}
+
+// InFlight yields the client's calls in session that have not ended, oldest first.
+func (p *Pairer) InFlight(session *Session) iter.Seq[*Call] {
+	var calls []*Call
+	if c := p.sessions[session]; c != nil {
+		calls = c.inFlight
+	}
+	return slices.Values(calls)
+}
+
+// FindInFlight returns the newest of those calls that has the given id, or nil.
+func (p *Pairer) FindInFlight(session *Session, id json.RawMessage) *Call {
+	c := p.sessions[session]
+	if c == nil {
+		return nil
+	}
+	for _, call := range slices.Backward(c.awaiting[callKey{Client, mcp.IDKey(id)}]) {
+		if !call.ended {
+			return call
+		}
+	}
+	return nil
 }
 
 // Close ends the calls that are still in flight, in the order they were made.

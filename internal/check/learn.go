@@ -40,7 +40,7 @@ func (c *Checker) learn(ctx context.Context, t *input.Tape, recorded *input.Sess
 				time.Sleep(runGap)
 			}
 		}
-		lesson, err := learn.From(trialsOf(runs), runs[1].comparer.Rules, runs[1].secrets.hide)
+		lesson, err := learn.From(trialsOf(runs), runs[1].comparer.Rules, runs[1].hider.Text)
 		if err != nil {
 			return nil, err
 		}
@@ -73,7 +73,7 @@ func (c *Checker) judgeLearned(t *input.Tape, recorded, withRules *input.Session
 		}
 	}
 	if s.Learned = learned; len(state) > 0 {
-		s.Hints = append(s.Hints, fmt.Sprintf("the status or shape of %s differs from run to run, which is never learned; if that is state, reset it with --setup CMD", last.secrets.hide(strings.Join(state, ", "))))
+		s.Hints = append(s.Hints, fmt.Sprintf("the status or shape of %s differs from run to run, which is never learned; if that is state, reset it with --setup CMD", last.hider.Text(strings.Join(state, ", "))))
 	}
 	return s, nil
 }

@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/mcptape/mcptape/internal/drive"
 	"github.com/mcptape/mcptape/internal/input"
@@ -41,7 +42,7 @@ func (c *Checker) recordSession(ctx context.Context, from *input.Session, file s
 	}
 	session := rec.Open(header)
 	for _, line := range from.Rules {
-		session.AddRule(*line.Rule)
+		session.Copy(&tape.Line{Time: time.Now(), Rule: line.Rule})
 	}
 	options.OnEvent, options.AwaitAll = session.Record, true
 	outcome, err := drive.Run(ctx, conn, plan, options)

@@ -15,6 +15,7 @@ import (
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/subst"
+	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/redact"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -39,7 +40,7 @@ type Checker struct {
 type run struct {
 	*drive.Outcome
 	comparer compare.Comparer
-	secrets  *secrets
+	hider    *compare.Hider
 }
 
 // Options returns how to drive a recorded session, whose rules stand in file.
@@ -71,8 +72,11 @@ func (c *Checker) play(ctx context.Context, t *input.Tape, session *input.Sessio
 	if err != nil {
 		return nil, err
 	}
-	r := &run{secrets: newSecrets(c.Redact, session)}
-	if options.OnEvent = r.secrets.observe; adjust != nil {
+	secrets := c.Redact
+	secrets.Keys = slices.Concat(secrets.Keys, compare.HiddenKeys(session.Parts))
+	r := &run{hider: compare.NewHider(secrets)}
+	options.OnEvent = func(event transport.Event) { r.hider.See(event.Line(nil, time.Time{})) }
+	if adjust != nil {
 		adjust(&options)
 	}
 	conn, err := c.Target.Connect(env...)
@@ -81,12 +85,14 @@ func (c *Checker) play(ctx context.Context, t *input.Tape, session *input.Sessio
 	}
 	r.Outcome, err = drive.Run(ctx, conn, drive.NewPlan(session, calls), options)
 	for _, result := range r.Results {
-		r.secrets.learnFrom(result)
+		if result.Recorded != nil && result.Live != nil {
+			r.hider.SeeBehindPlaceholders(result.Recorded.Result, result.Live.Result)
+		}
 	}
 	if start, ok := errors.AsType[*drive.StartError](err); ok {
-		err = errors.New(r.secrets.hide(start.Error()))
+		err = errors.New(r.hider.Text(start.Error()))
 	}
-	r.comparer, r.comparer.Hide = options.Comparer, r.secrets.hide
+	r.comparer, r.comparer.Hide = options.Comparer, r.hider.Text
 	return r, err
 }
 

@@ -7,11 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/input"
-	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
-	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -22,56 +19,47 @@ func (s *Session) accept() error {
 		if len(v.changes) == 0 {
 			continue
 		}
-		// An answer to a stale id or a placeholder says nothing about the server.
-		if v.Outcome == Failed && (v.Follows != 0 || len(v.result.Unfilled) > 0) && v.result.Live.Status.IsError() && !v.result.Recorded.Status.IsError() {
+		if v.isOurFault() {
 			v.Hints = append(v.Hints, "this error was not accepted, since the request was at fault")
 			continue
 		}
-		recorded, live := v.result.Recorded.Answer, v.result.Live.Answer
-		if v.From == tape.Server {
-			recorded, live = v.result.Recorded.Request, v.result.Live.Request
-		}
+		recorded, live := fromServer(v.result.Recorded), fromServer(v.result.Live)
 		if recorded.Msg == nil || live.Msg == nil {
 			continue
 		}
-		msg, err := s.run.secrets.hideMessage(tape.Server, v.result.Table.Inverse().Message(live.Msg))
+		// The rest of the tape refers to the recorded ids, paths and cursors.
+		msg := v.result.Table.Inverse().Message(live.Msg)
+		msg = rawjson.Set(msg, rawjson.Get(recorded.Msg, "id"), "id")
+		msg, err := s.run.hider.Replacement(recorded.Msg, msg)
 		if err != nil {
 			return err
 		}
-		v.Outcome, v.Hints, v.Follows = Updated, nil, 0
-		s.edits = append(s.edits, edit{recorded, asRecorded(msg, recorded.Msg)})
+		v.Outcome = Updated
+		v.Hints = nil
+		v.Follows = 0
+		s.edits = append(s.edits, edit{recorded, msg})
 	}
 	return nil
+}
+
+// isOurFault reports whether the call became an error after it was sent a stale
+// id or a placeholder. Such an answer says nothing about the server.
+func (v *Verdict) isOurFault() bool {
+	becameError := v.result.Live.Status.IsError() && !v.result.Recorded.Status.IsError()
+	return v.Outcome == Failed && becameError && (v.Follows != 0 || len(v.result.Unfilled) > 0)
+}
+
+// fromServer returns the half of a call that the server sent.
+func fromServer(call *tape.Call) tape.Part {
+	if call.From == tape.Server {
+		return call.Request
+	}
+	return call.Answer
 }
 
 type edit struct {
 	part tape.Part
 	msg  []byte
-}
-
-// asRecorded gives a live message the values that the rest of the tape refers to, and hides what the tape hid.
-func asRecorded(live, recorded []byte) []byte {
-	live = rawjson.Set(live, rawjson.Get(recorded, "id"), "id")
-	for _, value := range mcp.OpaqueValues {
-		path := append([]string{"result"}, value.InResult...)
-		if was := rawjson.Get(recorded, path...); was != nil {
-			live = rawjson.Replace(live, was, path...)
-		}
-	}
-	if !subst.HasPlaceholder(recorded) {
-		return live
-	}
-	compare.Leaves(rawjson.Decode(recorded), nil, func(path compare.Path, leaf any) {
-		if pattern, _ := leaf.(string); subst.IsPlaceholder(pattern) {
-			live = rawjson.EditAt(live, path, func(now []byte) []byte {
-				if text := rawjson.String(now); rawjson.IsNumber(now) || (text != "" && (subst.IsPlaceholder(text) || !subst.HasPlaceholder(now))) {
-					return rawjson.Quote(pattern)
-				}
-				return now
-			})
-		}
-	})
-	return live
 }
 
 // Rewrite returns t's file with the learned rules and accepted answers of the

@@ -80,7 +80,7 @@ func (c *Checker) judge(t *input.Tape, recorded *input.Session, r *run) (*Sessio
 		return s, nil
 	}
 	for _, line := range r.Stderr {
-		s.Stderr = append(s.Stderr, r.secrets.hide(line))
+		s.Stderr = append(s.Stderr, r.hider.Text(line))
 	}
 	if crashed := r.End != (tape.End{}); crashed && !slices.ContainsFunc(r.Results, func(result *drive.Result) bool { return result.Problem == drive.Died }) {
 		s.Calls = append(s.Calls, &Verdict{From: tape.Server, Label: "exit", Outcome: Failed, Reason: "the server " + r.End.Describe(), result: &drive.Result{}})
@@ -90,7 +90,7 @@ func (c *Checker) judge(t *input.Tape, recorded *input.Session, r *run) (*Sessio
 
 func (c *Checker) verdictOn(result *drive.Result, r *run) (v *Verdict, err error) {
 	call := cmp.Or(result.Recorded, result.Live)
-	v = &Verdict{From: call.From, Label: r.secrets.hide(call.Label), Outcome: Failed, result: result}
+	v = &Verdict{From: call.From, Label: r.hider.Text(call.Label), Outcome: Failed, result: result}
 	if recorded := result.Recorded; recorded != nil {
 		v.Call, v.Recorded = recorded.N, term.LatencyOf(recorded.Latency, recorded.Timed)
 	}
@@ -108,7 +108,7 @@ func (c *Checker) verdictOn(result *drive.Result, r *run) (v *Verdict, err error
 		comparer := r.comparer
 		comparer.Table = result.Table
 		v.changes, err = comparer.FromServer(call, result.Live)
-		if v.Details = compare.Details(v.changes, r.secrets.hide); c.Settings.Allows(v.changes) {
+		if v.Details = compare.Details(v.changes, r.hider.Text); c.Settings.Allows(v.changes) {
 			v.Outcome = Passed
 		}
 	}
@@ -146,7 +146,7 @@ func (s *Session) explain(v *Verdict) {
 		}
 		if stale := staleValue(earlier, v); stale != "" {
 			v.Follows = earlier.Call
-			v.Hints = append(v.Hints, fmt.Sprintf("this follows from call %d, which no longer gives the %.60q that was sent here; --learn carries such values", earlier.Call, s.run.secrets.hide(stale)))
+			v.Hints = append(v.Hints, fmt.Sprintf("this follows from call %d, which no longer gives the %.60q that was sent here; --learn carries such values", earlier.Call, s.run.hider.Text(stale)))
 			return
 		}
 	}

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"slices"
 	"unicode/utf8"
 
 	"github.com/sergi/go-diff/diffmatchpatch"
@@ -13,6 +14,9 @@ const window = 2048
 
 // A Pair is an index into each sequence. Either may be None.
 type Pair struct{ A, B int }
+
+// IsMatch reports whether the pair has an item of both sequences.
+func (p Pair) IsMatch() bool { return p.A != None && p.B != None }
 
 // None stands for the partner of an item that only one sequence has.
 const None = -1
@@ -35,11 +39,14 @@ func Align[T comparable](a, b []T) []Pair {
 		if a[sharedA[0]] != b[sharedB[0]] {
 			matches = matchWindow(a, b, sharedA, sharedB)
 		}
+		// If nothing in the window matches, half of it is skipped.
 		used := Pair{min(len(sharedA), window/2) - 1, min(len(sharedB), window/2) - 1}
-		for _, used = range matches {
-			fillUpTo(sharedA[used.A], sharedB[used.B])
+		for _, match := range matches {
+			fillUpTo(sharedA[match.A], sharedB[match.B])
 			pairs = append(pairs, Pair{nextA, nextB})
-			nextA, nextB = nextA+1, nextB+1
+			nextA++
+			nextB++
+			used = match
 		}
 		sharedA, sharedB = sharedA[used.A+1:], sharedB[used.B+1:]
 	}
@@ -97,29 +104,43 @@ func matchWindow[T comparable](a, b []T, indexesA, indexesB []int) (matches []Pa
 func Refine[T comparable](pairs []Pair, keyA, keyB func(index int) T) []Pair {
 	refined := make([]Pair, 0, len(pairs))
 	for len(pairs) > 0 {
-		var indexesA, indexesB []int
-		var keysA, keysB []T
-		for ; len(pairs) > 0 && (pairs[0].A == None || pairs[0].B == None); pairs = pairs[1:] {
-			if p := pairs[0]; p.A != None {
-				indexesA, keysA = append(indexesA, p.A), append(keysA, keyA(p.A))
-			} else {
-				indexesB, keysB = append(indexesB, p.B), append(keysB, keyB(p.B))
-			}
+		leftovers := slices.IndexFunc(pairs, Pair.IsMatch)
+		switch leftovers {
+		case 0:
+			refined = append(refined, pairs[0])
+			pairs = pairs[1:]
+			continue
+		case -1:
+			leftovers = len(pairs)
 		}
-		for _, p := range Align(keysA, keysB) {
-			if p.A != None {
-				p.A = indexesA[p.A]
-			}
-			if p.B != None {
-				p.B = indexesB[p.B]
-			}
-			refined = append(refined, p)
-		}
-		if len(pairs) > 0 {
-			refined, pairs = append(refined, pairs[0]), pairs[1:]
-		}
+		refined = append(refined, alignLeftovers(pairs[:leftovers], keyA, keyB)...)
+		pairs = pairs[leftovers:]
 	}
 	return refined
+}
+
+func alignLeftovers[T comparable](leftovers []Pair, keyA, keyB func(index int) T) []Pair {
+	var indexesA, indexesB []int
+	var keysA, keysB []T
+	for _, p := range leftovers {
+		if p.A != None {
+			indexesA = append(indexesA, p.A)
+			keysA = append(keysA, keyA(p.A))
+		} else {
+			indexesB = append(indexesB, p.B)
+			keysB = append(keysB, keyB(p.B))
+		}
+	}
+	pairs := Align(keysA, keysB)
+	for i, p := range pairs {
+		if p.A != None {
+			pairs[i].A = indexesA[p.A]
+		}
+		if p.B != None {
+			pairs[i].B = indexesB[p.B]
+		}
+	}
+	return pairs
 }
 
 // PairByPosition pairs the leftovers between two pairs by their position.

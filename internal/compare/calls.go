@@ -1,5 +1,5 @@
-// Package compare finds the differences between two values, calls or runs. It
-// is the one comparison behind check, diff and replay.
+// Package compare finds the differences between two calls, sequences or texts, and
+// prepares them for a report. It is the one comparison behind check, diff and replay.
 package compare
 
 import (
@@ -24,14 +24,32 @@ type Comparer struct {
 	Hide func(string) string
 }
 
-// Requests returns the changes in params.
+// Requests returns the changes between the canonical forms of two calls' params.
 func (c *Comparer) Requests(old, fresh *tape.Call) ([]Change, error) {
-	return c.compare(old, fresh, "params")
+	translated := c.Translate(old)
+	if bytes.Equal(translated.Params, fresh.Params) {
+		return nil, nil
+	}
+	return c.compare(old, translated, fresh, c.requestSide, "params")
+}
+
+func (c *Comparer) requestSide(call *tape.Call) (side, error) {
+	request, err := c.Request(call)
+	return side{map[string]any{"params": rawjson.Decode(request.params)}, request.ignored}, err
 }
 
 // Answers returns the changes in result and error.
 func (c *Comparer) Answers(old, fresh *tape.Call) ([]Change, error) {
-	return c.compare(old, fresh, "result", "error")
+	translated := c.Translate(old)
+	if bytes.Equal(translated.Result, fresh.Result) && bytes.Equal(translated.Error, fresh.Error) {
+		return nil, nil
+	}
+	return c.compare(old, translated, fresh, c.answerSide, "result", "error")
+}
+
+func (c *Comparer) answerSide(call *tape.Call) (side, error) {
+	value, ignored, err := c.View(call)
+	return side{value, newMask(ignored)}, err
 }
 
 // FromServer returns the changes in what the server sent: its answer, or its own request.
@@ -42,72 +60,67 @@ func (c *Comparer) FromServer(old, fresh *tape.Call) ([]Change, error) {
 	return c.Answers(old, fresh)
 }
 
-func (c *Comparer) compare(old, fresh *tape.Call, fields ...string) ([]Change, error) {
-	translated := c.Translate(old)
-	if sameBytes(translated, fresh, fields) {
-		return nil, nil
-	}
-	a, ignoredA, err := c.View(translated)
+// compare returns the changes in some fields from translated, which is old in the new session's terms, to fresh.
+func (c *Comparer) compare(
+	old, translated, fresh *tape.Call, sideOf func(*tape.Call) (side, error), fields ...string,
+) ([]Change, error) {
+	a, err := sideOf(translated)
 	if err != nil {
 		return nil, err
 	}
-	b, ignoredB, err := c.View(fresh)
+	b, err := sideOf(fresh)
 	if err != nil {
 		return nil, err
 	}
-	sideA, sideB := side{a, newMask(ignoredA)}, side{b, newMask(ignoredB)}
 	d := differ{rules: c.Rules, hide: c.Hide}
 	for _, field := range fields {
-		d.under(field, sideA.member(field), sideB.member(field))
+		d.under(field, a.member(field), b.member(field))
 	}
 	if len(d.changes) == 0 || translated == old {
 		return d.changes, nil
 	}
-	// A value that is just as it was recorded has not changed, even if it happens
-	// to contain the recorded directory or to equal a minted id.
-	asRecorded, _, err := c.View(old)
-	return slices.DeleteFunc(d.changes, func(change Change) bool {
-		was, ok := change.Path.In(asRecorded)
-		return ok && change.New != Absent && hash(was) == hash(change.New) && !c.Table.HasMinted(rawjson.ScalarText(was), change.Path.LastKey())
-	}), err
+	recorded, err := sideOf(old)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(d.changes, func(change Change) bool { return c.isAsRecorded(change, recorded.value) }), nil
+}
+
+// isAsRecorded reports whether the new value is just what was recorded. That is no
+// change, even if it happens to contain the recorded directory or to equal a minted id.
+func (c *Comparer) isAsRecorded(change Change, recorded any) bool {
+	was, ok := change.Path.In(recorded)
+	if !ok || change.New == Absent || hash(was) != hash(change.New) {
+		return false
+	}
+	return !c.Table.HasMinted(rawjson.ScalarText(was), change.Path.LastKey())
 }
 
 // View returns a call decoded, normalized and without the protocol's noise, and the paths to ignore in it.
 func (c *Comparer) View(call *tape.Call) (map[string]any, [][]any, error) {
 	value, ignored, err := c.Rules.View(call)
-	if err == nil {
-		dropNoise(value)
+	if err != nil {
+		return nil, nil, err
 	}
-	return value, ignored, err
-}
-
-// HashRequest returns the same number for requests whose params are equal under the rules.
-func (c *Comparer) HashRequest(call *tape.Call) (sum uint64, err error) {
-	value, ignored, err := c.View(c.Translate(call))
-	Leaves(value["params"], Path{"params"}, func(path Path, leaf any) {
-		if !c.Ignores(path, ignored) {
-			sum += rawjson.HashMember([]byte(path.String()), rawjson.Encode(leaf))
-		}
-	})
-	return sum, err
+	value["params"] = rawjson.Decode(blankedParams(value["params"]))
+	method, _ := value["method"].(string)
+	dropResultNoise(method, objectAt(value, "result"))
+	return value, ignored, nil
 }
 
 // Ignores reports whether a key rule, or one of the paths that View gave, covers path.
 func (c *Comparer) Ignores(path Path, ignored [][]any) bool {
 	for end := 1; end <= len(path); end++ {
-		if (end > 1 && c.Rules.IgnoresKey(path[:end])) || slices.ContainsFunc(ignored, func(other []any) bool { return slices.Equal(other, path[:end]) }) {
+		isPrefix := func(other []any) bool { return slices.Equal(other, path[:end]) }
+		if isIgnoredKey(c.Rules, path[:end]) || slices.ContainsFunc(ignored, isPrefix) {
 			return true
 		}
 	}
 	return false
 }
 
-func sameBytes(a, b *tape.Call, fields []string) bool {
-	if fields[0] == "params" {
-		return bytes.Equal(a.Params, b.Params)
-	}
-	return bytes.Equal(a.Result, b.Result) && bytes.Equal(a.Error, b.Error)
-}
+// isIgnoredKey reports whether a key rule covers path. None covers a whole field of the call, such as its result.
+func isIgnoredKey(rules filter.Rules, path Path) bool { return len(path) > 1 && rules.IgnoresKey(path) }
 
 // Translate returns an old call as the new session would have it.
 func (c *Comparer) Translate(old *tape.Call) *tape.Call {
@@ -115,8 +128,11 @@ func (c *Comparer) Translate(old *tape.Call) *tape.Call {
 		return old
 	}
 	translated := *old
-	translated.Params, translated.Result, translated.Error = c.Table.JSON(old.Params), c.Table.JSON(old.Result), c.Table.JSON(old.Error)
-	translated.Name, translated.Label = c.Table.Text(old.Name), c.Table.Text(old.Label)
+	translated.Params = c.Table.JSON(old.Params)
+	translated.Result = c.Table.JSON(old.Result)
+	translated.Error = c.Table.JSON(old.Error)
+	translated.Name = c.Table.Text(old.Name)
+	translated.Label = c.Table.Text(old.Label)
 	return &translated
 }
 

@@ -38,7 +38,8 @@ func judgeTool(c Change, path Path) (Impact, string) {
 		return Additive, " is new"
 	case len(path) == 0:
 		return Breaking, " is gone"
-	case path[0] == "description", path[0] == "title", path[0] == "icons", slices.Equal(path, Path{"annotations", "title"}):
+	case path[0] == "description", path[0] == "title", path[0] == "icons",
+		slices.Equal(path, Path{"annotations", "title"}):
 		return Wording, fmt.Sprintf(": its %s changed", path.LastKey())
 	case len(path) == 1 && path[0] == "outputSchema" && c.Old == Absent:
 		return Additive, ": it has an output schema now"
@@ -92,7 +93,8 @@ func (s schemaChange) judge(path Path) (Impact, string) {
 func (s schemaChange) judgeProperty(path Path) (Impact, string) {
 	added := "has new properties"
 	if len(path) == 2 {
-		s.names, added = append(s.names, fmt.Sprint(path[1])), "is new"
+		s.names = append(s.names, fmt.Sprint(path[1]))
+		added = "is new"
 	}
 	switch {
 	case s.Old == Absent && s.direct:
@@ -133,7 +135,8 @@ func accepts(keyword string, wide, narrow any) bool {
 		return len(without(wide, narrow)) == 0
 	case "type":
 		lost := without(narrow, wide)
-		return wide == Absent || len(lost) == 0 && narrow != Absent || slices.Equal(lost, []any{"integer"}) && len(without("number", wide)) == 0
+		integerBecameNumber := slices.Equal(lost, []any{"integer"}) && len(without("number", wide)) == 0
+		return wide == Absent || (len(lost) == 0 && narrow != Absent) || integerBecameNumber
 	case "enum":
 		return wide == Absent || (narrow != Absent && len(without(narrow, wide)) == 0)
 	case "minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties":

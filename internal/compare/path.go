@@ -62,28 +62,33 @@ func (p Path) In(v any) (_ any, ok bool) {
 		if text, isText := v.(string); isText {
 			v, _ = rawjson.OpenText(text)
 		}
-		array, _ := v.([]any)
-		ok = false
-		switch step := step.(type) {
-		case string:
-			object, _ := v.(map[string]any)
-			v, ok = object[step]
-		case int:
-			if ok = step < len(array); ok {
-				v = array[step]
-			}
-		case Named:
-			for _, element := range array {
-				if object, _ := element.(map[string]any); object[step.Key] == step.Value {
-					v, ok = element, true
-				}
-			}
-		}
+		v, ok = childOf(v, step)
 		if !ok {
 			return nil, false
 		}
 	}
 	return v, true
+}
+
+func childOf(parent, step any) (child any, ok bool) {
+	array, _ := parent.([]any)
+	switch step := step.(type) {
+	case string:
+		object, _ := parent.(map[string]any)
+		child, ok = object[step]
+		return child, ok
+	case int:
+		if step < len(array) {
+			return array[step], true
+		}
+	case Named:
+		for _, element := range slices.Backward(array) {
+			if object, _ := element.(map[string]any); object[step.Key] == step.Value {
+				return element, true
+			}
+		}
+	}
+	return nil, false
 }
 
 // A mask is a tree of the paths to ignore in one value. Nil ignores nothing.

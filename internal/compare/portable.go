@@ -27,20 +27,15 @@ func (s Settings) For(session *tape.Session, rules []*tape.Line, file, cwd strin
 	c := Comparer{Rules: s.Rules}
 	for _, line := range rules {
 		var err error
-		if c.Rules, err = c.Rules.With(*line.Rule); err != nil {
+		c.Rules, err = c.Rules.With(*line.Rule)
+		if err != nil {
 			return c, &tape.Error{File: file, Line: line.Number, Err: fmt.Errorf("rule: %w", err)}
 		}
 	}
 	if header := session.Header; header != nil && header.Cwd != cwd {
 		c.Table.AddDir(header.Cwd, cwd)
-		// A path that the live server is given as it was recorded has not moved.
-		for _, arg := range s.Command[min(1, len(s.Command)):] {
-			if _, value, isFlag := strings.Cut(arg, "="); isFlag {
-				arg = value
-			}
-			if header.Cwd != "" && isWithin(arg, header.Cwd) && (!isWithin(arg, cwd) || slices.Contains(header.Command, arg)) {
-				c.Table.AddDir(arg, arg)
-			}
+		for _, path := range s.unmovedPaths(header, cwd) {
+			c.Table.AddDir(path, path)
 		}
 	}
 	for _, pair := range s.Replace {
@@ -48,6 +43,23 @@ func (s Settings) For(session *tape.Session, rules []*tape.Line, file, cwd strin
 		c.Table.AddURI(pair[0], pair[1])
 	}
 	return c, nil
+}
+
+// unmovedPaths returns the paths under the recorded directory that the live server is still given as arguments.
+func (s Settings) unmovedPaths(recorded *tape.Header, cwd string) []string {
+	if len(s.Command) == 0 || recorded.Cwd == "" {
+		return nil
+	}
+	var paths []string
+	for _, arg := range s.Command[1:] {
+		if _, value, isFlag := strings.Cut(arg, "="); isFlag {
+			arg = value
+		}
+		if isWithin(arg, recorded.Cwd) && (!isWithin(arg, cwd) || slices.Contains(recorded.Command, arg)) {
+			paths = append(paths, arg)
+		}
+	}
+	return paths
 }
 
 // Allows reports whether there is no change but those that are allowed.

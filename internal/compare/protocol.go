@@ -5,55 +5,54 @@ import (
 	"strings"
 
 	"github.com/mcptape/mcptape/internal/mcp"
-	"github.com/mcptape/mcptape/internal/rawjson"
 )
 
-// opaque takes the place of a value that only matters by being there.
-const opaque = "(opaque)"
+// opaqueText replaces a value that only matters by being there.
+const opaqueText = "(opaque)"
 
-// dropNoise removes from a decoded call what the protocol lets vary freely.
-func dropNoise(call map[string]any) {
-	method, _ := call["method"].(string)
-	params := objectAt(call, "params")
-	if call["params"] == nil {
-		params = map[string]any{}
-		call["params"] = params
-	}
-	delete(params, "_meta")
-	if arguments, ok := params["arguments"].(map[string]any); ok && len(arguments) == 0 {
-		delete(params, "arguments")
-	}
-	blank(params, "requestState", "cursor", "taskId", "elicitationId")
+var tracingKeys = []string{"traceparent", "tracestate", "baggage"}
 
-	result := objectAt(call, "result")
+// dropResultNoise removes from a decoded result what the protocol lets vary freely.
+func dropResultNoise(method string, result map[string]any) {
 	meta := objectAt(result, "_meta")
 	for key := range meta {
-		if strings.HasPrefix(key, mcp.MetaPrefix) || slices.Contains([]string{"traceparent", "tracestate", "baggage"}, key) {
+		if strings.HasPrefix(key, mcp.MetaPrefix) || slices.Contains(tracingKeys, key) {
 			delete(meta, key)
 		}
 	}
 	if meta != nil && len(meta) == 0 {
 		delete(result, "_meta")
 	}
-	blank(result, "requestState", "nextCursor")
 	if method == mcp.Initialize {
 		delete(objectAt(result, "serverInfo"), "version")
 	}
-	blankTask(objectAt(result, "task"))
-	if strings.HasPrefix(method, "tasks/") || result["resultType"] == "task" {
-		blankTask(result)
-		tasks, _ := result["tasks"].([]any)
-		for _, task := range tasks {
-			object, _ := task.(map[string]any)
-			blankTask(object)
+	for _, opaque := range mcp.OpaqueValues {
+		switch {
+		case opaque.InTask:
+			for _, task := range tasksIn(method, result) {
+				if task[opaque.ResultKey] != nil {
+					blank(task, opaque.ResultKey, "createdAt", "lastUpdatedAt")
+				}
+			}
+		case opaque.ResultKey != "":
+			blank(result, opaque.ResultKey)
 		}
 	}
 }
 
-func blankTask(task map[string]any) {
-	if task["taskId"] != nil {
-		blank(task, "taskId", "createdAt", "lastUpdatedAt")
+// tasksIn returns the parts of a decoded result that may be task objects.
+func tasksIn(method string, result map[string]any) []map[string]any {
+	tasks := []map[string]any{objectAt(result, "task")}
+	if !strings.HasPrefix(method, "tasks/") && result["resultType"] != "task" {
+		return tasks
 	}
+	tasks = append(tasks, result)
+	listed, _ := result["tasks"].([]any)
+	for _, element := range listed {
+		task, _ := element.(map[string]any)
+		tasks = append(tasks, task)
+	}
+	return tasks
 }
 
 func objectAt(parent map[string]any, key string) map[string]any {
@@ -64,7 +63,7 @@ func objectAt(parent map[string]any, key string) map[string]any {
 func blank(object map[string]any, keys ...string) {
 	for _, key := range keys {
 		if object[key] != nil {
-			object[key] = opaque
+			object[key] = opaqueText
 		}
 	}
 }
@@ -74,28 +73,25 @@ func identifyingKey(path Path) string {
 	if len(path) != 2 || path[0] != "result" {
 		return ""
 	}
-	return map[any]string{"tools": "name", "prompts": "name", "resources": "uri", "resourceTemplates": "uriTemplate"}[path[1]]
+	switch path[1] {
+	case "tools", "prompts":
+		return "name"
+	case "resources":
+		return "uri"
+	case "resourceTemplates":
+		return "uriTemplate"
+	}
+	return ""
 }
 
 // isSchemaSet reports whether path is a list that JSON Schema treats as a set.
 func isSchemaSet(path Path) bool {
-	last := path[len(path)-1]
-	return (last == "required" || last == "enum" || last == "type") && slices.ContainsFunc(path, func(step any) bool {
-		return step == "inputSchema" || step == "outputSchema" || step == "requestedSchema"
-	})
-}
-
-// HashParams returns the same number for params that differ only in key order,
-// in _meta, or in having empty arguments rather than none.
-func HashParams(params []byte) (sum uint64) {
-	s := rawjson.Scan(params)
-	if c := s.Peek(); c != '{' && c != 'n' && c != 0 {
-		return rawjson.Hash(params)
+	if len(path) == 0 {
+		return false
 	}
-	s.Object(func(key []byte) {
-		if value := s.Value(); string(key) != "_meta" && (string(key) != "arguments" || string(value) != "{}") {
-			sum += rawjson.HashMember(key, value)
-		}
-	})
-	return sum
+	isSchema := func(step any) bool {
+		return step == "inputSchema" || step == "outputSchema" || step == "requestedSchema"
+	}
+	last := path[len(path)-1]
+	return (last == "required" || last == "enum" || last == "type") && slices.ContainsFunc(path, isSchema)
 }

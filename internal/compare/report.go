@@ -13,9 +13,9 @@ import (
 const (
 	maxValueWidth = 160
 	contextChars  = 40
-	contextLines  = 1
-	maxDiffLines  = 24
-	maxDetails    = 20
+
+	maxDiffLines = 24
+	maxDetails   = 20
 )
 
 // A Detail is a Change as a report shows it, with its secrets hidden.
@@ -52,7 +52,8 @@ func PrintDetails(out term.Screen, indent string, details []Detail) {
 	colors := map[byte]term.Color{'-': term.Red, '+': term.Green, ' ': term.Dim}
 	for _, detail := range details[:min(len(details), maxDetails)] {
 		if detail.Contract != "" {
-			out.Line("%s%s: %s", indent, out.Paint(impactColors[detail.Contract], string(detail.Contract)), term.Safe(detail.Note))
+			impact := out.Paint(impactColors[detail.Contract], string(detail.Contract))
+			out.Line("%s%s: %s", indent, impact, term.Safe(detail.Note))
 		}
 		out.Line("%s%s", indent, out.Paint(term.Cyan, term.Safe(detail.Path)))
 		for _, line := range detail.Lines() {
@@ -104,34 +105,52 @@ func excerpt(text string, from int) string {
 	return term.Clip(text, maxValueWidth)
 }
 
-func lineDiff(old, fresh []string) (lines []string) {
-	pairs := PairByPosition(Align(old, fresh))
-	differs := func(i int) bool {
-		return i >= 0 && i < len(pairs) && (pairs[i].A == None || pairs[i].B == None || old[pairs[i].A] != fresh[pairs[i].B])
+// lineDiff shows each changed line, with one line of context on either side.
+func lineDiff(old, fresh []string) []string {
+	var out diffPrinter
+	context := func(index int) {
+		if index >= out.next && index < len(old) && old[index] != "" {
+			out.add(index, index+1, "  "+excerpt(old[index], 0))
+		}
 	}
-	shown, lineNumber := -1, 1
-	for i, p := range pairs {
-		if differs(i) || ((differs(i-contextLines) || differs(i+contextLines)) && old[p.A] != "") {
-			if len(lines) >= maxDiffLines {
-				return append(lines, "  … and more lines")
-			}
-			if shown != i-1 {
-				lines = append(lines, fmt.Sprintf("  @ line %d", lineNumber))
-			}
-			switch shown = i; {
-			case !differs(i):
-				lines = append(lines, "  "+excerpt(old[p.A], 0))
-			case p.A == None:
-				lines = append(lines, "+ "+excerpt(fresh[p.B], 0))
-			case p.B == None:
-				lines = append(lines, "- "+excerpt(old[p.A], 0))
+	for _, hunk := range DiffLines(old, fresh) {
+		context(hunk.Start - 1)
+		for i := range max(len(hunk.Removed), len(hunk.Added)) {
+			index := hunk.Start + i
+			switch {
+			case i >= len(hunk.Removed):
+				out.add(hunk.End(), hunk.End(), "+ "+excerpt(hunk.Added[i], 0))
+			case i >= len(hunk.Added):
+				out.add(index, index+1, "- "+excerpt(hunk.Removed[i], 0))
 			default:
-				lines = append(lines, changedLines(old[p.A], fresh[p.B])...)
+				out.add(index, index+1, changedLines(hunk.Removed[i], hunk.Added[i])...)
 			}
 		}
-		if p.A != None {
-			lineNumber++
-		}
+		context(hunk.End())
 	}
-	return lines
+	return out.lines
+}
+
+// A diffPrinter collects the lines of a diff, up to a limit, and says where it skips ahead.
+type diffPrinter struct {
+	lines []string
+	next  int // the index of the first old line that has not been shown or skipped
+	full  bool
+}
+
+// add shows lines for the old text's lines from start up to end.
+func (p *diffPrinter) add(start, end int, lines ...string) {
+	if p.full {
+		return
+	}
+	if len(p.lines) >= maxDiffLines {
+		p.lines = append(p.lines, "  … and more lines")
+		p.full = true
+		return
+	}
+	if start != p.next {
+		p.lines = append(p.lines, fmt.Sprintf("  @ line %d", start+1))
+	}
+	p.lines = append(p.lines, lines...)
+	p.next = end
 }

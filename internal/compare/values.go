@@ -58,7 +58,7 @@ func (d *differ) under(step any, a, b side) {
 }
 
 func (d *differ) values(a, b side) {
-	if a.mask.isWhole() || b.mask.isWhole() || (len(d.path) > 1 && d.rules.IgnoresKey(d.path)) {
+	if a.mask.isWhole() || b.mask.isWhole() || isIgnoredKey(d.rules, d.path) {
 		return
 	}
 	switch old := a.value.(type) {
@@ -144,16 +144,18 @@ func (d *differ) arrays(a, b side) {
 		return
 	}
 	for _, p := range PairByPosition(Align(hashes(old), hashes(fresh))) {
-		step, elementA, elementB := p.A, a.element(p.A), b.element(p.B)
-		if p.A == None {
-			step = p.B
-		}
-		if elementA.mask.isWhole() != elementB.mask.isWhole() && p.A != None && p.B != None && hash(elementA.value) != hash(elementB.value) {
-			// An ignored element must not cover for the one that it happens to face.
+		elementA, elementB := a.element(p.A), b.element(p.B)
+		onlyOneIsIgnored := elementA.mask.isWhole() != elementB.mask.isWhole()
+		switch {
+		case p.A == None:
+			d.under(p.B, elementA, elementB)
+		case p.B != None && onlyOneIsIgnored && hash(elementA.value) != hash(elementB.value):
+			// An ignored element must not hide the one that it happens to be paired with.
 			d.under(p.A, elementA, side{value: Absent})
-			step, elementA = p.B, side{value: Absent}
+			d.under(p.B, side{value: Absent}, elementB)
+		default:
+			d.under(p.A, elementA, elementB)
 		}
-		d.under(step, elementA, elementB)
 	}
 }
 
@@ -178,27 +180,38 @@ func sortedHashes(values []any) []uint64 { return slices.Sorted(slices.Values(ha
 
 // byName compares two lists by a key, if that identifies each of their elements.
 func (d *differ) byName(key string, a, b side) bool {
-	var names []string
-	indexes := map[string]*Pair{}
-	for which, s := range []side{a, b} {
-		for i, element := range s.value.([]any) {
-			object, _ := element.(map[string]any)
-			name, ok := object[key].(string)
-			if !ok || subst.HasPlaceholder([]byte(name)) {
-				return false
-			}
-			if indexes[name] == nil {
-				indexes[name], names = &Pair{A: None, B: None}, append(names, name)
-			}
-			index := []*int{&indexes[name].A, &indexes[name].B}[which]
-			if *index != None {
-				return false
-			}
-			*index = i
+	namesA, indexesA := indexByName(key, a)
+	namesB, indexesB := indexByName(key, b)
+	if indexesA == nil || indexesB == nil {
+		return false
+	}
+	for i, name := range namesA {
+		partner, found := indexesB[name]
+		if !found {
+			partner = None
+		}
+		d.under(Named{key, name}, a.element(i), b.element(partner))
+	}
+	for i, name := range namesB {
+		if _, found := indexesA[name]; !found {
+			d.under(Named{key, name}, side{value: Absent}, b.element(i))
 		}
 	}
-	for _, name := range names {
-		d.under(Named{key, name}, a.element(indexes[name].A), b.element(indexes[name].B))
-	}
 	return true
+}
+
+// indexByName returns a nil map unless each element of list has a name of its own under key.
+func indexByName(key string, list side) (names []string, indexes map[string]int) {
+	indexes = map[string]int{}
+	for i, element := range list.value.([]any) {
+		object, _ := element.(map[string]any)
+		name, isText := object[key].(string)
+		_, isTaken := indexes[name]
+		if !isText || isTaken || subst.HasPlaceholder([]byte(name)) {
+			return nil, nil
+		}
+		names = append(names, name)
+		indexes[name] = i
+	}
+	return names, indexes
 }

@@ -46,13 +46,17 @@ func joinSwapped(pairs []compare.Pair, a, b []*item, key key) []compare.Pair {
 		nearest, _ := slices.BinarySearch(waiting, at)
 		for _, other := range waiting[max(0, nearest-candidates):min(len(waiting), nearest+candidates)] {
 			partner := pairs[other].B
-			if partner == compare.None || slices.ContainsFunc(pairs[min(at, other):max(at, other)], func(between compare.Pair) bool {
-				return between.A != compare.None && between.B != compare.None && !a[p.A].overlaps(a[between.A]) && !b[partner].overlaps(b[between.B])
-			}) {
+			if partner == compare.None {
 				continue
 			}
-			pairs[at].B, pairs[other].B = partner, compare.None
-			break
+			blocksSwap := func(between compare.Pair) bool {
+				return between.IsMatch() && !a[p.A].overlaps(a[between.A]) && !b[partner].overlaps(b[between.B])
+			}
+			if !slices.ContainsFunc(pairs[min(at, other):max(at, other)], blocksSwap) {
+				pairs[at].B = partner
+				pairs[other].B = compare.None
+				break
+			}
 		}
 	}
 	return slices.DeleteFunc(pairs, func(p compare.Pair) bool { return p.A == compare.None && p.B == compare.None })

@@ -54,6 +54,8 @@ type Report struct {
 	Rows []Row `json:"-"`
 	// Count is how many rows differ, listed or not.
 	Count int `json:"-"`
+
+	hider *compare.Hider
 }
 
 // Options say how to compare.
@@ -66,35 +68,89 @@ type Options struct {
 
 type differ struct {
 	Options
-	a, b      *Run
-	comparers map[[2]*session]*compare.Comparer
-	prints    map[*item]uint64
-	err       error
+	a, b         *Run
+	comparers    map[[2]*session]*compare.Comparer
+	fingerprints map[*item]uint64
+	err          error
 }
 
 // Compare compares two runs.
 func Compare(a, b *Run, options Options) (*Report, error) {
-	d := &differ{Options: options, a: a, b: b, comparers: map[[2]*session]*compare.Comparer{}, prints: map[*item]uint64{}}
-	report := &Report{A: a, B: b, Differences: []*Difference{}, Rows: merge(d.rows(a.client, b.client), d.rows(a.server, b.server))}
+	d := &differ{
+		Options: options, a: a, b: b,
+		comparers:    map[[2]*session]*compare.Comparer{},
+		fingerprints: map[*item]uint64{},
+	}
+	report := &Report{A: a, B: b, Differences: []*Difference{}}
+	report.Rows = merge(d.rows(a.client, b.client), d.rows(a.server, b.server))
 	for i := range report.Rows {
-		if d.judge(&report.Rows[i]); report.Rows[i].Kind != "" {
+		d.judge(&report.Rows[i])
+		if report.Rows[i].Kind != "" {
 			report.Count++
 		}
 	}
-	if report.Identical = report.Count == 0; report.Identical || d.err != nil {
+	report.Identical = report.Count == 0
+	if report.Identical || d.err != nil {
 		return report, d.err
 	}
-	hide, err := hider(options.Redact, report.Rows)
+
+	hider, err := report.Hider(options.Redact)
 	if err != nil {
 		return nil, err
 	}
 	for _, row := range report.Rows {
-		if row.Kind != "" && (options.All || len(report.Differences) == 0) {
-			report.Differences = append(report.Differences, &Difference{cmp.Or(row.A, row.B), row.Kind, compare.Details(row.changes, hide), d.shown(row.a, hide), d.shown(row.b, hide)})
+		if row.Kind == "" {
+			continue
+		}
+		report.Differences = append(report.Differences, &Difference{
+			Call:    cmp.Or(row.A, row.B),
+			Kind:    row.Kind,
+			Details: compare.Details(row.changes, hider.Text),
+			A:       d.shown(row.a, hider.Text),
+			B:       d.shown(row.b, hider.Text),
+		})
+		if !options.All {
+			break
 		}
 	}
 	report.FirstDivergence = report.Differences[0]
 	return report, d.err
+}
+
+// Hider returns a Hider that has seen every call of both runs. The first use reads them all again.
+func (r *Report) Hider(options redact.Options) (*compare.Hider, error) {
+	if r.hider != nil {
+		return r.hider, nil
+	}
+	hider, half := compare.NewHider(options), len(r.Rows)/2
+	if err := hider.SeeCalls(callsIn(r.Rows[:half]), callsIn(r.Rows[half:])); err != nil {
+		return nil, err
+	}
+	r.hider = hider
+	return hider, nil
+}
+
+func callsIn(rows []Row) func(see func(*tape.Call)) error {
+	return func(see func(*tape.Call)) error {
+		for _, row := range rows {
+			items := []*item{row.a, row.b}
+			// Equal calls differ only in _meta, which no report of them shows.
+			if row.a != nil && row.b != nil && row.a.sameHashes(row.b) {
+				items = items[:1]
+			}
+			for _, it := range items {
+				if it == nil {
+					continue
+				}
+				call, err := it.call.Load()
+				if err != nil {
+					return err
+				}
+				see(call)
+			}
+		}
+		return nil
+	}
 }
 
 func (d *differ) shown(it *item, hide func(string) string) json.RawMessage {
@@ -123,10 +179,12 @@ func (d *differ) rows(a, b []*item) []Row {
 	rows := make([]Row, len(pairs))
 	for i, p := range pairs {
 		if p.A != compare.None {
-			rows[i].a, rows[i].A = a[p.A], int(a[p.A].n)
+			rows[i].a = a[p.A]
+			rows[i].A = int(a[p.A].n)
 		}
 		if p.B != compare.None {
-			rows[i].b, rows[i].B = b[p.B], int(b[p.B].n)
+			rows[i].b = b[p.B]
+			rows[i].B = int(b[p.B].n)
 		}
 	}
 	return rows
@@ -139,12 +197,21 @@ func merge(client, server []Row) []Row {
 	}
 	var rows []Row
 	for _, row := range client {
-		for len(server) > 0 && ((server[0].a != nil && row.A > server[0].A) || (server[0].a == nil && row.B > server[0].B)) {
-			rows, server = append(rows, server[0]), server[1:]
+		for len(server) > 0 && server[0].isBefore(row) {
+			rows = append(rows, server[0])
+			server = server[1:]
 		}
 		rows = append(rows, row)
 	}
 	return append(rows, server...)
+}
+
+// isBefore goes by the call numbers of the first run, or of the second if only that has r.
+func (r Row) isBefore(other Row) bool {
+	if r.a != nil {
+		return r.A < other.A
+	}
+	return r.B < other.B
 }
 
 // fingerprint is the same for requests that are equal under the rules.
@@ -152,18 +219,21 @@ func (d *differ) fingerprint(it *item) uint64 {
 	if d.Settings.Rules.IsZero() && len(it.session.rules) == 0 {
 		return it.request
 	}
-	if _, known := d.prints[it]; !known {
-		call, err := it.call.Load()
-		if d.fail(err) {
-			return 0
-		}
-		comparer := *d.comparerFor(it.session, it.session)
-		comparer.Table = it.session.portable
-		sum, err := comparer.HashRequest(call)
-		d.prints[it] = it.label + sum
-		d.fail(err)
+	if known, ok := d.fingerprints[it]; ok {
+		return known
 	}
-	return d.prints[it]
+	call, err := it.call.Load()
+	if d.fail(err) {
+		return 0
+	}
+	comparer := *d.comparerFor(it.session, it.session)
+	comparer.Table = it.session.portable
+	request, err := comparer.Request(comparer.Translate(call))
+	if d.fail(err) {
+		return 0
+	}
+	d.fingerprints[it] = it.label + request.Hash()
+	return d.fingerprints[it]
 }
 
 // comparerFor applies the rules of both sessions.
@@ -196,7 +266,7 @@ func (d *differ) judge(row *Row) {
 		return
 	}
 	comparer := d.comparerFor(a.session, b.session)
-	if a.request == b.request && a.answer == b.answer && a.literal && b.literal && !comparer.Rules.Carries() {
+	if a.sameHashes(b) && a.literal && b.literal && !comparer.Rules.Carries() {
 		return
 	}
 	old, errA := a.call.Load()
@@ -209,7 +279,8 @@ func (d *differ) judge(row *Row) {
 }
 
 func (d *differ) compareCalls(comparer *compare.Comparer, old, fresh *tape.Call) (Kind, []compare.Change, error) {
-	if old.Method != fresh.Method || (old.Name != fresh.Name && (old.Method == mcp.CallTool || old.Method == mcp.GetPrompt)) {
+	isCalledByName := old.Method == mcp.CallTool || old.Method == mcp.GetPrompt
+	if old.Method != fresh.Method || (isCalledByName && old.Name != fresh.Name) {
 		return DifferentCall, []compare.Change{{Path: compare.Path{"label"}, Old: old.Label, New: fresh.Label}}, nil
 	}
 	if err := comparer.Carry(old, fresh); err != nil {
@@ -223,7 +294,8 @@ func (d *differ) compareCalls(comparer *compare.Comparer, old, fresh *tape.Call)
 	}
 	changes, err := comparer.Answers(old, fresh)
 	if old.Status != fresh.Status && !old.Status.IsAnswered() && !fresh.Status.IsAnswered() {
-		changes = append(changes, compare.Change{Path: compare.Path{"status"}, Old: string(old.Status), New: string(fresh.Status)})
+		status := compare.Change{Path: compare.Path{"status"}, Old: string(old.Status), New: string(fresh.Status)}
+		changes = append(changes, status)
 	}
 	if d.Settings.Allows(changes) {
 		return "", nil, err

@@ -13,29 +13,10 @@ import (
 
 // Print writes the report for a person.
 func (r *Report) Print(out term.Screen) {
-	for i, run := range []*Run{r.A, r.B} {
-		facts := []string{cmp.Or(strings.TrimSpace(run.Name+" "+run.ID), run.file), term.Count(run.Calls, "call")}
-		for _, fact := range [][2]string{{"client", run.Client}, {"server", run.Server}, {"protocol", run.Version}} {
-			if fact[1] != "" {
-				facts = append(facts, fact[0]+" "+fact[1])
-			}
-		}
-		out.Line("%s %s", out.Paint(term.Bold, "ab"[i:i+1]+":"), term.Safe(strings.Join(facts, ", ")))
-	}
+	r.A.print(out, "a:")
+	r.B.print(out, "b:")
 	for _, d := range r.Differences {
-		call := d.A
-		if call == nil {
-			call = d.B
-		}
-		place := fmt.Sprintf("call %d", d.Call)
-		if n, _ := rawjson.Int(rawjson.Get(d.B, "n")); d.B != nil && n != d.Call {
-			place += fmt.Sprintf(" (%d in b)", n)
-		}
-		out.Line("\n%s  %s: %s", out.Paint(term.Bold, place), term.Safe(rawjson.GetString(call, "label")), out.Paint(term.Red, strings.ReplaceAll(string(d.Kind), "_", " ")))
-		if gist := mcp.Gist(rawjson.GetString(call, "method"), rawjson.Get(call, "params")); gist != "" && d.Kind != DifferentArguments && d.Kind != DifferentCall {
-			out.Line("  %s", out.Paint(term.Dim, term.Clip(gist, 160)))
-		}
-		compare.PrintDetails(out, "  ", d.Details)
+		d.print(out)
 	}
 	switch {
 	case r.Identical:
@@ -45,4 +26,37 @@ func (r *Report) Print(out term.Screen) {
 	default:
 		out.Line("\n%s", term.Count(r.Count, "difference"))
 	}
+}
+
+func (r *Run) print(out term.Screen, heading string) {
+	facts := []string{cmp.Or(strings.TrimSpace(r.Name+" "+r.ID), r.file), term.Count(r.Calls, "call")}
+	addFact := func(name, value string) {
+		if value != "" {
+			facts = append(facts, name+" "+value)
+		}
+	}
+	addFact("client", r.Client)
+	addFact("server", r.Server)
+	addFact("protocol", r.Version)
+	out.Line("%s %s", out.Paint(term.Bold, heading), term.Safe(strings.Join(facts, ", ")))
+}
+
+func (d *Difference) print(out term.Screen) {
+	call := d.A
+	if call == nil {
+		call = d.B
+	}
+	place := fmt.Sprintf("call %d", d.Call)
+	if n, _ := rawjson.Int(rawjson.Get(d.B, "n")); d.B != nil && n != d.Call {
+		place += fmt.Sprintf(" (%d in b)", n)
+	}
+	label := term.Safe(rawjson.GetString(call, "label"))
+	kind := strings.ReplaceAll(string(d.Kind), "_", " ")
+	out.Line("\n%s  %s: %s", out.Paint(term.Bold, place), label, out.Paint(term.Red, kind))
+
+	gist := mcp.Gist(rawjson.GetString(call, "method"), rawjson.Get(call, "params"))
+	if gist != "" && d.Kind != DifferentArguments && d.Kind != DifferentCall {
+		out.Line("  %s", out.Paint(term.Dim, term.Clip(gist, 160)))
+	}
+	compare.PrintDetails(out, "  ", d.Details)
 }

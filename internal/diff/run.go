@@ -53,6 +53,10 @@ type item struct {
 	literal, dropped bool
 }
 
+func (it *item) sameHashes(other *item) bool {
+	return it.request == other.request && it.answer == other.answer
+}
+
 func (it *item) overlaps(other *item) bool {
 	return it.session == other.session && it.start < other.end && other.start < it.end
 }
@@ -128,7 +132,8 @@ func trimmed(call *tape.Call) *tape.Call {
 		return call
 	}
 	less := *call
-	if less.Params = rawjson.Delete(call.Params, "clientInfo"); !call.Status.IsAnswered() {
+	less.Params = rawjson.Delete(call.Params, "clientInfo")
+	if !call.Status.IsAnswered() {
 		less.Result, less.Error = nil, nil
 	}
 	return &less
@@ -137,15 +142,21 @@ func trimmed(call *tape.Call) *tape.Call {
 func (it *item) hash(call *tape.Call) {
 	label, params := call.Label, call.Params
 	if cwd := input.Cwd(call.Session); len(cwd) > 1 {
-		// The last step alone, since the rest may be escaped.
+		// Search for the folder's own name alone, since the separators before it may be escaped.
 		step := []byte(cwd[strings.LastIndexAny(cwd, `/\`)+1:])
 		if bytes.Contains(params, step) {
-			label, params, it.literal = it.session.portable.Text(label), it.session.portable.JSON(params), false
+			label = it.session.portable.Text(label)
+			params = it.session.portable.JSON(params)
+			it.literal = false
 		}
 	}
 	it.label = maphash.String(seed, label)
-	it.request = it.label + compare.HashParams(params)
-	it.answer = maphash.Comparable(seed, [3]uint64{maphash.Bytes(seed, call.Result), maphash.Bytes(seed, call.Error), maphash.String(seed, string(call.Status))})
+	it.request = it.label + compare.NewRequest(params).Hash()
+	it.answer = maphash.Comparable(seed, [3]uint64{
+		maphash.Bytes(seed, call.Result),
+		maphash.Bytes(seed, call.Error),
+		maphash.String(seed, string(call.Status)),
+	})
 }
 
 func spanOf(call *tape.Call) (start, end int64) {

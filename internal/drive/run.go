@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/mcptape/mcptape/internal/compare"
-	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/tape"
@@ -109,11 +108,10 @@ type client struct {
 	timeouts      int
 
 	handshake
-	opaque      map[string][]byte // live values of the protocol's opaque ones, by the recorded
-	lastState   map[string][]byte // by label, the requestState that awaits a scripted retry
+
 	settleUntil time.Time
-	inFlight    map[string]*tape.Call // the live calls, by id
-	broken      map[*tape.Call]bool   // those that a failed connection left without an answer
+
+	broken map[*tape.Call]bool // those that a failed connection left without an answer
 
 	hasTools, listedTools bool
 }
@@ -122,8 +120,7 @@ type client struct {
 func Run(ctx context.Context, conn transport.Conn, plan *Plan, options Options) (*Outcome, error) {
 	c := &client{
 		Options: options, ctx: ctx, conn: conn, plan: plan,
-		results: map[*tape.Call]*Result{}, opaque: map[string][]byte{}, lastState: map[string][]byte{},
-		inFlight: map[string]*tape.Call{}, broken: map[*tape.Call]bool{},
+		results: map[*tape.Call]*Result{}, broken: map[*tape.Call]bool{},
 	}
 	c.pairer.OnEnd = c.callEnded
 	for _, s := range plan.steps {
@@ -213,7 +210,7 @@ func (c *client) receive(event transport.Event) {
 		c.lastErr = event.Err
 		for _, request := range event.Lost {
 			if event.Broken {
-				c.broken[c.inFlight[mcp.IDKey(request.ID)]], c.outcome.Broken = true, event.Err
+				c.broken[c.pairer.FindInFlight(&c.session, request.ID)], c.outcome.Broken = true, event.Err
 			}
 		}
 	case event.From == tape.Stderr:
@@ -236,11 +233,7 @@ func (c *client) observe(event transport.Event) []tape.Part {
 
 func (c *client) send(msg []byte) (parts []tape.Part) {
 	c.conn.Send(msg, func(info *tape.HTTP) { parts = c.observe(transport.Event{From: tape.Client, Data: msg, HTTP: info}) })
-	for _, part := range parts {
-		if part.Role == tape.Request {
-			c.inFlight[mcp.IDKey(part.Call.ID)] = part.Call
-		}
-	}
+
 	return parts
 }
 

@@ -1,6 +1,7 @@
 package drive
 
 import (
+	"slices"
 	"time"
 
 	"github.com/mcptape/mcptape/internal/mcp"
@@ -58,7 +59,7 @@ func (c *client) sendStep(s step) {
 
 // withFreeID keeps apart the calls of sessionless clients whose ids collided.
 func (c *client) withFreeID(msg []byte, part tape.Part) []byte {
-	if part.Role == tape.Request && c.inFlight[mcp.IDKey(part.Call.ID)] != nil {
+	if part.Role == tape.Request && c.pairer.FindInFlight(&c.session, part.Call.ID) != nil {
 		return rawjson.Set(msg, c.newID(), "id")
 	}
 	if result := c.results[part.Call]; part.Role == tape.Notification && result != nil && result.Live != nil {
@@ -71,40 +72,30 @@ func (c *client) withFreeID(msg []byte, part tape.Part) []byte {
 func (c *client) outgoing(msg []byte, scripted bool) []byte {
 	m := mcp.Parse(msg)
 	msg = c.Fill.Message(c.Comparer.Table.Message(msg))
-	places := [][]string{{"_meta", mcp.MetaRelatedTask, "taskId"}}
-	for _, value := range mcp.OpaqueValues {
-		places = append(places, value.InParams)
-	}
-	for _, place := range places {
-		if live := c.opaque[opaqueKey(place, rawjson.Get(m.Params, place...))]; live != nil {
-			msg = rawjson.Set(msg, live, append([]string{"params"}, place...)...)
+	if scripted && mcp.IsRetry(m.Params) {
+		for _, result := range slices.Backward(c.outcome.Results) {
+			if live := result.Live; live != nil && live.Label == m.Label() && live.Result != nil {
+				if state := rawjson.Get(live.Result, "requestState"); state != nil {
+					msg = rawjson.Set(msg, state, "params", "requestState")
+				}
+				break
+			}
 		}
-	}
-	if state := c.lastState[m.Label()]; scripted && state != nil && mcp.IsRetry(m.Params) {
-		msg = rawjson.Set(msg, state, "params", "requestState")
 	}
 	return c.withMeta(msg, m)
 }
 
-func opaqueKey(place []string, value []byte) string { return place[len(place)-1] + mcp.IDKey(value) }
-
 // callEnded learns from an answer before anything more is sent.
 func (c *client) callEnded(live *tape.Call) {
 	if live.From == tape.Client {
-		delete(c.inFlight, mcp.IDKey(live.ID))
+
 		c.noteTools(live)
 	}
 	result := c.results[live]
 	if result == nil || live.Result == nil {
 		return
 	}
-	c.lastState[live.Label] = rawjson.Get(live.Result, "requestState")
-	for _, value := range mcp.OpaqueValues {
-		was, now := rawjson.Get(result.Recorded.Result, value.InResult...), rawjson.Get(live.Result, value.InResult...)
-		if was != nil && now != nil {
-			c.opaque[opaqueKey(value.InParams, was)] = now
-		}
-	}
+	c.Comparer.Table.AddOpaque(result.Recorded.Result, live.Result)
 	if err := c.Comparer.Carry(result.Recorded, live); err != nil && c.err == nil {
 		c.err = err
 	}

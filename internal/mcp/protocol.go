@@ -107,9 +107,17 @@ type Profile struct {
 // is empty for any other request.
 func ProfileOf(method string, params []byte) Profile {
 	if method == Initialize {
-		return Profile{rawjson.GetString(params, "protocolVersion"), rawjson.Get(params, "capabilities"), rawjson.Get(params, "clientInfo")}
+		return Profile{
+			Version:      rawjson.GetString(params, "protocolVersion"),
+			Capabilities: rawjson.Get(params, "capabilities"),
+			Info:         rawjson.Get(params, "clientInfo"),
+		}
 	}
-	return Profile{rawjson.String(Meta(params, MetaVersion)), Meta(params, MetaCapabilities), Meta(params, MetaClientInfo)}
+	return Profile{
+		Version:      rawjson.String(Meta(params, MetaVersion)),
+		Capabilities: Meta(params, MetaCapabilities),
+		Info:         Meta(params, MetaClientInfo),
+	}
 }
 
 // IsModern reports whether a request's params carry the modern era's version.
@@ -136,26 +144,20 @@ func ServerInfo(method string, result []byte) []byte {
 
 // ClientCapability returns what a client must declare before a server may send it method.
 func ClientCapability(method string) string {
-	return map[string]string{Sample: "sampling", Elicit: "elicitation", ListRoots: "roots"}[method]
+	switch method {
+	case Sample:
+		return "sampling"
+	case Elicit:
+		return "elicitation"
+	case ListRoots:
+		return "roots"
+	}
+	return ""
 }
 
 // LogLevelRank orders log levels from debug up; an unknown level is -1.
 func LogLevelRank(level string) int {
 	return slices.Index([]string{"debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"}, level)
-}
-
-// An OpaqueValue is minted by the server and sent back by the client. The
-// protocol gives it no meaning, so it may differ on every run.
-type OpaqueValue struct {
-	InResult, InParams []string
-}
-
-// OpaqueValues lists where each opaque value is minted and where it comes back.
-var OpaqueValues = []OpaqueValue{
-	{[]string{"requestState"}, []string{"requestState"}},
-	{[]string{"nextCursor"}, []string{"cursor"}},
-	{[]string{"task", "taskId"}, []string{"taskId"}},
-	{[]string{"taskId"}, []string{"taskId"}},
 }
 
 // IsRetry reports whether params answer an earlier input_required result.

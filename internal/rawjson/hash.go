@@ -15,11 +15,6 @@ func Hash(raw []byte) uint64 {
 	return hashValue(&s)
 }
 
-// HashMember returns what one member adds to the Hash of its object.
-func HashMember(key, value []byte) uint64 {
-	return mix(maphash.Bytes(seed, key), Hash(value))
-}
-
 func hashValue(s *Scanner) uint64 {
 	var sum uint64
 	switch s.Peek() {

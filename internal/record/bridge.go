@@ -30,7 +30,7 @@ func Bridge(client Client, conn transport.Conn, rec *Recorder, header tape.Heade
 				session.Record(event)
 			})
 		})
-		client.awaitAnswers(rec, gone)
+		client.awaitAnswers(session, gone)
 		conn.Close()
 	}()
 	go func() {

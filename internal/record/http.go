@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/transport"
+	"github.com/mcptape/mcptape/redact"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -119,7 +120,7 @@ func (x *exchange) begin(body []byte) {
 	r := x.request
 	x.initializes = len(x.awaited) > 0 && x.awaited[0].Method == mcp.Initialize
 	x.session, x.number = x.sessions.of(r.Header.Get(mcp.HeaderSession), x.initializes), int(x.exchanges.Add(1))
-	x.session.Hide(transport.Credentials(r.Header))
+	x.session.Hide(redact.Credentials(r.Header))
 	event := transport.Event{From: tape.Client, HTTP: &tape.HTTP{Exchange: x.number, Method: r.Method, Headers: transport.ForTape(r.Header)}}
 	if len(body) > 0 {
 		event.Data = body
@@ -146,7 +147,7 @@ func (x *exchange) respond(w http.ResponseWriter, response *http.Response) {
 
 func (x *exchange) recordResponse(response *http.Response, gate *gate) {
 	status := response.StatusCode
-	if x.session.Hide(transport.Credentials(response.Header)); x.initializes && status == http.StatusOK {
+	if x.session.Hide(redact.Credentials(response.Header)); x.initializes && status == http.StatusOK {
 		x.sessions.initialized(x.session, response.Header.Get(mcp.HeaderSession))
 	}
 	bare := transport.Event{From: tape.Server, HTTP: &tape.HTTP{Exchange: x.number, Status: status, Headers: transport.ForTape(response.Header)}}

@@ -108,7 +108,7 @@ func TestBridgeLetsAStdioClientUseARemoteServer(t *testing.T) {
 			remote := testkit.ServeSDK(t, version)
 			var recorded, warnings testkit.Buffer
 			pipes := testkit.OverPipes(t, func(in io.Reader, out io.Writer) {
-				client := Client{In: in, Out: out, Patience: time.Minute}
+				client := Client{In: in, Out: out, Timeout: time.Minute}
 				Bridge(client, remote.Dial(), newRecorder(t, &recorded), tape.Header{}, warnings.Warn)
 			})
 			testkit.Equal(t, testkit.Converse(t, pipes, version), testkit.Conversation)
@@ -121,7 +121,7 @@ func TestBridgeLetsAStdioClientUseARemoteServer(t *testing.T) {
 func TestBridgeAnswersARefusedRequestWithAnError(t *testing.T) {
 	remote := testkit.Serve(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTooManyRequests) })
 	var out, recorded, warnings testkit.Buffer
-	client := Client{In: strings.NewReader(ping + "\n\n"), Out: &out, Patience: time.Minute}
+	client := Client{In: strings.NewReader(ping + "\n\n"), Out: &out, Timeout: time.Minute}
 	Bridge(client, remote.Dial(), newRecorder(t, &recorded), tape.Header{}, warnings.Warn)
 
 	testkit.Matches(t, out.String(), `\A\{"jsonrpc":"2.0","id":1,"error":.*HTTP 429.*\n\z`)

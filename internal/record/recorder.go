@@ -21,35 +21,18 @@ type Recorder struct {
 	redactor *redact.Redactor
 	onError  func(error)
 
-	mu      sync.Mutex
-	writer  *tape.Writer
-	pairer  tape.Pairer
-	pending int
-	firstID string
-	err     error
+	mu     sync.Mutex
+	writer *tape.Writer
+	pairer tape.Pairer
+
+	nextID string
+	err    error
 }
 
 // New returns a Recorder whose first session has the given id. Redactor may be
 // nil. After a failure it calls onError, once, and writes nothing more.
 func New(out io.Writer, firstID string, redactor *redact.Redactor, onError func(error)) *Recorder {
-	r := &Recorder{writer: tape.NewWriter(out), firstID: firstID, redactor: redactor, onError: onError}
-	r.pairer.OnEnd = func(call *tape.Call) {
-		if awaitsAnswer(call) {
-			r.pending--
-		}
-	}
-	return r
-}
-
-func awaitsAnswer(call *tape.Call) bool {
-	return call.From == tape.Client && call.Request.Line != nil && call.Method != mcp.Listen
-}
-
-// Pending returns how many of the client's calls still wait for an answer.
-func (r *Recorder) Pending() int {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.pending
+	return &Recorder{writer: tape.NewWriter(out), nextID: firstID, redactor: redactor, onError: onError}
 }
 
 // Err returns the failure that stopped the recording, if any.
@@ -71,17 +54,23 @@ type Session struct {
 func (r *Recorder) Open(header tape.Header) *Session {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	s := &Session{recorder: r, session: &tape.Session{ID: r.firstID, Header: &header}}
-	r.firstID = tape.NewID()
+	s := &Session{recorder: r, session: &tape.Session{ID: r.nextID, Header: &header}}
+	r.nextID = tape.NewID()
 	s.write(&tape.Line{Time: time.Now(), Session: s.session, Header: &header})
 	return s
 }
 
-// AddRule writes a rule, which must come before any event.
-func (s *Session) AddRule(rule tape.Rule) {
+// pending returns how many of the client's calls still wait for an answer.
+func (s *Session) pending() int {
 	s.recorder.mu.Lock()
 	defer s.recorder.mu.Unlock()
-	s.write(&tape.Line{Time: time.Now(), Session: s.session, Rule: &rule})
+	count := 0
+	for call := range s.recorder.pairer.InFlight(s.session) {
+		if call.Method != mcp.Listen {
+			count++
+		}
+	}
+	return count
 }
 
 // Hide keeps values out of the rest of the session, under the names that they have.
@@ -96,38 +85,45 @@ func (s *Session) Hide(secrets map[string]string) {
 }
 
 // Record writes one event. Its data is not used after Record returns.
-func (s *Session) Record(event transport.Event) {
-	line := event.Line(s.session, time.Now())
+func (s *Session) Record(event transport.Event) { s.add(event.Line(s.session, time.Now())) }
+
+// Copy writes a new line that was made for another session, such as a client's own.
+func (s *Session) Copy(line *tape.Line) {
+	own := *line
+	own.Session = s.session
+	s.add(&own)
+}
+
+func (s *Session) add(line *tape.Line) {
 	s.recorder.mu.Lock()
 	defer s.recorder.mu.Unlock()
 	if !s.ended {
-		s.ended = event.End != nil
+		s.ended = line.End != nil
 		s.write(line)
 	}
 }
 
+// write times, redacts, labels and writes a line. The caller holds the recorder's lock.
 func (s *Session) write(line *tape.Line) {
 	r := s.recorder
-	if line.Time = line.Time.Truncate(time.Microsecond); !line.Time.After(s.last) {
-		line.Time = s.last.Add(time.Microsecond)
+	line.Time = line.Time.Truncate(time.Microsecond)
+	if !line.Time.After(s.last) {
+		line.Time = s.last.Add(time.Microsecond) // times strictly increase within a session
 	}
 	s.last = line.Time
-	var err error
-	if r.redactor != nil && r.err == nil {
-		line, err = r.redactor.Line(line)
-	}
-	for _, part := range r.pairer.Add(line) {
-		if part.Role == tape.Request && awaitsAnswer(part.Call) {
-			r.pending++
-		}
-	}
+
 	if r.err != nil {
+		r.pairer.Add(line) // a proxy still needs to know what is in flight
 		return
 	}
-	if err == nil {
-		err = r.writer.Write(line)
+	if r.redactor != nil {
+		line, r.err = r.redactor.Line(line)
 	}
-	if r.err = err; err != nil {
-		r.onError(err)
+	r.pairer.Add(line)
+	if r.err == nil {
+		r.err = r.writer.Write(line)
+	}
+	if r.err != nil {
+		r.onError(r.err)
 	}
 }

@@ -16,8 +16,8 @@ type Client struct {
 	Out, Err io.Writer
 	// Signals are those that the client meant for its server.
 	Signals <-chan os.Signal
-	// Patience is how long calls may still take once the client has closed In.
-	Patience time.Duration
+	// Timeout is how long calls may still take once the client has closed In.
+	Timeout time.Duration
 }
 
 // Stdio relays between client and server until the server has ended and the
@@ -27,7 +27,7 @@ func Stdio(client Client, server *transport.Process, rec *Recorder, header tape.
 	go func() {
 		_ = transport.Relay(server.Stdin, client.In, tape.Client, session.Record)
 		_ = server.Stdin.Close()
-		client.awaitAnswers(rec, server.Exited())
+		client.awaitAnswers(session, server.Exited())
 		server.Stop(2 * transport.Grace)
 	}()
 	var output sync.WaitGroup
@@ -67,16 +67,19 @@ func stopOn(sig os.Signal, server *transport.Process, delivered <-chan struct{})
 	}
 }
 
-func (c Client) awaitAnswers(rec *Recorder, gone <-chan struct{}) {
-	deadline := time.Now().Add(c.Patience)
-	for last := rec.Pending(); last > 0 && time.Now().Before(deadline); {
+// awaitAnswers returns when no call is pending, or when none has ended for as long as Timeout.
+func (c Client) awaitAnswers(session *Session, serverGone <-chan struct{}) {
+	deadline := time.Now().Add(c.Timeout)
+	pending := session.pending()
+	for pending > 0 && time.Now().Before(deadline) {
 		select {
-		case <-gone:
+		case <-serverGone:
 			return
 		case <-time.After(10 * time.Millisecond):
 		}
-		if pending := rec.Pending(); pending != last {
-			last, deadline = pending, time.Now().Add(c.Patience)
+		if now := session.pending(); now != pending {
+			pending = now
+			deadline = time.Now().Add(c.Timeout)
 		}
 	}
 }

@@ -21,7 +21,7 @@ func recordSDK(t *testing.T, version string) string {
 		remote := testkit.ServeSDK(t, version)
 		fail := func(err error) { t.Error(err) }
 		testkit.Converse(t, testkit.OverPipes(t, func(in io.Reader, out io.Writer) {
-			client := record.Client{In: in, Out: out, Patience: time.Minute}
+			client := record.Client{In: in, Out: out, Timeout: time.Minute}
 			record.Bridge(client, remote.Dial(), record.New(&recorded, "1", nil, fail), tape.Header{}, fail)
 		}), version)
 	})

@@ -75,15 +75,18 @@ type labelIndex struct {
 type group struct {
 	key     groupKey
 	entries []*entry
+	// mixed means that the entries do not all have the same spelling.
+	mixed bool
 }
 
 // An entry is one recorded call, with all that the server sent for it.
 type entry struct {
-	call    tape.Shelved
-	session *session
-	profile *profile
-	start   int64
-	cues    *cues // nil for most calls
+	call     tape.Shelved
+	session  *session
+	profile  *profile
+	start    int64
+	spelling uint64 // of its request
+	cues     *cues  // nil for most calls
 }
 
 type cues struct{ during, after []cue }

@@ -126,20 +126,25 @@ func (l *loader) index(e *entry, call *tape.Call, modern bool) {
 	index := l.byLabel[call.Label]
 	if index == nil {
 		index = &labelIndex{label: call.Label, method: call.Method}
-		if l.byLabel[call.Label] = index; subst.HasPlaceholder([]byte(call.Label)) {
+		l.byLabel[call.Label] = index
+		if subst.HasPlaceholder([]byte(call.Label)) {
 			l.hiddenLabels = append(l.hiddenLabels, call.Label)
 		}
 	}
-	key := groupKey{index, compare.HashParams(call.Params), modern}
+	request := compare.NewRequest(call.Params)
+	key := groupKey{index, request.Hash(), modern}
 	g := l.groups[key]
 	if g == nil {
 		g = &group{key: key}
-		l.groups[key], index.groups = g, append(index.groups, g)
+		l.groups[key] = g
+		index.groups = append(index.groups, g)
 		if subst.HasPlaceholder(call.Params) || compare.MayBeCut(call.Params) {
 			index.hidden = append(index.hidden, g)
 		}
 	}
+	e.spelling = request.Spelling()
 	g.entries = append(g.entries, e)
+	g.mixed = g.mixed || e.spelling != g.entries[0].spelling
 }
 
 func (l *loader) intern(p mcp.Profile) *profile {

@@ -40,40 +40,63 @@ type match struct {
 func (c *Client) exact(r request) ([]*entry, error) {
 	if g := c.lookUp(r.Label, r.Params, r.modern); g != nil {
 		c.noteVerbatim(g, r)
-		return g.entries, nil
+		return g.entriesFor(r.Params), nil
 	}
 	for _, s := range c.server.translators {
 		back := s.comparer.Table.Inverse()
-		if g := c.lookUp(back.Text(r.Label), back.JSON(r.Params), r.modern); g != nil {
-			return g.entries, nil
+		params := back.JSON(r.Params)
+		if g := c.lookUp(back.Text(r.Label), params, r.modern); g != nil {
+			return g.entriesFor(params), nil
 		}
 	}
-	for _, underRules := range []bool{false, true} {
-		var equals []*entry
-		for _, index := range c.labelsLike(r) {
-			groups := index.hidden
-			if underRules && c.server.hasRules {
-				groups = index.groups
-			} else if underRules {
-				groups = nil
-			}
-			for _, g := range groups {
-				entries, err := c.equalEntries(g, r, underRules)
-				if equals = append(equals, entries...); err != nil {
-					return nil, err
-				}
-			}
+	equals, err := c.search(r, false)
+	if len(equals) > 0 || err != nil || !c.server.hasRules {
+		return equals, err
+	}
+	return c.search(r, true)
+}
+
+// search compares a request with the recordings that no hash can find: those
+// with placeholders, or under the rules all that have its label.
+func (c *Client) search(r request, underRules bool) ([]*entry, error) {
+	var equals []*entry
+	for _, index := range c.labelsLike(r) {
+		groups := index.hidden
+		if underRules {
+			groups = index.groups
 		}
-		if len(equals) > 0 {
-			slices.SortStableFunc(equals, func(a, b *entry) int { return cmp.Compare(a.start, b.start) })
-			return equals, nil
+		for _, g := range groups {
+			entries, err := c.equalEntries(g, r, underRules)
+			if err != nil {
+				return nil, err
+			}
+			equals = append(equals, entries...)
 		}
 	}
-	return nil, nil
+	sortByStart(equals)
+	return equals, nil
+}
+
+func sortByStart(entries []*entry) {
+	slices.SortStableFunc(entries, func(a, b *entry) int { return cmp.Compare(a.start, b.start) })
+}
+
+// entriesFor prefers the recordings that spell JSON text as params does, since
+// a tool such as a formatter answers each spelling differently.
+func (g *group) entriesFor(params []byte) []*entry {
+	if !g.mixed {
+		return g.entries
+	}
+	spelling := compare.NewRequest(params).Spelling()
+	same := slices.DeleteFunc(slices.Clone(g.entries), func(e *entry) bool { return e.spelling != spelling })
+	if len(same) == 0 {
+		return g.entries
+	}
+	return same
 }
 
 func (c *Client) lookUp(label string, params []byte, modern bool) *group {
-	return c.server.groups[groupKey{c.server.byLabel[label], compare.HashParams(params), modern}]
+	return c.server.groups[groupKey{c.server.byLabel[label], compare.NewRequest(params).Hash(), modern}]
 }
 
 // noteVerbatim stops moving paths for a client that uses the recorded ones.
@@ -135,15 +158,11 @@ func difference(e *entry, r request, underRules bool) (*tape.Call, []compare.Cha
 	}
 	// A rule may look at the answer to select its call, and the live call has none yet.
 	live := *r.Call
-	live.Status, live.Result, live.Error = recorded.Status, recorded.Result, recorded.Error
+	live.Status = recorded.Status
+	live.Result = recorded.Result
+	live.Error = recorded.Error
 	changes, err := comparer.Requests(recorded, &live)
-	for _, key := range []string{"requestState", "cursor", "taskId"} {
-		was, now := rawjson.Get(recorded.Params, key), rawjson.Get(r.Params, key)
-		if was != nil && now != nil && rawjson.Hash(was) != rawjson.Hash(now) {
-			changes = append(changes, compare.Change{Path: compare.Path{"params", key}})
-		}
-	}
-	return recorded, changes, err
+	return recorded, append(changes, compare.OpaqueChanges(recorded, &live)...), err
 }
 
 // choose picks among equal requests: the session that fits what this client has
@@ -190,11 +209,15 @@ type nearMiss struct {
 	changes []compare.Change
 }
 
-// crosses reports whether the difference is in what the conversation had come to,
-// so that the recorded answer would be about something else.
-func (n nearMiss) crosses() bool {
+// differsInState reports whether the requests differ in a cursor, a task, a
+// requestState or the like. The recorded answer is then about something else.
+func (n nearMiss) differsInState() bool {
 	return slices.ContainsFunc(n.changes, func(change compare.Change) bool {
-		return len(change.Path) > 1 && slices.Contains([]any{"inputResponses", "requestState", "cursor", "taskId", "task", "ref"}, change.Path[1])
+		if len(change.Path) < 2 {
+			return false
+		}
+		key, _ := change.Path[1].(string)
+		return mcp.IsStateParam(key)
 	})
 }
 
@@ -215,7 +238,7 @@ func (c *Client) nearest(r request) (best *nearMiss, err error) {
 			if n.call, n.changes, err = difference(g.entries[0], r, true); err != nil {
 				return nil, err
 			}
-			rank := [4]int{count(n.crosses()), len(n.changes), count(n.call.Status.IsError()), c.loosely[g]}
+			rank := [4]int{count(n.differsInState()), len(n.changes), count(n.call.Status.IsError()), c.loosely[g]}
 			if g.key.modern == r.modern && len(n.changes) > 0 && (best == nil || slices.Compare(rank[:], bestRank[:]) < 0) {
 				best, bestRank = &n, rank
 			}
@@ -239,7 +262,7 @@ func (c *Client) find(r request) (match, []byte) {
 		return match{}, c.miss(r, mcp.CodeInternal, err.Error())
 	case near == nil:
 		return match{}, c.missOfLabel(r)
-	case c.server.Strict || near.crosses():
+	case c.server.Strict || near.differsInState():
 		return match{}, c.miss(r, mcp.CodeInvalidParams, "these params are not on the tape; the nearest is "+near.String())
 	}
 	c.server.Warnf("%s: no exact match; answering from %s", r.Label, near)

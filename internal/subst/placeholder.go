@@ -70,7 +70,8 @@ func SplitAtPlaceholders(text string) (literals, labels []string) {
 			pos++
 			continue
 		}
-		literals, labels = append(literals, text[start:pos]), append(labels, label)
+		literals = append(literals, text[start:pos])
+		labels = append(labels, label)
 		pos += length
 		start = pos
 	}
@@ -83,24 +84,27 @@ func Matches(pattern, text string) bool { return HiddenValues(pattern, text) != 
 // HiddenValues returns what each placeholder in pattern stands for in text, or nil if they do not match.
 func HiddenValues(pattern, text string) (values []string) {
 	literals, labels := SplitAtPlaceholders(pattern)
-	text, startsSo := strings.CutPrefix(text, literals[0])
-	if len(labels) == 0 || !startsSo {
+	text, hasPrefix := strings.CutPrefix(text, literals[0])
+	if len(labels) == 0 || !hasPrefix {
 		return nil
 	}
-	text, endsSo := strings.CutSuffix(text, literals[len(labels)])
+	text, hasSuffix := strings.CutSuffix(text, literals[len(labels)])
 	for _, literal := range literals[1:len(labels)] {
 		end := strings.Index(text[min(1, len(text)):], literal) + 1
 		if end == 0 || text == "" {
 			return nil
 		}
-		values, text = append(values, text[:end]), text[end+len(literal):]
+		values = append(values, text[:end])
+		text = text[end+len(literal):]
 	}
-	if values = append(values, text); !endsSo || text == "" {
+	if !hasSuffix || text == "" {
 		return nil
 	}
-	// Inside a text, only a key runs over several lines; more lines are more text.
+	values = append(values, text)
+	// Inside a text, a placeholder stands for part of one line, unless it hides a private key.
 	for i, value := range values {
-		if strings.Contains(value, "\n") && !IsPlaceholder(pattern) && !strings.HasPrefix(value, "-----BEGIN ") && !strings.HasPrefix(labels[i], "private-key") {
+		isPrivateKey := strings.HasPrefix(value, "-----BEGIN ") || strings.HasPrefix(labels[i], "private-key")
+		if strings.Contains(value, "\n") && !IsPlaceholder(pattern) && !isPrivateKey {
 			return nil
 		}
 	}

@@ -38,13 +38,19 @@ type pair struct {
 
 // A Table is a set of replacements, which are made in one pass, longest first.
 // The zero value replaces nothing.
-type Table struct{ pairs []pair }
+// A copy of a Table does not see what is later added to the original.
+type Table struct {
+	pairs    []pair
+	opaque   *opaquePair
+	inverted bool
+}
 
 func (t *Table) add(p pair) {
 	if p.old == "" {
 		return
 	}
-	t.pairs = slices.DeleteFunc(slices.Clone(t.pairs), func(q pair) bool { return q.old == p.old && q.key == p.key && q.source == p.source })
+	isOutdated := func(q pair) bool { return q.old == p.old && q.key == p.key && q.source == p.source }
+	t.pairs = slices.DeleteFunc(slices.Clone(t.pairs), isOutdated)
 	i, _ := slices.BinarySearchFunc(t.pairs, p, func(a, b pair) int { return len(b.old) - len(a.old) })
 	t.pairs = slices.Insert(t.pairs, i, p)
 }
@@ -95,7 +101,7 @@ func (t *Table) AddMinted(old, new, key, source string) {
 
 // Inverse returns the table that undoes t.
 func (t Table) Inverse() Table {
-	var inverse Table
+	inverse := Table{opaque: t.opaque, inverted: !t.inverted}
 	for _, p := range t.pairs {
 		p.old, p.new = p.new, p.old
 		inverse.add(p)
@@ -112,7 +118,7 @@ func (t Table) Olds() []string {
 	return olds
 }
 
-// IsIdentity reports whether the table changes nothing.
+// IsIdentity reports whether JSON and Text change nothing.
 func (t Table) IsIdentity() bool {
 	return !slices.ContainsFunc(t.pairs, func(p pair) bool { return p.old != p.new })
 }
@@ -120,7 +126,7 @@ func (t Table) IsIdentity() bool {
 // HasMinted reports whether text, found under key, holds a minted value that
 // has since been replaced. Under another id key, a short value may be chance.
 func (t Table) HasMinted(text, key string) bool {
-	minted := Table{slices.DeleteFunc(slices.Clone(t.pairs), func(p pair) bool {
+	minted := Table{pairs: slices.DeleteFunc(slices.Clone(t.pairs), func(p pair) bool {
 		return p.scope != asWord && (p.scope != asID || (p.old == text && p.key != key))
 	})}
 	return len(minted.textEdits([]byte(text), key)) > 0
@@ -135,15 +141,19 @@ func (t Table) JSON(raw []byte) []byte {
 	return rawjson.Apply(raw, t.edits(raw))
 }
 
-// Message is JSON for the payload of a message. Its id and method are left alone.
+// Message is JSON for the payload of a message, and also replaces the protocol's
+// opaque values. The message's id and method are left alone.
 func (t Table) Message(msg []byte) []byte {
-	if t.IsIdentity() {
-		return msg
+	replaced := msg
+	if !t.IsIdentity() {
+		for _, key := range []string{"params", "result", "error"} {
+			replaced = rawjson.EditAt(replaced, []any{key}, t.JSON)
+		}
 	}
-	for _, key := range []string{"params", "result", "error"} {
-		msg = rawjson.EditAt(msg, []any{key}, t.JSON)
+	if t.opaque != nil {
+		replaced = t.replaceOpaque(replaced, msg)
 	}
-	return msg
+	return replaced
 }
 
 // Text returns text with the replacements made.
@@ -200,7 +210,8 @@ func (t Table) textEdits(text []byte, key string) []rawjson.Edit {
 			if i < 0 {
 				break
 			}
-			if start += i; p.fits(text[:start], text[start+len(p.old):], key) {
+			start += i
+			if p.fits(text[:start], text[start+len(p.old):], key) {
 				found = append(found, rawjson.Edit{Start: start, End: start + len(p.old), Text: p.new})
 			}
 		}

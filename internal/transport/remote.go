@@ -10,10 +10,10 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/redact"
 )
 
 // A Remote is a server's Streamable HTTP endpoint.
@@ -75,28 +75,10 @@ func (r *Remote) AddHeader(line string) (err error) {
 // Secrets returns, by name, what in Header must stay off a tape.
 func (r *Remote) Secrets() map[string]string {
 	const shortest = 6
-	secrets := Credentials(r.Header)
+	secrets := redact.Credentials(r.Header)
 	maps.Copy(secrets, r.variables)
 	maps.DeleteFunc(secrets, func(_, value string) bool { return len(value) < shortest })
 	return secrets
-}
-
-// Credentials returns, by header name, the values that a server must not be seen to echo.
-func Credentials(header http.Header) map[string]string {
-	found := map[string]string{}
-	for name := range header {
-		lower, value := strings.ToLower(name), header.Get(name)
-		if name == mcp.HeaderSession || slices.ContainsFunc([]string{"authorization", "-auth", "token", "secret", "key"}, func(word string) bool { return strings.HasSuffix(lower, word) }) {
-			found[lower] = value[strings.LastIndexByte(value, ' ')+1:]
-		}
-	}
-	const shortestCookie = 12 // shorter ones are settings, such as a language
-	for _, cookie := range append((&http.Request{Header: header}).Cookies(), (&http.Response{Header: header}).Cookies()...) {
-		if len(cookie.Value) >= shortestCookie {
-			found["cookie-"+cookie.Name] = cookie.Value
-		}
-	}
-	return found
 }
 
 // Do sends a request to the endpoint, or to another URL of its origin.
