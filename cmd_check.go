@@ -46,39 +46,17 @@ func setupCheck(f *cli.Flags) func(*cli.Env) error {
 	reading, server, rules, secrets := inputFlags(f), serverFlags(f), ruleFlags(f), redactFlags(f)
 	allowFlag(f, rules)
 	run := func(env *cli.Env) (*check.Report, error) {
-		checker, err := server(env, rules, secrets())
+		live, err := server(env)
 		if err != nil {
 			return nil, err
 		}
-		rewrites := *learn || *update
-		job := check.Job{Parallel: *parallel, Learn: *learn, Update: *update}
-		if job.Tapes, err = loadForCheck(reading(env), env.Args, rewrites); err != nil {
-			return nil, err
-		}
-		out := env.Out
-		if rewrites && slices.ContainsFunc(job.Tapes, func(t *input.Tape) bool { return t.Path == "" }) {
-			out = env.Err
-		}
-		withHeadings := len(job.Tapes) > 1 || len(job.Tapes[0].Working()) > 1
-		checker.OnCall = func(label string) { env.Progress("running " + label) }
-		job.OnSession = func(s *check.Session) {
-			if env.Progress(""); !*asJSON {
-				s.Print(out, withHeadings)
-				_ = env.Flush() // reported when the command ends
-			}
-		}
-		report, err := checker.Check(untilStopped(), job)
-		if env.Progress(""); err == nil && rewrites {
-			err = rewriteTapes(env, report, job.Tapes)
-		}
+		tapes, err := loadForCheck(reading(env), env.Args, *learn || *update)
 		if err != nil {
 			return nil, err
 		}
-		if *asJSON {
-			return report, printJSON(term.DataWriter(out), report)
-		}
-		report.PrintSummary(out)
-		return report, nil
+		checker := &check.Checker{Player: live.player(env, rules), Redact: live.withSecrets(secrets())}
+		job := check.Job{Tapes: tapes, Parallel: *parallel, Learn: *learn, Update: *update}
+		return runCheck(env, checker, job, *asJSON)
 	}
 	return func(env *cli.Env) error {
 		report, err := run(env)
@@ -95,6 +73,39 @@ func setupCheck(f *cli.Flags) func(*cli.Env) error {
 	}
 }
 
+// runCheck prints each session as it ends, rewrites the tapes if the job asks for that, and prints the summary.
+func runCheck(env *cli.Env, checker *check.Checker, job check.Job, asJSON bool) (*check.Report, error) {
+	rewrites := job.Learn || job.Update
+	out := env.Out
+	if rewrites && slices.ContainsFunc(job.Tapes, func(t *input.Tape) bool { return t.Path == "" }) {
+		out = env.Err // the rewritten tape goes to stdout
+	}
+	withHeadings := len(job.Tapes) > 1 || len(job.Tapes[0].Working()) > 1
+	checker.Player.OnCall = func(label string) { env.Progress("running " + label) }
+	job.OnSession = func(s *check.Session) {
+		env.Progress("")
+		if !asJSON {
+			s.Print(out, withHeadings)
+			_ = env.Flush() // reported when the command ends
+		}
+	}
+	report, err := checker.Check(untilStopped(), job)
+	env.Progress("")
+	if err != nil {
+		return nil, err
+	}
+	if rewrites {
+		if err := rewriteTapes(env, report, job.Tapes); err != nil {
+			return nil, err
+		}
+	}
+	if asJSON {
+		return report, printJSON(term.DataWriter(out), report)
+	}
+	report.PrintSummary(out)
+	return report, nil
+}
+
 func loadForCheck(in *input.Input, args []string, rewrites bool) (tapes []*input.Tape, err error) {
 	in.Strict, in.Folders = true, true
 	sources, err := in.Resolve(args)
@@ -106,13 +117,12 @@ func loadForCheck(in *input.Input, args []string, rewrites bool) (tapes []*input
 			continue
 		}
 		t, err := in.Load(source)
-		// A folder of tapes also holds their scripts and rules.
-		if source.InFolder && (errors.Is(err, tape.ErrNotTape) || errors.Is(err, tape.ErrBareMessages) || (err == nil && t.IsOnlyRules())) {
+		if source.InFolder && isScriptOrRules(t, err) {
 			in.Warn(fmt.Errorf("%s is not a tape, and is passed over", source.Name))
 			continue
 		}
 		if err == nil && rewrites {
-			_, err = contentOf(t)
+			_, err = contentOf(t) // refuse it now, before any call is made
 		}
 		if err != nil {
 			return nil, err
@@ -123,6 +133,14 @@ func loadForCheck(in *input.Input, args []string, rewrites bool) (tapes []*input
 		return nil, fmt.Errorf("nothing to check: no tape in %s", strings.Join(args, ", "))
 	}
 	return tapes, nil
+}
+
+// isScriptOrRules reports whether a file is one of those that a folder of tapes also holds.
+func isScriptOrRules(t *input.Tape, loadErr error) bool {
+	if loadErr == nil {
+		return t.IsOnlyRules()
+	}
+	return errors.Is(loadErr, tape.ErrNotTape) || errors.Is(loadErr, tape.ErrBareMessages)
 }
 
 // contentOf returns the bytes that a rewrite of t starts from.
@@ -136,7 +154,8 @@ func contentOf(t *input.Tape) (content []byte, err error) {
 	if err := checkRewritable(t.Source); err != nil {
 		return nil, err
 	}
-	if content, err = os.ReadFile(t.Path); err != nil {
+	content, err = os.ReadFile(t.Path)
+	if err != nil {
 		return nil, err
 	}
 	return content, check.CanRewrite(t, content)

@@ -8,9 +8,10 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"strings"
 
-	"github.com/mcptape/mcptape/internal/check"
 	"github.com/mcptape/mcptape/internal/cli"
+	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/drive"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/record"
@@ -44,7 +45,7 @@ or a script, or with --listen as a reverse proxy for HTTP clients.`,
 // A recording is one run of record.
 type recording struct {
 	env      *cli.Env
-	live     *check.Checker
+	live     *liveServer
 	header   tape.Header
 	sink     record.Sink
 	redactor *redact.Redactor
@@ -60,34 +61,42 @@ func setupRecord(f *cli.Flags) func(*cli.Env) error {
 	port := portFlag(f)
 	noRedact := f.Bool("no-redact", "keep secrets on the tape")
 	reading, server, secrets, rules := inputFlags(f), serverFlags(f), redactFlags(f), ruleFlags(f)
-	return func(env *cli.Env) (err error) {
+	return func(env *cli.Env) error {
 		if len(env.Args) > 0 {
-			return term.Hint(fmt.Errorf("record takes no argument, but got %q", env.Args[0]), "the server's command goes after --")
+			err := fmt.Errorf("record takes no argument, but got %q", env.Args[0])
+			return term.Hint(err, "the server's command goes after --")
 		}
 		paceHeap(0, 60)
-		r := &recording{env: env}
-		if r.live, err = server(env, rules, secrets()); err != nil {
+		live, err := server(env)
+		if err != nil {
 			return err
 		}
 		if *output == input.Stdin && !f.Given("listen") {
 			*script = cmp.Or(*script, input.Stdin)
 		}
-		if err := checkRecordFlags(f, *script != "", r.live.Target.Remote != nil); err != nil {
+		if err := checkRecordFlags(f, *script != "", live.target.Remote != nil); err != nil {
 			return err
 		}
-		if r.header = r.live.Target.Header(); *name != "" {
-			r.header.Name = *name
-		}
+		r := &recording{env: env, live: live, header: live.target.Header()}
+		r.header.Name = cmp.Or(*name, r.header.Name)
 		if !*noRedact {
-			r.redactor = redact.New(r.live.Redact)
+			r.redactor = redact.New(live.withSecrets(secrets()))
 		}
 		in := reading(env)
-		r.sink = record.Sink{Path: *output, Dir: in.Dir, Name: r.header.Name, Discard: *noSave, Replace: *script != "", Stdout: env.LiveData(), Warnf: env.Warnf}
+		r.sink = record.Sink{
+			Path:    *output,
+			Dir:     in.Dir,
+			Name:    r.header.Name,
+			Discard: *noSave,
+			Replace: *script != "",
+			Stdout:  env.LiveData(),
+			Warnf:   env.Warnf,
+		}
 		if *ui {
 			defer viewer.Accompany(&r.sink, in, *port, env.Warnf)()
 		}
 		if *script != "" {
-			return r.playScript(in, *script)
+			return r.playScript(in, *script, rules)
 		}
 		listener, err := listen()
 		if err != nil {
@@ -108,7 +117,7 @@ func checkRecordFlags(f *cli.Flags, scripted, remote bool) error {
 	case f.Given("no-save") && f.Given("output"):
 		return errors.New("--no-save and --output contradict each other")
 	}
-	for _, flag := range []string{"select", "fill", "setup", "carry", "rules", "replace", "ignore", "ignore-key", "normalize"} {
+	for flag := range strings.FieldsSeq("select fill setup carry rules replace ignore ignore-key normalize") {
 		if f.Given(flag) && !scripted {
 			return fmt.Errorf("--%s needs --script", flag)
 		}
@@ -118,7 +127,7 @@ func checkRecordFlags(f *cli.Flags, scripted, remote bool) error {
 
 // proxy never fails for the tape's sake: the traffic matters more.
 func (r *recording) proxy(listener *transport.Listener) error {
-	env, target := r.env, r.live.Target
+	env, target := r.env, r.live.target
 	if runtime.GOMAXPROCS(0) == 1 {
 		runtime.GOMAXPROCS(2) // the read of stdin blocks, and would hold up each answer until the runtime noticed
 	}
@@ -129,7 +138,8 @@ func (r *recording) proxy(listener *transport.Listener) error {
 	}
 	if target.Remote == nil {
 		var err error
-		if server, err = transport.Start(target.Command, nil); err != nil {
+		server, err = transport.Start(target.Command, nil)
+		if err != nil {
 			return err
 		}
 	}
@@ -144,7 +154,7 @@ func (r *recording) proxy(listener *transport.Listener) error {
 	}
 	defer r.sink.Close()
 	rec := record.New(&r.sink, r.sink.ID, r.redactor, warn)
-	client := record.Client{In: env.Stdin, Out: env.Stdout, Err: env.Stderr, Signals: signals, Timeout: r.live.Timeout}
+	client := record.Client{In: env.Stdin, Out: env.Stdout, Err: env.Stderr, Signals: signals, Timeout: r.live.timeout}
 	switch {
 	case listener != nil:
 		context.AfterFunc(untilStopped(), stop)
@@ -160,7 +170,7 @@ func (r *recording) proxy(listener *transport.Listener) error {
 	return cli.Exit(record.Stdio(client, server, rec, r.header).Code)
 }
 
-func (r *recording) playScript(in *input.Input, ref string) error {
+func (r *recording) playScript(in *input.Input, ref string, rules *compare.Settings) error {
 	in.Strict, in.Idle = true, nil
 	source, err := oneTape(in, []string{ref})
 	if err != nil {
@@ -182,13 +192,17 @@ func (r *recording) playScript(in *input.Input, ref string) error {
 	ctx, stop := context.WithCancelCause(untilStopped())
 	defer stop(nil)
 	rec := record.New(&r.sink, r.sink.ID, r.redactor, stop)
-	r.live.Target.Stderr = r.env.Stderr
-	complete, err := r.live.Record(ctx, script, rec, r.header)
-	if err = cmp.Or(rec.Err(), err, script.Err()); err != nil {
+	player := r.live.player(r.env, rules)
+	player.Target.Stderr = r.env.Stderr
+	complete, playErr := player.Record(ctx, script, func() func(*tape.Line) { return rec.Open(r.header).Copy })
+	if err := cmp.Or(rec.Err(), playErr, script.Err()); err != nil {
 		return err
 	}
-	if err := r.sink.Commit(); err != nil || complete {
+	if err := r.sink.Commit(); err != nil {
 		return err
 	}
-	return cli.Finding
+	if !complete {
+		return cli.Finding
+	}
+	return nil
 }

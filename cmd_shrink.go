@@ -10,6 +10,7 @@ import (
 	"github.com/mcptape/mcptape/filter"
 	"github.com/mcptape/mcptape/internal/check"
 	"github.com/mcptape/mcptape/internal/cli"
+	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/redact"
 	"github.com/mcptape/mcptape/tape"
@@ -30,12 +31,13 @@ The calls are really executed, many times over, each time on a fresh server.`,
 		`mcptape shrink long.jsonl --until '.error.code == -32603' --setup 'rm -f db.json' -- ./server`,
 	},
 	Setup: func(f *cli.Flags) func(*cli.Env) error {
-		until := cli.Value(f, "until EXPR", "the failure is a live call for which this jq expression is true", filter.Compile)
+		until := cli.Value(f, "until EXPR", "the failure is a live call for which this jq expression is true",
+			filter.Compile)
 		maxRuns := f.Int("max-runs N", "stop after N runs (default 200)", 200, 1)
 		output := f.String("o,output FILE", "write the tape to FILE, not to stdout")
 		reading, server, rules := inputFlags(f), serverFlags(f), ruleFlags(f)
 		return func(env *cli.Env) error {
-			checker, err := server(env, rules, redact.Options{Secrets: map[string]string{}, Environ: os.Environ()})
+			live, err := server(env)
 			if err != nil {
 				return err
 			}
@@ -49,21 +51,33 @@ The calls are really executed, many times over, each time on a fresh server.`,
 			if err != nil {
 				return err
 			}
-			shrunk, err := checker.Shrink(untilStopped(), t, check.Shrinking{Until: *until, MaxRuns: *maxRuns, OnRun: func(runs, calls int) {
-				env.Progress(fmt.Sprintf("run %d of at most %d, %s left", runs+1, *maxRuns, term.Count(calls, "call")))
-			}})
-			switch env.Progress(""); {
-			case err != nil && shrunk.Failure == "":
-				return err
-			case shrunk.Failure == "":
-				env.Warn(term.Hint(errors.New("the server does not fail on this tape"), "--until EXPR says what counts as failing, beyond a crash or a timeout"))
-				return cli.Finding
-			}
-			env.Warnf("%d of %s, after %s: %s", len(shrunk.Calls), term.Count(shrunk.Before, "call"), term.Count(shrunk.Runs, "run"), shrunk.Failure)
-			if !shrunk.Minimal {
-				env.Warnf("stopped early, so fewer calls may do")
-			}
-			return cmp.Or(writeTo(env, *output, func(out io.Writer) error { return shrunk.Write(t, tape.NewWriter(out).Write) }), err)
+			secrets := live.withSecrets(redact.Options{Environ: os.Environ()})
+			checker := &check.Checker{Player: live.player(env, rules), Redact: secrets}
+			return shrink(env, checker, t, check.ShrinkOptions{Until: *until, MaxRuns: *maxRuns}, *output)
 		}
 	},
+}
+
+func shrink(env *cli.Env, checker *check.Checker, t *input.Tape, options check.ShrinkOptions, output string) error {
+	options.OnRun = func(runs, calls int) {
+		env.Progress(fmt.Sprintf("run %d of at most %d, %s left", runs+1, options.MaxRuns, term.Count(calls, "call")))
+	}
+	shrunk, err := checker.Shrink(untilStopped(), t, options)
+	env.Progress("")
+	switch {
+	case err != nil && shrunk.Failure == "":
+		return err
+	case shrunk.Failure == "":
+		env.Warn(term.Hint(errors.New("the server does not fail on this tape"),
+			"--until EXPR says what counts as failing, beyond a crash or a timeout"))
+		return cli.Finding
+	}
+	env.Warnf("%d of %s, after %s: %s",
+		len(shrunk.Calls), term.Count(shrunk.Before, "call"), term.Count(shrunk.Runs, "run"), shrunk.Failure)
+	if !shrunk.Minimal {
+		env.Warnf("stopped early, so fewer calls may do")
+	}
+	// After an error or an interruption, the best tape so far is still worth having.
+	writeErr := writeTo(env, output, func(out io.Writer) error { return shrunk.Write(t, tape.NewWriter(out).Write) })
+	return cmp.Or(writeErr, err)
 }

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/mcptape/mcptape/filter"
-	"github.com/mcptape/mcptape/internal/check"
 	"github.com/mcptape/mcptape/internal/cli"
+	"github.com/mcptape/mcptape/internal/client"
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/drive"
 	"github.com/mcptape/mcptape/internal/input"
@@ -54,15 +54,24 @@ func ruleFlags(f *cli.Flags) *compare.Settings {
 		}
 		return nil
 	})
-	f.Func("ignore PATH", "ignore a jq path into the call, or a list of keys", func(path string) error { return add(tape.Rule{Ignore: path}) })
-	f.Func("normalize EXPR", "edit both calls with jq before comparing them", func(expr string) error { return add(tape.Rule{Normalize: expr}) })
-	f.Func("carry PATH", "the server mints this value: use the live one from then on", func(path string) error { return add(tape.Rule{Carry: path}) })
-	f.Func("rules FILE", "apply the rule lines of a file to every session", func(path string) error { return input.ReadRules(path, add) })
+	f.Func("ignore PATH", "ignore a jq path into the call, or a list of keys", func(path string) error {
+		return add(tape.Rule{Ignore: path})
+	})
+	f.Func("normalize EXPR", "edit both calls with jq before comparing them", func(expr string) error {
+		return add(tape.Rule{Normalize: expr})
+	})
+	f.Func("carry PATH", "the server mints this value: use the live one from then on", func(path string) error {
+		return add(tape.Rule{Carry: path})
+	})
+	f.Func("rules FILE", "apply the rule lines of a file to every session", func(path string) error {
+		return input.ReadRules(path, add)
+	})
 	f.Func("replace OLD=NEW", "a recorded path or host stands for another", func(pair string) error {
 		old, fresh, _ := strings.Cut(pair, "=")
-		if settings.Replace = append(settings.Replace, [2]string{old, fresh}); old == "" || fresh == "" {
+		if old == "" || fresh == "" {
 			return fmt.Errorf("%q is not OLD=NEW", pair)
 		}
+		settings.Replace = append(settings.Replace, [2]string{old, fresh})
 		return nil
 	})
 	return settings
@@ -71,10 +80,11 @@ func ruleFlags(f *cli.Flags) *compare.Settings {
 func allowFlag(f *cli.Flags, settings *compare.Settings) {
 	f.Func("allow KINDS", "let these changes in tools/list pass: additive, wording", func(kinds string) error {
 		for kind := range strings.SplitSeq(kinds, ",") {
-			if err := cli.OneOf(strings.TrimSpace(kind), []string{string(compare.Additive), string(compare.Wording)}); err != nil {
+			kind = strings.TrimSpace(kind)
+			if err := cli.OneOf(kind, []string{string(compare.Additive), string(compare.Wording)}); err != nil {
 				return err
 			}
-			settings.Allow = append(settings.Allow, compare.Impact(strings.TrimSpace(kind)))
+			settings.Allow = append(settings.Allow, compare.Impact(kind))
 		}
 		return nil
 	})
@@ -92,7 +102,14 @@ func redactFlags(f *cli.Flags) func() redact.Options {
 	})
 	keep := f.Names("keep KEY", "never hide the values of this key")
 	return func() redact.Options {
-		return redact.Options{Keys: *keys, Keep: *keep, Patterns: *patterns, Paths: *paths, Secrets: maps.Clone(secrets), Environ: os.Environ()}
+		return redact.Options{
+			Keys:     *keys,
+			Keep:     *keep,
+			Patterns: *patterns,
+			Paths:    *paths,
+			Secrets:  secrets,
+			Environ:  os.Environ(),
+		}
 	}
 }
 
@@ -103,8 +120,16 @@ func requireVariable(name string) (string, error) {
 	return os.Getenv(name), nil
 }
 
+// A liveServer is what the command line says about the server to call.
+type liveServer struct {
+	target  client.Target
+	timeout time.Duration
+	// fill has the real value for each placeholder's label.
+	fill map[string]string
+}
+
 // serverFlags declares the flags of the commands that call a live server.
-func serverFlags(f *cli.Flags) func(*cli.Env, *compare.Settings, redact.Options) (*check.Checker, error) {
+func serverFlags(f *cli.Flags) func(*cli.Env) (*liveServer, error) {
 	remote := cli.Value(f, "url URL", "the server's Streamable HTTP endpoint, in place of a command", transport.NewRemote)
 	headers := f.Strings("H,header 'NAME: VALUE'", "send this header; $VAR in it is read from the environment")
 	timeout := f.Duration("timeout DURATION", "how long to wait for each answer (default 30s)", 30*time.Second)
@@ -113,19 +138,17 @@ func serverFlags(f *cli.Flags) func(*cli.Env, *compare.Settings, redact.Options)
 	f.Func("fill LABEL[=ENVVAR]", "send the variable's value in place of [redacted:LABEL]", func(pair string) (err error) {
 		label, variable, named := strings.Cut(pair, "=")
 		if !named {
-			variable = label
-		}
-		if upper := strings.ToUpper(strings.ReplaceAll(label, "-", "_")); !named && os.Getenv(variable) == "" && os.Getenv(upper) != "" {
-			variable = upper
+			variable = variableFor(label)
 		}
 		fill[label], err = requireVariable(variable)
 		return err
 	})
-	return func(env *cli.Env, settings *compare.Settings, secrets redact.Options) (*check.Checker, error) {
-		target := drive.Target{Command: env.Server, Remote: *remote, Setup: *setup}
+	return func(env *cli.Env) (*liveServer, error) {
+		target := client.Target{Command: env.Server, Remote: *remote, Setup: *setup}
 		switch {
 		case target.Remote == nil && len(env.Server) == 0:
-			return nil, term.Hint(errors.New("no server is given"), "put its command after --, or give --url; a tape's own command is never run")
+			return nil, term.Hint(errors.New("no server is given"),
+				"put its command after --, or give --url; a tape's own command is never run")
 		case target.Remote != nil && len(env.Server) > 0:
 			return nil, errors.New("give either --url or a command, not both")
 		case target.Remote == nil && len(*headers) > 0:
@@ -136,11 +159,40 @@ func serverFlags(f *cli.Flags) func(*cli.Env, *compare.Settings, redact.Options)
 				return nil, fmt.Errorf("--header: %w", err)
 			}
 		}
-		if target.Remote != nil {
-			maps.Copy(secrets.Secrets, target.Remote.Secrets())
-		}
-		maps.Copy(secrets.Secrets, fill)
-		return &check.Checker{Target: target, Settings: *settings, Timeout: *timeout, Fill: fill, Redact: secrets, Version: ourVersion(), Warnf: env.Warnf}, nil
+		return &liveServer{target: target, timeout: *timeout, fill: fill}, nil
+	}
+}
+
+// variableFor returns the variable that fills a label: the label itself, or else the label in capitals.
+func variableFor(label string) string {
+	upper := strings.ToUpper(strings.ReplaceAll(label, "-", "_"))
+	if os.Getenv(label) == "" && os.Getenv(upper) != "" {
+		return upper
+	}
+	return label
+}
+
+// withSecrets adds to options the secrets that the server is sent.
+func (s *liveServer) withSecrets(options redact.Options) redact.Options {
+	secrets := map[string]string{}
+	maps.Copy(secrets, options.Secrets)
+	if s.target.Remote != nil {
+		maps.Copy(secrets, s.target.Remote.Secrets())
+	}
+	maps.Copy(secrets, s.fill)
+	options.Secrets = secrets
+	return options
+}
+
+// player returns what plays tapes and scripts to the server.
+func (s *liveServer) player(env *cli.Env, settings *compare.Settings) *drive.Player {
+	return &drive.Player{
+		Target:   s.target,
+		Settings: *settings,
+		Timeout:  s.timeout,
+		Fill:     s.fill,
+		Version:  ourVersion(),
+		Warnf:    env.Warnf,
 	}
 }
 

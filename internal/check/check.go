@@ -20,16 +20,18 @@ type Job struct {
 	OnSession func(*Session)
 }
 
+// A task is one session to check. Its report, or nil after an error, arrives on done.
+type task struct {
+	tape    *input.Tape
+	session *input.Session
+	done    chan *Session
+}
+
 // Check runs each session of each tape on a fresh server.
 func (c *Checker) Check(ctx context.Context, job Job) (*Report, error) {
-	type task struct {
-		tape    *input.Tape
-		session *input.Session
-		done    chan *Session
-	}
 	var tasks []task
 	for _, t := range job.Tapes {
-		sessions, err := c.Sessions(t)
+		sessions, err := c.Player.Sessions(t)
 		if err != nil {
 			return nil, err
 		}
@@ -37,9 +39,10 @@ func (c *Checker) Check(ctx context.Context, job Job) (*Report, error) {
 			tasks = append(tasks, task{t, session, make(chan *Session, 1)})
 		}
 	}
+
 	report := &Report{}
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(job.Parallel + 1)
+	group.SetLimit(job.Parallel + 1) // one more, to collect the reports in order
 	group.Go(func() error {
 		for _, task := range tasks {
 			if s := <-task.done; s != nil {
@@ -50,11 +53,9 @@ func (c *Checker) Check(ctx context.Context, job Job) (*Report, error) {
 		return nil
 	})
 	for i, task := range tasks {
-		group.Go(func() (err error) {
-			var s *Session
-			if err = context.Cause(ctx); err == nil {
-				s, err = c.checkSession(ctx, job, task.tape, task.session, i == 0)
-			}
+		group.Go(func() error {
+			// One list of tools is enough to name those that no tape calls.
+			s, err := c.checkSession(ctx, job, task, drive.Options{ListTools: i == 0})
 			task.done <- s
 			return err
 		})
@@ -65,18 +66,29 @@ func (c *Checker) Check(ctx context.Context, job Job) (*Report, error) {
 	return report, report.finish(job.Tapes)
 }
 
-func (c *Checker) checkSession(ctx context.Context, job Job, t *input.Tape, session *input.Session, listsTools bool) (s *Session, err error) {
-	adjust := func(options *drive.Options) { options.ListTools = listsTools }
+func (c *Checker) checkSession(ctx context.Context, job Job, task task, options drive.Options) (*Session, error) {
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
+	check := c.playAndJudge
 	if job.Learn {
-		s, err = c.learn(ctx, t, session, adjust)
-	} else {
-		var r *run
-		if r, err = c.play(ctx, t, session, session.Calls, adjust); err == nil {
-			s, err = c.judge(t, session, r)
-		}
+		check = c.learn
 	}
-	if err == nil && job.Update {
-		err = s.accept()
+	s, err := check(ctx, task.session, options)
+	if err != nil {
+		return nil, err
 	}
-	return s, err
+	s.tape, s.recorded = task.tape, task.session
+	if job.Update {
+		return s, s.accept()
+	}
+	return s, nil
+}
+
+func (c *Checker) playAndJudge(ctx context.Context, session *input.Session, options drive.Options) (*Session, error) {
+	r, err := c.play(ctx, session, session.Calls, options)
+	if err != nil {
+		return nil, err
+	}
+	return c.judge(session, r)
 }

@@ -64,15 +64,18 @@ func (r *Report) JUnit() []byte {
 			}
 			suite.Cases = append(suite.Cases, test)
 		}
-		all.Tests, all.Suites = all.Tests+suite.Tests, append(all.Suites, suite)
+		all.Tests += suite.Tests
+		all.Suites = append(all.Suites, suite)
 	}
 	return all.encode()
 }
 
-// JUnitError returns a report of a check that could not be made, so that none of an earlier run is left standing.
+// JUnitError returns the report of a check that could not be made, to replace that of an earlier run.
 func JUnitError(err error) []byte {
-	test := junitCase{Name: "start", Class: "mcptape", Error: &junitNote{"the check could not be made", term.SafeLines(err.Error())}}
-	return junitSuites{Tests: 1, Errors: 1, Suites: []junitSuite{{Name: "mcptape", Tests: 1, Errors: 1, Cases: []junitCase{test}}}}.encode()
+	note := &junitNote{"the check could not be made", term.SafeLines(err.Error())}
+	test := junitCase{Name: "start", Class: "mcptape", Error: note}
+	suite := junitSuite{Name: "mcptape", Tests: 1, Errors: 1, Cases: []junitCase{test}}
+	return junitSuites{Tests: 1, Errors: 1, Suites: []junitSuite{suite}}.encode()
 }
 
 func (s junitSuites) encode() []byte {

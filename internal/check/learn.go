@@ -26,78 +26,94 @@ var zones = [2]string{"TZ=Etc/GMT+12", "TZ=Etc/GMT-14"}
 
 // learn runs the session twice and adds rules for what varies. Carrying a value
 // changes what later calls do, so a round that finds one is followed by another.
-func (c *Checker) learn(ctx context.Context, t *input.Tape, recorded *input.Session, adjust func(*drive.Options)) (*Session, error) {
+func (c *Checker) learn(ctx context.Context, recorded *input.Session, options drive.Options) (*Session, error) {
 	session := *recorded
 	var learned []tape.Rule
-	for round := 1; ; round++ {
-		var runs [2]*run
-		for i, zone := range zones {
-			var err error
-			if runs[i], err = c.play(ctx, t, &session, session.Calls, adjust, zone); err != nil {
-				return nil, err
-			}
-			if i == 0 {
-				time.Sleep(runGap)
-			}
+	addRules := func(rules []tape.Rule) {
+		learned = append(learned, rules...)
+		for _, rule := range rules {
+			session.Rules = append(slices.Clip(session.Rules), &tape.Line{Rule: &rule})
 		}
-		lesson, err := learn.From(trialsOf(runs), runs[1].comparer.Rules, runs[1].hider.Text)
+	}
+	for round := 1; ; round++ {
+		found, last, err := c.learnRound(ctx, &session, options)
 		if err != nil {
 			return nil, err
 		}
-		rules, again := lesson.Carries, true
-		if rules = slices.DeleteFunc(rules, func(rule tape.Rule) bool { return slices.Contains(learned, rule) }); len(rules) == 0 || round == maxRounds {
-			rules, again = lesson.Rules, false
+		newCarries := slices.DeleteFunc(found.Carries, func(rule tape.Rule) bool { return slices.Contains(learned, rule) })
+		if len(newCarries) > 0 && round < maxRounds {
+			addRules(newCarries)
+			continue
 		}
-		for _, rule := range rules {
-			learned, session.Rules = append(learned, rule), append(slices.Clip(session.Rules), &tape.Line{Rule: &rule})
+		addRules(found.Rules)
+		s, err := c.judge(&session, last)
+		if err != nil {
+			return nil, err
 		}
-		if !again {
-			return c.judgeLearned(t, recorded, &session, runs[1], learned, lesson.State)
-		}
+		s.noteLearned(learned, found.State)
+		return s, nil
 	}
 }
 
-func (c *Checker) judgeLearned(t *input.Tape, recorded, withRules *input.Session, last *run, learned []tape.Rule, state []string) (*Session, error) {
-	options, err := c.Options(withRules, t.Name)
+// learnRound plays a session twice. It returns what varied, and the second run.
+func (c *Checker) learnRound(ctx context.Context, session *input.Session, options drive.Options) (learn.Result, *run, error) {
+	comparer, err := c.Player.Comparer(session)
 	if err != nil {
-		return nil, err
+		return learn.Result{}, nil, err
 	}
-	last.comparer.Rules = options.Comparer.Rules
-	s, err := c.judge(t, recorded, last)
-	if err != nil {
-		return nil, err
+	var runs [2]*run
+	for i, zone := range zones {
+		if i > 0 {
+			time.Sleep(runGap)
+		}
+		options.Env = []string{zone}
+		runs[i], err = c.play(ctx, session, session.Calls, options)
+		if err != nil {
+			return learn.Result{}, nil, err
+		}
 	}
+	found, err := learn.From(samplesOf(runs), comparer.Rules, runs[1].hider.Text)
+	return found, runs[1], err
+}
+
+// noteLearned adds the learned rules to a report, and names the calls that showed state.
+func (s *Session) noteLearned(rules []tape.Rule, state []string) {
+	s.Learned = rules
 	for _, v := range s.Calls {
 		if v.Outcome == Failed && len(v.changes) > 0 {
 			v.Hints = slices.DeleteFunc(v.Hints, func(hint string) bool { return strings.Contains(hint, "--learn") })
 		}
 	}
-	if s.Learned = learned; len(state) > 0 {
-		s.Hints = append(s.Hints, fmt.Sprintf("the status or shape of %s differs from run to run, which is never learned; if that is state, reset it with --setup CMD", last.hider.Text(strings.Join(state, ", "))))
+	if len(state) > 0 {
+		const hint = "the status or shape of %s differs from run to run, which is never learned; " +
+			"if that is state, reset it with --setup CMD"
+		s.Hints = append(s.Hints, fmt.Sprintf(hint, s.run.hider.Text(strings.Join(state, ", "))))
 	}
-	return s, nil
 }
 
-// trialsOf pairs each recorded call with its two live ones, put back in the recording's terms.
-func trialsOf(runs [2]*run) []learn.Trial {
-	second := map[*tape.Call]*drive.Result{}
+// samplesOf pairs each recorded call with its two live ones, put back in the recording's terms.
+func samplesOf(runs [2]*run) []learn.Sample {
+	inSecondRun := map[*tape.Call]*drive.Result{}
 	for _, result := range runs[1].Results {
-		second[result.Recorded] = result
+		inSecondRun[result.Recorded] = result
 	}
-	var trials []learn.Trial
+	var samples []learn.Sample
 	for _, first := range runs[0].Results {
 		if first.Recorded == nil {
 			continue
 		}
-		trial := learn.Trial{Recorded: first.Recorded}
-		if other := second[first.Recorded]; isCompared(first.Recorded) && first.Problem == "" && other != nil && other.Problem == "" {
-			for i, result := range []*drive.Result{first, other} {
-				back := compare.Comparer{Table: result.Table.Inverse()}
-				trial.Live[i] = back.Translate(result.Live)
-			}
-			trial.Moved = first.Table
+		sample := learn.Sample{Recorded: first.Recorded}
+		second := inSecondRun[first.Recorded]
+		if isCompared(first.Recorded) && first.Problem == "" && second != nil && second.Problem == "" {
+			sample.Live = [2]*tape.Call{inRecordedTerms(first), inRecordedTerms(second)}
+			sample.Moved = first.Table
 		}
-		trials = append(trials, trial)
+		samples = append(samples, sample)
 	}
-	return trials
+	return samples
+}
+
+func inRecordedTerms(result *drive.Result) *tape.Call {
+	back := compare.Comparer{Table: result.Table.Inverse()}
+	return back.Translate(result.Live)
 }

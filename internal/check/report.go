@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcptape/mcptape/internal/compare"
+	"github.com/mcptape/mcptape/internal/drive"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/term"
@@ -27,7 +28,16 @@ type Report struct {
 func (r *Report) add(s *Session) {
 	r.Sessions = append(r.Sessions, s)
 	for _, v := range s.Calls {
-		*map[Outcome]*int{Passed: &r.Passed, Failed: &r.Failed, Skipped: &r.Skipped, Updated: &r.Updated}[v.Outcome]++
+		switch v.Outcome {
+		case Passed:
+			r.Passed++
+		case Failed:
+			r.Failed++
+		case Skipped:
+			r.Skipped++
+		case Updated:
+			r.Updated++
+		}
 	}
 }
 
@@ -38,11 +48,13 @@ func (r *Report) finish(tapes []*input.Tape) error {
 		for _, tool := range s.run.Tools {
 			uncalled[tool] = true
 		}
-		compared[s.tape] = compared[s.tape] || slices.ContainsFunc(s.Calls, func(v *Verdict) bool { return v.Outcome != Skipped })
+		if slices.ContainsFunc(s.Calls, func(v *Verdict) bool { return v.Outcome != Skipped }) {
+			compared[s.tape] = true
+		}
 	}
 	for _, t := range tapes {
 		if !compared[t] {
-			return nothingToCheck(t)
+			return drive.NoCallsError(t)
 		}
 		for _, s := range t.Sessions {
 			for _, part := range s.Parts {
@@ -76,7 +88,8 @@ func (s *Session) Print(out term.Screen, withHeading bool) {
 		if v.Recorded != nil {
 			times += fmt.Sprintf("  (recorded %s)", term.Milliseconds(v.Recorded))
 		}
-		out.Line("%s %s %s", out.Paint(marks[v.Outcome].Color, marks[v.Outcome].Text), term.Pad(v.name(), width), out.Paint(term.Dim, times))
+		mark := marks[v.Outcome]
+		out.Line("%s %s %s", out.Paint(mark.Color, mark.Text), term.Pad(v.name(), width), out.Paint(term.Dim, times))
 		v.printDetails(out)
 	}
 	if len(s.Stderr) > 0 {
@@ -90,7 +103,8 @@ func (s *Session) Print(out term.Screen, withHeading bool) {
 		if rule.Carry != "" {
 			kind = "carry"
 		}
-		out.Line("%s %s\n    %s %s", out.Paint(term.Green, "learned:"), term.Safe(rule.Reason), kind, out.Paint(term.Dim, term.Safe(rule.Normalize+rule.Carry)))
+		out.Line("%s %s", out.Paint(term.Green, "learned:"), term.Safe(rule.Reason))
+		out.Line("    %s %s", kind, out.Paint(term.Dim, term.Safe(rule.Normalize+rule.Carry)))
 	}
 	for _, hint := range s.Hints {
 		out.Line("%s %s", out.Paint(term.Yellow, "hint:"), term.Safe(hint))

@@ -3,7 +3,6 @@ package check
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/mcptape/mcptape/filter"
 	"github.com/mcptape/mcptape/internal/drive"
@@ -12,8 +11,8 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-// Shrinking says what to shrink a tape to.
-type Shrinking struct {
+// ShrinkOptions say what to shrink a tape to.
+type ShrinkOptions struct {
 	// Until, if set, is the failure to keep: true of a live call. Otherwise it is a crash or a timeout.
 	Until   *filter.Expr
 	MaxRuns int
@@ -37,91 +36,108 @@ type failure struct {
 	kind, label string
 }
 
+func (f failure) String() string {
+	if f.label == "" {
+		return f.kind
+	}
+	return f.kind + " at " + f.label
+}
+
 type shrinker struct {
-	*Checker
-	Shrinking
-	Shrunk
-	ctx  context.Context
-	tape *input.Tape
+	ctx     context.Context
+	checker *Checker
+	options ShrinkOptions
+	best    Shrunk
 }
 
 // Shrink finds the first session of t that fails, and leaves out calls for as long as it still does.
-func (c *Checker) Shrink(ctx context.Context, t *input.Tape, how Shrinking) (Shrunk, error) {
-	sessions, err := c.Sessions(t)
-	s := &shrinker{Checker: c, Shrinking: how, ctx: ctx, tape: t}
-	for _, s.Session = range sessions {
-		s.Calls = slices.DeleteFunc(slices.Clone(s.Session.Calls), func(call *tape.Call) bool {
+func (c *Checker) Shrink(ctx context.Context, t *input.Tape, options ShrinkOptions) (Shrunk, error) {
+	sessions, err := c.Player.Sessions(t)
+	if err != nil {
+		return Shrunk{}, err
+	}
+	s := &shrinker{ctx: ctx, checker: c, options: options}
+	for _, session := range sessions {
+		s.best.Session = session
+		s.best.Calls = slices.DeleteFunc(slices.Clone(session.Calls), func(call *tape.Call) bool {
 			return call.From != tape.Client || call.Request.Line == nil || mcp.IsHandshake(call.Method)
 		})
-		s.Before = len(s.Calls)
-		wanted, sent, err := s.try(s.Calls)
+		s.best.Before = len(s.best.Calls)
+		wanted, sent, err := s.try(s.best.Calls)
 		if err != nil {
-			return s.Shrunk, err
+			return s.best, err
 		}
-		if wanted.kind != "" {
-			s.Calls, s.Failure = sent, strings.TrimSuffix(wanted.kind+" at "+wanted.label, " at ")
-			err = s.minimize(wanted)
-			return s.Shrunk, err
+		if wanted != (failure{}) {
+			s.best.Calls = sent
+			s.best.Failure = wanted.String()
+			err := s.minimize(wanted)
+			return s.best, err
 		}
 	}
-	return s.Shrunk, err
+	return s.best, nil
 }
 
 // minimize is delta debugging: it tries to do without ever smaller runs of calls.
 func (s *shrinker) minimize(wanted failure) error {
-	for size := (len(s.Calls) + 1) / 2; size > 0; {
+	best := &s.best
+	for size := (len(best.Calls) + 1) / 2; size > 0; size = (size + 1) / 2 {
 		shrank := false
-		for start := 0; start < len(s.Calls); {
-			if s.Runs >= s.MaxRuns {
+		for start := 0; start < len(best.Calls); {
+			if best.Runs >= s.options.MaxRuns {
 				return nil
 			}
-			rest := slices.Delete(slices.Clone(s.Calls), start, min(len(s.Calls), start+size))
+			rest := slices.Delete(slices.Clone(best.Calls), start, min(len(best.Calls), start+size))
 			got, sent, err := s.try(rest)
 			if err != nil {
 				return err
 			}
 			if got == wanted {
-				s.Calls, shrank = sent, true
+				best.Calls = sent
+				shrank = true
 			} else {
 				start += size
 			}
 		}
-		if size > 1 {
-			size = (size + 1) / 2
-		} else if !shrank {
+		if size == 1 && !shrank {
 			break
 		}
 	}
-	s.Minimal = true
+	best.Minimal = true
 	return nil
 }
 
 // try returns how calls fail, if they do, and those of them that were sent by then.
 func (s *shrinker) try(calls []*tape.Call) (_ failure, sent []*tape.Call, err error) {
-	s.OnRun(s.Runs, len(s.Calls))
-	s.Runs++
-	r, err := s.play(s.ctx, s.tape, s.Session, calls, func(options *drive.Options) { options.AwaitAll, options.SeeksHang = true, true })
+	s.options.OnRun(s.best.Runs, len(s.best.Calls))
+	s.best.Runs++
+	r, err := s.checker.play(s.ctx, s.best.Session, calls, drive.Options{AwaitAll: true, SeeksHang: true})
 	if err != nil {
 		return failure{}, nil, err
 	}
-	found, last, err := s.failureIn(r)
+	found, failing, err := s.failureIn(r)
+
+	// What was sent before the failing call was answered may have had a part in it.
+	sentInTime := func(live *tape.Call) bool {
+		return failing == nil || failing.Answer.Line == nil || live.Time.Before(failing.Answer.Line.Time)
+	}
 	wasSent := map[*tape.Call]bool{}
 	for _, result := range r.Results {
-		// What was sent before the failing call ended may have had a part in it.
-		if result.Live != nil && (last == nil || last.Answer.Line == nil || result.Live.Time.Before(last.Answer.Line.Time)) {
+		if result.Live != nil && sentInTime(result.Live) {
 			wasSent[result.Recorded] = true
 		}
 	}
 	return found, slices.DeleteFunc(slices.Clone(calls), func(call *tape.Call) bool { return !wasSent[call] }), err
 }
 
-func (s *shrinker) failureIn(r *run) (_ failure, at *tape.Call, err error) {
+// failureIn returns how a run failed, if it did, and the live call that failed, if it was one.
+func (s *shrinker) failureIn(r *run) (_ failure, failing *tape.Call, err error) {
+	until := s.options.Until
 	for _, result := range r.Results {
 		switch live := result.Live; {
 		case live == nil:
-		case s.Until != nil:
-			if matches, err := s.Until.Match(live); matches || err != nil {
-				return failure{kind: s.Until.String() + " is true"}, live, err
+		case until != nil:
+			if matches, err := until.Match(live); matches || err != nil {
+				return failure{kind: until.String() + " is true"}, live, err
 			}
 		case result.Problem == drive.TimedOut:
 			return failure{"a timeout", result.Recorded.Label}, live, nil
@@ -130,7 +146,7 @@ func (s *shrinker) failureIn(r *run) (_ failure, at *tape.Call, err error) {
 		}
 	}
 	// A crash need not wait for a call, so it is told by its exit alone.
-	if s.Until == nil && r.Died && r.Broken == nil {
+	if until == nil && r.Died && r.Broken == nil {
 		return failure{kind: "the server " + r.End.Describe()}, nil, nil
 	}
 	return failure{}, nil, nil
@@ -150,5 +166,6 @@ func (s Shrunk) Write(t *input.Tape, write func(*tape.Line) error) error {
 	if len(s.Calls) > 0 {
 		cut.StderrFrom = s.Calls[len(s.Calls)-1].Request.Line.Number // what the server said as it failed
 	}
-	return input.Replay(lines, cut.Of(func(call *tape.Call) bool { return kept[call.Request.Line][string(call.ID)] }))
+	isKept := func(call *tape.Call) bool { return kept[call.Request.Line][string(call.ID)] }
+	return input.Replay(lines, cut.Of(isKept))
 }

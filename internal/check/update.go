@@ -13,6 +13,8 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
+var errNotPlain = errors.New("cannot edit this file in place: it is not a plain tape, or it has changed meanwhile")
+
 // accept turns each changed answer into an edit of the tape.
 func (s *Session) accept() error {
 	for _, v := range s.Calls {
@@ -20,7 +22,7 @@ func (s *Session) accept() error {
 			continue
 		}
 		if v.isOurFault() {
-			v.Hints = append(v.Hints, "this error was not accepted, since the request was at fault")
+			v.addHint("this error was not accepted, since the request was at fault")
 			continue
 		}
 		recorded, live := fromServer(v.result.Recorded), fromServer(v.result.Live)
@@ -102,10 +104,12 @@ func (s *Session) insertRules(spans map[*tape.Line]int, content []byte) rawjson.
 	}
 	var first, anchor *tape.Line
 	for _, line := range s.tape.Lines {
-		if line.Session == s.recorded.Session {
-			if first = cmp.Or(first, line); line.Header != nil || line.Rule != nil {
-				anchor = line
-			}
+		if line.Session != s.recorded.Session {
+			continue
+		}
+		first = cmp.Or(first, line)
+		if line.Header != nil || line.Rule != nil {
+			anchor = line
 		}
 	}
 	if anchor == nil {
@@ -127,10 +131,11 @@ func locate(t *input.Tape, content []byte) (map[*tape.Line]int, error) {
 	for _, line := range t.Lines {
 		i := bytes.Index(content[done:], line.Raw)
 		if i < 0 {
-			err := &tape.Error{File: t.Name, Line: line.Number, Err: errors.New("cannot edit this file in place: it is not a plain tape, or it has changed meanwhile")}
+			err := &tape.Error{File: t.Name, Line: line.Number, Err: errNotPlain}
 			return nil, term.Hint(err, "mcptape export %s -o FILE.jsonl writes a plain tape", t.Name)
 		}
-		starts[line], done = done+i, done+i+len(line.Raw)
+		starts[line] = done + i
+		done = starts[line] + len(line.Raw)
 	}
 	return starts, nil
 }

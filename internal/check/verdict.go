@@ -64,99 +64,115 @@ type Session struct {
 	edits    []edit
 }
 
-func (c *Checker) judge(t *input.Tape, recorded *input.Session, r *run) (*Session, error) {
-	s := &Session{Tape: t.Name, ID: recorded.ID, Calls: []*Verdict{}, tape: t, recorded: recorded, run: r}
+// judge compares each live call of a run with its recording, under the session's rules.
+func (c *Checker) judge(session *input.Session, r *run) (*Session, error) {
+	comparer, err := c.Player.Comparer(session)
+	if err != nil {
+		return nil, err
+	}
+	comparer.Hide = r.hider.Text
+	s := &Session{Tape: session.File, ID: session.ID, Calls: []*Verdict{}, run: r}
 	for _, result := range r.Results {
-		v, err := c.verdictOn(result, r)
+		v, err := c.verdictOn(result, r, comparer)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", t.Name, err)
+			return nil, fmt.Errorf("%s: %w", session.File, err)
 		}
 		if v.Outcome == Failed {
 			s.explain(v)
 		}
 		s.Calls = append(s.Calls, v)
 	}
-	if !r.Died {
-		return s, nil
-	}
-	for _, line := range r.Stderr {
-		s.Stderr = append(s.Stderr, r.hider.Text(line))
-	}
-	if crashed := r.End != (tape.End{}); crashed && !slices.ContainsFunc(r.Results, func(result *drive.Result) bool { return result.Problem == drive.Died }) {
-		s.Calls = append(s.Calls, &Verdict{From: tape.Server, Label: "exit", Outcome: Failed, Reason: "the server " + r.End.Describe(), result: &drive.Result{}})
+	if r.Died {
+		s.noteDeath()
 	}
 	return s, nil
 }
 
-func (c *Checker) verdictOn(result *drive.Result, r *run) (v *Verdict, err error) {
+// noteDeath adds the server's last words, and a failure for a crash that no call has failed by.
+func (s *Session) noteDeath() {
+	for _, line := range s.run.Stderr {
+		s.Stderr = append(s.Stderr, s.run.hider.Text(line))
+	}
+	killedACall := slices.ContainsFunc(s.run.Results, func(result *drive.Result) bool { return result.Problem == drive.Died })
+	if s.run.Crashed() && !killedACall {
+		reason := "the server " + s.run.End.Describe()
+		s.Calls = append(s.Calls, &Verdict{From: tape.Server, Label: "exit", Outcome: Failed, Reason: reason, result: &drive.Result{}})
+	}
+}
+
+func (c *Checker) verdictOn(result *drive.Result, r *run, comparer compare.Comparer) (*Verdict, error) {
 	call := cmp.Or(result.Recorded, result.Live)
-	v = &Verdict{From: call.From, Label: r.hider.Text(call.Label), Outcome: Failed, result: result}
+	v := &Verdict{From: call.From, Label: r.hider.Text(call.Label), Outcome: Failed, result: result}
 	if recorded := result.Recorded; recorded != nil {
-		v.Call, v.Recorded = recorded.N, term.LatencyOf(recorded.Latency, recorded.Timed)
+		v.Call = recorded.N
+		v.Recorded = term.LatencyOf(recorded.Latency, recorded.Timed)
 	}
 	if live := result.Live; live != nil && result.Problem == "" {
 		v.Latency = term.LatencyOf(live.Latency, live.Timed)
 	}
 	switch {
 	case result.Problem == drive.NotAsked && call.Parent == 0:
-		v.Outcome, v.Reason = Skipped, "the server did not make this request, which belongs to no call on the tape"
+		v.Outcome = Skipped
+		v.Reason = "the server did not make this request, which belongs to no call on the tape"
 	case result.Problem != "":
-		v.Reason = c.reasonFor(result.Problem, r.Outcome)
+		v.Reason = c.Player.Explain(result.Problem, r.Outcome)
 	case !isCompared(call):
-		v.Outcome, v.Reason = Skipped, fmt.Sprintf("sent, not compared: %s on the tape", call.Status)
+		v.Outcome = Skipped
+		v.Reason = fmt.Sprintf("sent, not compared: %s on the tape", call.Status)
 	default:
-		comparer := r.comparer
 		comparer.Table = result.Table
-		v.changes, err = comparer.FromServer(call, result.Live)
-		if v.Details = compare.Details(v.changes, r.hider.Text); c.Settings.Allows(v.changes) {
+		changes, err := comparer.FromServer(call, result.Live)
+		if err != nil {
+			return nil, err
+		}
+		v.changes = changes
+		v.Details = compare.Details(changes, r.hider.Text)
+		if c.Player.Settings.Allows(changes) {
 			v.Outcome = Passed
 		}
 	}
-	return v, err
-}
-
-func (c *Checker) reasonFor(problem drive.Problem, outcome *drive.Outcome) string {
-	switch {
-	case problem == drive.TimedOut:
-		return fmt.Sprintf("timed out after %s", c.Timeout)
-	case problem == drive.Died && outcome.Broken != nil:
-		return outcome.Broken.Error()
-	case problem == drive.Died:
-		return "the server " + outcome.End.Describe()
-	case problem == drive.NotSent:
-		return "not run, since the server was gone or hung"
-	case problem == drive.NotAsked:
-		return "the server did not make this request"
-	}
-	return "the server made a request that is not on the tape"
+	return v, nil
 }
 
 // explain adds the likely cause and cure to a failure.
 func (s *Session) explain(v *Verdict) {
 	for _, label := range v.result.Unfilled {
-		v.Hints = append(v.Hints, fmt.Sprintf("it was sent the placeholder %s; --fill %s=ENVVAR sends the real value", subst.Placeholder(label), label))
+		v.addHint("it was sent the placeholder %s; --fill %s=ENVVAR sends the real value", subst.Placeholder(label), label)
 	}
 	for _, earlier := range s.Calls {
 		if earlier.Outcome != Failed {
 			continue
 		}
-		if v.result.Problem == drive.NotSent && (earlier.result.Problem == drive.Died || earlier.result.Problem == drive.TimedOut) {
+		stoppedTheRun := earlier.result.Problem == drive.Died || earlier.result.Problem == drive.TimedOut
+		if v.result.Problem == drive.NotSent && stoppedTheRun {
 			v.Follows = earlier.Call
 			return
 		}
 		if stale := staleValue(earlier, v); stale != "" {
 			v.Follows = earlier.Call
-			v.Hints = append(v.Hints, fmt.Sprintf("this follows from call %d, which no longer gives the %.60q that was sent here; --learn carries such values", earlier.Call, s.run.hider.Text(stale)))
+			v.addHint("this follows from call %d, which no longer gives the %.60q that was sent here; "+
+				"--learn carries such values", earlier.Call, s.run.hider.Text(stale))
 			return
 		}
 	}
-	if len(v.changes) > 0 && !mcp.IsHandshake(v.Label) && !slices.ContainsFunc(v.changes, func(change compare.Change) bool { return !learn.LooksVolatile(change) }) {
+	if v.looksVolatile() {
 		rule := fmt.Sprintf("select(.label == %s) | %s", rawjson.Quote(v.Label), v.changes[0].Path)
-		v.Hints = append(v.Hints, fmt.Sprintf("if this time or id is meant to vary, --learn adds a narrow rule; or --ignore '%s'", strings.ReplaceAll(rule, "'", `'\''`)))
+		v.addHint("if this time or id is meant to vary, --learn adds a narrow rule; or --ignore '%s'",
+			strings.ReplaceAll(rule, "'", `'\''`))
 	}
 }
 
-// staleValue returns a value that later was sent because earlier had given it, and that earlier no longer gives.
+func (v *Verdict) addHint(format string, args ...any) {
+	v.Hints = append(v.Hints, fmt.Sprintf(format, args...))
+}
+
+// looksVolatile reports whether all that changed looks like times and ids.
+func (v *Verdict) looksVolatile() bool {
+	looksReal := func(change compare.Change) bool { return !learn.LooksVolatile(change) }
+	return len(v.changes) > 0 && !mcp.IsHandshake(v.Label) && !slices.ContainsFunc(v.changes, looksReal)
+}
+
+// staleValue returns a value that the earlier call no longer returns, but that the later call still sent.
 func staleValue(earlier, later *Verdict) string {
 	recorded := later.result.Recorded
 	for _, change := range earlier.changes {

@@ -1,4 +1,3 @@
-// Package drive makes a tape or a script act as a client, over any transport.
 package drive
 
 import (
@@ -8,15 +7,14 @@ import (
 
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
-	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/tape"
 )
 
-// A Plan is what a client does in one session. It can be run many times.
-type Plan struct {
+// A plan is what a client does in one session.
+type plan struct {
 	steps []step
-	// asked are the server's own recorded requests, with the client's replies.
-	asked []*tape.Call
+	// serverRequests are the server's own recorded requests, with the client's replies.
+	serverRequests []*tape.Call
 	// script, if set, supplies more steps as they are read.
 	script <-chan step
 }
@@ -33,41 +31,59 @@ type step struct {
 	scripted bool
 }
 
-// NewPlan plans the given calls of a session, and its handshake. Each message
+// newPlan plans the given calls of a session, and its handshake. Each message
 // waits for what came before it on the tape, so calls overlap only if they did.
-func NewPlan(session *input.Session, calls []*tape.Call) *Plan {
+func newPlan(session *input.Session, calls []*tape.Call) *plan {
 	wanted := wantedCalls(session, calls)
-	p := &Plan{}
+	p := &plan{}
 	var lastSent time.Time
 	for _, part := range session.Parts {
 		call := part.Call
-		switch fromClient := part.Line.From == tape.Client; {
-		case part.Role == tape.Malformed, part.Msg == nil && part.Role != tape.Answer:
-		case fromClient && part.Line.HTTP != nil && part.Role == tape.Notification && mcp.Parse(part.Msg).Method == mcp.Initialized:
-			// Sessionless clients each send one; the handshake supplies it once.
-		case fromClient && part.Role != tape.Answer && (call == nil || wanted[call]):
-			p.addSend(part)
-			lastSent = part.Line.Time
-		case !fromClient && part.Role == tape.Request:
-			if p.asked = append(p.asked, call); wanted[call] && call.Method != mcp.Ping {
+		switch {
+		case part.Line.From == tape.Client:
+			if isToBeSent(part) && (call == nil || wanted[call]) {
+				p.addSend(part)
+				lastSent = part.Line.Time
+			}
+		case part.Role == tape.Request:
+			p.serverRequests = append(p.serverRequests, call)
+			if wanted[call] && call.Method != mcp.Ping {
 				p.steps = append(p.steps, step{expect: call, delay: part.Line.Time.Sub(lastSent)})
 			}
-		case !fromClient && part.Role == tape.Answer && wanted[call] && call.Status.IsAnswered():
-			p.steps = append(p.steps, step{await: call})
-		case !fromClient && part.Role == tape.Notification && wanted[call] && mcp.Parse(part.Msg).Method == mcp.Acknowledged:
+		case wanted[call] && endsWait(part):
 			p.steps = append(p.steps, step{await: call})
 		}
 	}
 	return p
 }
 
-func (p *Plan) addSend(part tape.Part) {
-	batch := bytes.HasPrefix(part.Line.Msg, []byte("["))
-	if last := len(p.steps) - 1; batch && last >= 0 && p.steps[last].batch && p.steps[last].send[0].Line == part.Line {
-		p.steps[last].send = append(p.steps[last].send, part)
-		return
+// isToBeSent reports whether one of the client's messages is a step of its own. A reply is not.
+func isToBeSent(part tape.Part) bool {
+	if part.Role != tape.Notification || part.Msg == nil {
+		return part.Role == tape.Request
 	}
-	p.steps = append(p.steps, step{send: []tape.Part{part}, batch: batch})
+	// Sessionless HTTP clients each send notifications/initialized. Our client sends it once.
+	return part.Line.HTTP == nil || mcp.Parse(part.Msg).Method != mcp.Initialized
+}
+
+// endsWait reports whether one of the server's messages is what the client was waiting for.
+func endsWait(part tape.Part) bool {
+	if part.Role == tape.Answer {
+		return part.Call.Status.IsAnswered()
+	}
+	return mcp.Parse(part.Msg).Method == mcp.Acknowledged
+}
+
+// addSend adds a step for a message, or adds it to the step of its batch.
+func (p *plan) addSend(part tape.Part) {
+	if len(p.steps) > 0 {
+		last := &p.steps[len(p.steps)-1]
+		if last.batch && last.send[0].Line == part.Line {
+			last.send = append(last.send, part)
+			return
+		}
+	}
+	p.steps = append(p.steps, step{send: []tape.Part{part}, batch: bytes.HasPrefix(part.Line.Msg, []byte("["))})
 }
 
 // wantedCalls returns which of a session's calls to play: the selected ones, and those that they need.
@@ -126,12 +142,12 @@ func chooseHandshake(requests []*tape.Call, wanted map[*tape.Call]bool) {
 }
 
 // capabilities returns what a client must declare to be asked what the recorded one was.
-func (p *Plan) capabilities() []byte {
-	declared := map[string]any{}
-	for _, call := range p.asked {
-		if name := mcp.ClientCapability(call.Method); name != "" {
-			declared[name] = map[string]any{}
+func (p *plan) capabilities() []string {
+	var names []string
+	for _, request := range p.serverRequests {
+		if name := mcp.ClientCapability(request.Method); name != "" {
+			names = append(names, name)
 		}
 	}
-	return rawjson.Encode(declared)
+	return names
 }

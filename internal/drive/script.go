@@ -21,14 +21,14 @@ var errNotRequest = errors.New(`not a JSON-RPC request: it needs a "method"`)
 
 // A Script is a tape, or JSON-RPC requests one a line.
 type Script struct {
-	// Tape is set if the script is a tape. Otherwise Plan runs each request as it is read.
-	Tape *input.Tape
-	Plan *Plan
+	// tape is set if the script is a tape. Otherwise steps yields each request as it is read.
+	tape  *input.Tape
+	steps <-chan step
 
 	failed chan error
 }
 
-// Err returns the fault that ended a Plan's requests early, if any.
+// Err returns the fault that ended the requests early, if any.
 func (s *Script) Err() error {
 	select {
 	case err := <-s.failed:
@@ -38,103 +38,131 @@ func (s *Script) Err() error {
 	}
 }
 
-// ReadScript reads f until it knows which kind of script it is.
+// ReadScript reads f until it knows which kind of script it is. A tape is read to
+// its end. Requests go on being read in the background, so a person can type them.
 func ReadScript(f *input.File) (*Script, error) {
-	steps := make(chan step, 2)
-	s := &Script{failed: make(chan error, 1)}
-	isBare, ended := make(chan struct{}), make(chan struct{})
-	loader := input.NewLoader(f.Source)
-	handler := loader.Handler()
-	loadLine, bare := handler.Line, false
-	handler.Line = func(line *tape.Line, parts []tape.Part) error {
-		switch {
-		case line.Session != nil && line.Session.ID == scriptSession:
-			if !bare {
-				bare = true
-				close(isBare)
-			}
-			return addScripted(steps, f, parts[0])
-		case bare || (line.Damage != nil && bytes.Contains(line.Raw, []byte(`"method"`)) && !bytes.Contains(line.Raw, []byte(`"msg"`))):
-			return &tape.Error{File: f.Name, Line: line.Number, Err: cmp.Or(line.Damage, errNotRequest)}
-		}
-		return loadLine(line, parts)
+	r := &scriptReader{
+		file:         f,
+		loader:       input.NewLoader(f.Source),
+		steps:        make(chan step, 2), // the first request's send and await, which nobody takes yet
+		firstRequest: make(chan struct{}),
 	}
-	loadCall := handler.Call
-	handler.Call = func(call *tape.Call) error {
-		if bare {
-			return nil
-		}
-		return loadCall(call)
-	}
+	r.asTape = r.loader.Handler()
 	f.Convert = (&requestWrapper{used: map[string]bool{}, other: f.Convert}).convert
+
+	script := &Script{steps: r.steps, failed: make(chan error, 1)}
+	ended := make(chan struct{})
 	go func() {
-		if err := f.Read(handler); err != nil {
-			s.failed <- err
+		defer close(ended)
+		defer close(r.steps)
+		if err := f.Read(input.Handler{KeepRelated: true, Line: r.addLine, Call: r.addCall}); err != nil {
+			script.failed <- err
 		}
-		close(steps)
-		close(ended)
 	}()
 	select {
-	case <-isBare:
+	case <-r.firstRequest:
 	case <-ended:
 	}
+	if r.hasRequests() {
+		return script, nil
+	}
+	script.tape = r.loader.Tape()
+	return script, script.Err()
+}
+
+// A scriptReader loads its input as a tape, unless and until it meets a bare request.
+type scriptReader struct {
+	file         *input.File
+	loader       *input.Loader
+	asTape       input.Handler
+	steps        chan step
+	firstRequest chan struct{} // closed at the first bare request
+}
+
+func (r *scriptReader) hasRequests() bool {
 	select {
-	case <-isBare:
-		s.Plan = &Plan{script: steps}
-		return s, nil
+	case <-r.firstRequest:
+		return true
 	default:
-		s.Tape = loader.Tape()
-		return s, s.Err()
+		return false
 	}
 }
 
-func addScripted(steps chan<- step, f *input.File, part tape.Part) error {
+func (r *scriptReader) addLine(line *tape.Line, parts []tape.Part) error {
+	switch {
+	case line.Session != nil && line.Session.ID == scriptSession:
+		if !r.hasRequests() {
+			close(r.firstRequest)
+		}
+		return r.addRequest(parts[0])
+	case r.hasRequests() || isDamagedRequest(line):
+		return &tape.Error{File: r.file.Name, Line: line.Number, Err: cmp.Or(line.Damage, errNotRequest)}
+	}
+	return r.asTape.Line(line, parts)
+}
+
+func isDamagedRequest(line *tape.Line) bool {
+	hasKey := func(key string) bool { return bytes.Contains(line.Raw, rawjson.Quote(key)) }
+	return line.Damage != nil && hasKey("method") && !hasKey("msg")
+}
+
+func (r *scriptReader) addCall(call *tape.Call) error {
+	if r.hasRequests() {
+		return nil
+	}
+	return r.asTape.Call(call)
+}
+
+func (r *scriptReader) addRequest(part tape.Part) error {
 	if part.Role != tape.Request && part.Role != tape.Notification {
-		return &tape.Error{File: f.Name, Line: part.Line.Number, Err: errNotRequest}
+		return &tape.Error{File: r.file.Name, Line: part.Line.Number, Err: errNotRequest}
 	}
 	if part.Call != nil {
-		recorded := *part.Call // the reader goes on changing its own
-		part.Call = &recorded
+		part.Call = new(*part.Call) // the reader goes on changing its own
 	}
-	if steps <- (step{send: []tape.Part{part}, scripted: true}); part.Role == tape.Request {
-		steps <- step{await: part.Call}
+	r.steps <- step{send: []tape.Part{part}, scripted: true}
+	if part.Role == tape.Request {
+		r.steps <- step{await: part.Call}
 	}
 	return nil
 }
 
 // A requestWrapper turns bare requests into tape lines, and fills in jsonrpc and id.
 type requestWrapper struct {
-	other  func([]byte) ([][]byte, bool)
+	other  func([]byte) ([][]byte, bool) // reads other tools' formats
 	used   map[string]bool
 	lastID int
 }
 
 func (w *requestWrapper) convert(raw []byte) ([][]byte, bool) {
-	m := mcp.Parse(raw)
-	switch {
-	case bytes.HasPrefix(raw, []byte("#")):
+	if bytes.HasPrefix(raw, []byte("#")) {
 		return nil, true
-	case m.Kind == mcp.Malformed && w.other != nil:
+	}
+	m := mcp.Parse(raw)
+	if m.Kind == mcp.Malformed {
 		return w.other(raw)
-	case m.Kind == mcp.Malformed:
-		return nil, false
-	case m.ID == nil && !mcp.IsNotification(m.Method):
-		for w.lastID++; w.used[mcp.IDKey([]byte(strconv.Itoa(w.lastID)))]; {
-			w.lastID++
-		}
-		m.ID = []byte(strconv.Itoa(w.lastID))
+	}
+	if m.ID == nil && !mcp.IsNotification(m.Method) {
+		m.ID = w.unusedID()
 		raw = prepend(raw, "id", m.ID)
 	}
-	if w.used[mcp.IDKey(m.ID)] = true; rawjson.Get(raw, "jsonrpc") == nil {
+	w.used[mcp.IDKey(m.ID)] = true
+	if rawjson.Get(raw, "jsonrpc") == nil {
 		raw = prepend(raw, "jsonrpc", []byte(`"2.0"`))
 	}
-	return [][]byte{wrap(raw)}, true
+	line := fmt.Appendf(nil, `{"session":%q,"from":"client","msg":%s}`, scriptSession, raw)
+	return [][]byte{line}, true
+}
+
+func (w *requestWrapper) unusedID() []byte {
+	for {
+		w.lastID++
+		if id := []byte(strconv.Itoa(w.lastID)); !w.used[mcp.IDKey(id)] {
+			return id
+		}
+	}
 }
 
 func prepend(object []byte, key string, value []byte) []byte {
 	return slices.Concat(fmt.Appendf(nil, `{%q:%s,`, key, value), object[1:])
-}
-
-func wrap(msg []byte) []byte {
-	return fmt.Appendf(nil, `{"session":%q,"from":"client","msg":%s}`, scriptSession, msg)
 }

@@ -10,142 +10,94 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-func (c *client) sendStep(s step) {
+// send sends a step's message or batch, and adds a result for each request in it.
+func (r *run) send(s step) {
 	first := mcp.Parse(s.send[0].Msg)
-	c.prepareFor(first)
-	if first.Method == mcp.CallTool && c.suppliesMeta && c.MirrorsParams {
-		c.listTools()
+	r.client.Prepare(first)
+	if first.Method == mcp.Cancelled && r.options.SeeksHang {
+		r.waitAsRecorded(s.send[0])
 	}
-	if result := c.results[s.send[0].Call]; c.SeeksHang && first.Method == mcp.Cancelled && result != nil && result.Live != nil {
-		if waited := s.send[0].Line.Time.Sub(result.Recorded.Time); waited >= c.Timeout {
-			c.awaitAnswer(result, time.Now().Add(c.Timeout))
-		} else {
-			c.waitFor(waited, result.Live.Ended)
-		}
-	}
-	c.pause(time.Until(c.settleUntil))
+	r.client.Pause(time.Until(r.quietUntil))
+
 	var messages [][]byte
 	var results []*Result
 	for _, part := range s.send {
-		msg := c.withFreeID(c.outgoing(part.Msg, s.scripted), part)
-		if messages = append(messages, msg); part.Role != tape.Request {
-			continue
-		}
-		result := c.newResult(part.Call, nil)
-		if results = append(results, result); c.stopped() {
-			result.Problem = NotSent
-			continue
-		}
-		if _, result.Unfilled = subst.SplitAtPlaceholders(string(msg)); c.OnSend != nil {
-			c.OnSend(result)
+		msg := r.outgoing(part, s.scripted)
+		messages = append(messages, msg)
+		if part.Role == tape.Request {
+			results = append(results, r.addRequest(part.Call, msg))
 		}
 	}
-	if c.stopped() {
+	if r.client.Stopped() {
 		return
 	}
 	msg := messages[0]
 	if s.batch {
 		msg = mcp.NewBatch(messages)
 	}
-	for _, part := range c.send(msg) {
-		if part.Role == tape.Request {
-			results[0].Live, c.results[part.Call], results = part.Call, results[0], results[1:]
-		}
+	for i, live := range r.client.Send(msg) {
+		r.setLive(results[i], live)
 	}
 	if first.Kind == mcp.Request && mcp.IsHandshake(first.Method) {
-		c.awaitHandshake(c.results[s.send[0].Call])
+		err := r.await(results[0], r.deadline())
+		r.client.CheckHandshake(results[0].Live, err, results[0].Recorded.Status)
 	}
 }
 
-// withFreeID keeps apart the calls of sessionless clients whose ids collided.
-func (c *client) withFreeID(msg []byte, part tape.Part) []byte {
-	if part.Role == tape.Request && c.pairer.FindInFlight(&c.session, part.Call.ID) != nil {
-		return rawjson.Set(msg, c.newID(), "id")
+// addRequest adds the result for a recorded call that is about to be sent as msg.
+func (r *run) addRequest(recorded *tape.Call, msg []byte) *Result {
+	result := r.addResult(recorded, nil)
+	if r.client.Stopped() {
+		result.Problem = NotSent
+		return result
 	}
-	if result := c.results[part.Call]; part.Role == tape.Notification && result != nil && result.Live != nil {
-		return rawjson.Replace(msg, result.Live.ID, "params", "requestId")
-	}
-	return msg
+	_, result.Unfilled = subst.SplitAtPlaceholders(string(msg))
+	r.player.announce(result)
+	return result
 }
 
-// outgoing returns a recorded message as this session must send it.
-func (c *client) outgoing(msg []byte, scripted bool) []byte {
-	m := mcp.Parse(msg)
-	msg = c.Fill.Message(c.Comparer.Table.Message(msg))
-	if scripted && mcp.IsRetry(m.Params) {
-		for _, result := range slices.Backward(c.outcome.Results) {
-			if live := result.Live; live != nil && live.Label == m.Label() && live.Result != nil {
-				if state := rawjson.Get(live.Result, "requestState"); state != nil {
-					msg = rawjson.Set(msg, state, "params", "requestState")
-				}
-				break
-			}
-		}
-	}
-	return c.withMeta(msg, m)
-}
-
-// callEnded learns from an answer before anything more is sent.
-func (c *client) callEnded(live *tape.Call) {
-	if live.From == tape.Client {
-
-		c.noteTools(live)
-	}
-	result := c.results[live]
-	if result == nil || live.Result == nil {
+// waitAsRecorded gives a call as long as the recorded client did before it sent cancellation.
+func (r *run) waitAsRecorded(cancellation tape.Part) {
+	result := r.byRecorded[cancellation.Call]
+	if result == nil || result.Live == nil {
 		return
 	}
-	c.Comparer.Table.AddOpaque(result.Recorded.Result, live.Result)
-	if err := c.Comparer.Carry(result.Recorded, live); err != nil && c.err == nil {
-		c.err = err
+	waited := cancellation.Line.Time.Sub(result.Recorded.Time)
+	if waited >= r.player.Timeout {
+		_ = r.await(result, r.deadline()) // the result has the problem
+	} else {
+		r.client.WaitFor(waited, result.Live.Ended)
 	}
-	result.Table = c.Comparer.Table
 }
 
-func (c *client) awaitStep(recorded *tape.Call) {
-	result := c.results[recorded]
-	if result == nil || result.Problem != "" {
-		return
-	}
-	if recorded.Status == tape.Open {
-		// Only the order matters: a change made before the stream is open would be missed.
-		c.waitFor(min(c.Timeout, lateRequestWait), result.Live.Ended)
-		return
-	}
-	deadline := time.Now().Add(c.Timeout)
-	for c.awaitAnswer(result, deadline) && pollsAgain(result) {
-		interval, _ := rawjson.Int(rawjson.Get(result.Live.Result, "pollInterval"))
-		if c.pause(min(max(time.Duration(interval)*time.Millisecond, 20*time.Millisecond), time.Second)); time.Now().After(deadline) {
-			result.Problem = TimedOut
-			return
+// toLive returns a recorded message with the live session's values.
+func (r *run) toLive(msg []byte) []byte { return r.fill.Message(r.comparer.Table.Message(msg)) }
+
+// outgoing returns a recorded request or notification as this session must send it.
+func (r *run) outgoing(part tape.Part, scripted bool) []byte {
+	msg := r.toLive(part.Msg)
+	if part.Role == tape.Notification {
+		// The call that it cancels may have been sent under another id.
+		if result := r.byRecorded[part.Call]; result != nil && result.Live != nil {
+			return rawjson.Replace(msg, result.Live.ID, "params", "requestId")
 		}
-		result.Live = c.send(rawjson.Set(result.Live.Request.Msg, c.newID(), "id"))[0].Call
-		c.results[result.Live] = result
+		return msg
 	}
-}
-
-func pollsAgain(r *Result) bool {
-	return mcp.IsPendingPoll(r.Live.Method, r.Live.Result) && !mcp.IsPendingPoll(r.Recorded.Method, r.Recorded.Result)
-}
-
-func (c *client) awaitAnswer(result *Result, deadline time.Time) bool {
-	live := result.Live
-	if c.isHung() {
-		deadline = time.Now()
-	}
-	switch c.waitFor(time.Until(deadline), func() bool { return live.Ended() || c.broken[live] }); {
-	case c.broken[live]:
-		result.Problem = Died
-	case live.Status.IsAnswered() || (live.Ended() && !c.gone):
-		c.timeouts = 0
-		return true
-	case c.gone:
-		result.Problem = Died
-	default:
-		result.Problem = TimedOut
-		if c.timeouts++; live.Method != mcp.Initialize {
-			c.send(mcp.NewRequest(nil, mcp.Cancelled, rawjson.Set([]byte(`{"reason":"timed out"}`), live.ID, "requestId")))
+	// A script cannot know the requestState that its retry needs.
+	if scripted && mcp.IsRetry(part.Call.Params) {
+		if state := rawjson.Get(r.lastLiveResult(part.Call.Label), "requestState"); state != nil {
+			msg = rawjson.Set(msg, state, "params", "requestState")
 		}
 	}
-	return false
+	return r.client.Adapt(msg)
+}
+
+// lastLiveResult returns the result of the latest live call with that label, or nil.
+func (r *run) lastLiveResult(label string) []byte {
+	for _, result := range slices.Backward(r.results) {
+		if live := result.Live; live != nil && live.Label == label && live.Result != nil {
+			return live.Result
+		}
+	}
+	return nil
 }

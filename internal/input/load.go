@@ -18,6 +18,8 @@ type Tape struct {
 // A Session is one session of a Tape.
 type Session struct {
 	*tape.Session
+	// File is what messages call the tape.
+	File  string
 	Rules []*tape.Line
 	// Parts are the messages in the order that they were sent.
 	Parts []tape.Part
@@ -61,7 +63,7 @@ func (l *Loader) addLine(line *tape.Line, parts []tape.Part) error {
 	}
 	session := l.sessions[line.Session]
 	if session == nil {
-		session = &Session{Session: line.Session}
+		session = &Session{Session: line.Session, File: l.tape.Name}
 		l.sessions[line.Session] = session
 		l.tape.Sessions = append(l.tape.Sessions, session)
 	}
@@ -126,5 +128,6 @@ func Omitted(call *tape.Call) *tape.Line {
 
 // OmittedError says why a line cannot be played or compared.
 func OmittedError(file string, line *tape.Line) error {
-	return &tape.Error{File: file, Line: line.Number, Err: fmt.Errorf("this recording shows timings but cannot be replayed or checked: it lacks %s", line.Omitted)}
+	err := fmt.Errorf("this recording shows timings but cannot be replayed or checked: it lacks %s", line.Omitted)
+	return &tape.Error{File: file, Line: line.Number, Err: err}
 }

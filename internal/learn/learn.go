@@ -15,17 +15,17 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-// A Trial is a recorded call with its answers in two live runs, in the
+// A Sample is a recorded call with its answers in two live runs, in the
 // recording's own directory and ids. Live is nil if it was not compared.
-type Trial struct {
+type Sample struct {
 	Recorded *tape.Call
 	Live     [2]*tape.Call
 	// Moved turns recorded values into live ones.
 	Moved subst.Table
 }
 
-// A Lesson is what two runs have shown.
-type Lesson struct {
+// A Result is what two runs have shown.
+type Result struct {
 	// Carries are for fresh values that a later request sends back. With them the runs would go otherwise.
 	Carries []tape.Rule
 	Rules   []tape.Rule
@@ -35,7 +35,7 @@ type Lesson struct {
 
 // A finding is one value of one call that varies, and the jq for it.
 type finding struct {
-	trial  *trial
+	sample *sample
 	path   compare.Path
 	only   string // the jq filter for its type
 	edit   string // or, for a carry, what reads the value
@@ -44,9 +44,9 @@ type finding struct {
 	touches func(any) bool
 }
 
-// A trial has the three calls as a comparison sees them: recorded, then live.
-type trial struct {
-	Trial
+// A sample adds to a Sample its three calls as a comparison sees them: recorded, then live.
+type sample struct {
+	Sample
 	index   int
 	views   [3]map[string]any
 	ignored [][]any
@@ -54,46 +54,46 @@ type trial struct {
 
 type learner struct {
 	comparer compare.Comparer
-	trials   []*trial
-	lesson   Lesson
+	samples  []*sample
+	result   Result
 	carried  map[string]bool
 }
 
-// From learns from trials, on top of rules. Hide redacts a text.
-func From(trials []Trial, rules filter.Rules, hide func(string) string) (Lesson, error) {
+// From learns from samples, on top of rules. Hide redacts a text.
+func From(samples []Sample, rules filter.Rules, hide func(string) string) (Result, error) {
 	l := &learner{comparer: compare.Comparer{Rules: rules, Hide: hide}, carried: map[string]bool{}}
-	for i, t := range trials {
-		l.trials = append(l.trials, &trial{Trial: t, index: i})
+	for i, t := range samples {
+		l.samples = append(l.samples, &sample{Sample: t, index: i})
 	}
 	// Order comes first: only then do the values of two lists face each other.
-	for _, pass := range []func(*trial, []compare.Change) (rules, carries []finding){l.findOrders, l.findValues} {
+	for _, pass := range []func(*sample, []compare.Change) (rules, carries []finding){l.findOrders, l.findValues} {
 		var found, carries []finding
-		for _, t := range l.trials {
+		for _, t := range l.samples {
 			changes, ok, err := l.look(t)
 			if err != nil {
-				return Lesson{}, err
+				return Result{}, err
 			} else if ok {
 				more, moreCarries := pass(t, changes)
 				found, carries = append(found, more...), append(carries, moreCarries...)
 			}
 		}
 		for _, f := range l.group(carries) {
-			l.lesson.Carries = append(l.lesson.Carries, tape.Rule{Carry: strings.TrimSuffix(f.target+" | "+f.edit, " | "), Reason: f.reason})
+			l.result.Carries = append(l.result.Carries, tape.Rule{Carry: strings.TrimSuffix(f.target+" | "+f.edit, " | "), Reason: f.reason})
 		}
 		for _, f := range l.group(found) {
 			rule := tape.Rule{Normalize: fmt.Sprintf("(%s) |= (%s)", f.target, f.edit), Reason: f.reason}
 			var err error
 			if l.comparer.Rules, err = l.comparer.Rules.With(rule); err != nil {
-				return Lesson{}, err
+				return Result{}, err
 			}
-			l.lesson.Rules = append(l.lesson.Rules, rule)
+			l.result.Rules = append(l.result.Rules, rule)
 		}
 	}
-	return l.lesson, nil
+	return l.result, nil
 }
 
 // look returns how the two live runs differ under the rules so far, and whether anything may be learned from that.
-func (l *learner) look(t *trial) (changes []compare.Change, ok bool, err error) {
+func (l *learner) look(t *sample) (changes []compare.Change, ok bool, err error) {
 	a, b := t.Live[0], t.Live[1]
 	if a == nil {
 		return nil, false, nil
@@ -118,9 +118,9 @@ func (l *learner) look(t *trial) (changes []compare.Change, ok bool, err error) 
 }
 
 // noteState returns false, as nothing is learned from state.
-func (l *learner) noteState(t *trial) bool {
-	if !slices.Contains(l.lesson.State, t.Recorded.Label) {
-		l.lesson.State = append(l.lesson.State, t.Recorded.Label)
+func (l *learner) noteState(t *sample) bool {
+	if !slices.Contains(l.result.State, t.Recorded.Label) {
+		l.result.State = append(l.result.State, t.Recorded.Label)
 	}
 	return false
 }
@@ -134,7 +134,7 @@ func Sends(call *tape.Call, value, key string, source *tape.Call) bool {
 }
 
 // isSentBack reports whether a value that first shows in t's answer comes back in a later request.
-func (l *learner) isSentBack(t *trial, value, key string) bool {
-	first := slices.IndexFunc(l.trials, func(other *trial) bool { return Sends(other.Recorded, value, key, t.Recorded) })
+func (l *learner) isSentBack(t *sample, value, key string) bool {
+	first := slices.IndexFunc(l.samples, func(other *sample) bool { return Sends(other.Recorded, value, key, t.Recorded) })
 	return value != "" && !l.carried[value] && first > t.index
 }

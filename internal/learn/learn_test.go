@@ -32,14 +32,14 @@ func TestRulesAreNarrow(t *testing.T) {
 		for i, result := range c {
 			calls[i] = &tape.Call{N: 1, Session: &tape.Session{}, From: tape.Client, Method: "m", Label: "m", Status: tape.OK, Result: []byte(result)}
 		}
-		lesson, err := From([]Trial{{Recorded: calls[0], Live: [2]*tape.Call{calls[1], calls[2]}}}, filter.Rules{}, func(text string) string { return text })
+		result, err := From([]Sample{{Recorded: calls[0], Live: [2]*tape.Call{calls[1], calls[2]}}}, filter.Rules{}, func(text string) string { return text })
 		var comparer compare.Comparer
-		for _, rule := range lesson.Rules {
+		for _, rule := range result.Rules {
 			comparer.Rules, _ = comparer.Rules.With(rule)
 		}
 		for i, live := range calls {
 			if changes, _ := comparer.Answers(calls[0], live); err != nil || (len(changes) > 0) != (i == 4) {
-				t.Errorf("%s: %s gives %v under %v, %v", name, live.Result, changes, lesson.Rules, err)
+				t.Errorf("%s: %s gives %v under %v, %v", name, live.Result, changes, result.Rules, err)
 			}
 		}
 	}
@@ -51,15 +51,15 @@ func TestARuleSparesOtherCallsOfItsTool(t *testing.T) {
 			Params: fmt.Appendf(nil, `{"arguments":{"path":%q}}`, file), Result: fmt.Appendf(nil, `{"text":%q}`, text)}
 	}
 	fixed := call("price", "100")
-	lesson, err := From([]Trial{{Recorded: call("uptime", "1"), Live: [2]*tape.Call{call("uptime", "2"), call("uptime", "3")}}, {Recorded: fixed, Live: [2]*tape.Call{fixed, fixed}}},
+	result, err := From([]Sample{{Recorded: call("uptime", "1"), Live: [2]*tape.Call{call("uptime", "2"), call("uptime", "3")}}, {Recorded: fixed, Live: [2]*tape.Call{fixed, fixed}}},
 		filter.Rules{}, func(text string) string { return text })
-	if err != nil || len(lesson.Rules) != 1 {
-		t.Fatal(lesson, err)
+	if err != nil || len(result.Rules) != 1 {
+		t.Fatal(result, err)
 	}
 	var comparer compare.Comparer
-	comparer.Rules, _ = comparer.Rules.With(lesson.Rules[0])
+	comparer.Rules, _ = comparer.Rules.With(result.Rules[0])
 	varying, _ := comparer.Answers(call("uptime", "1"), call("uptime", "9"))
 	if changed, _ := comparer.Answers(fixed, call("price", "200")); len(varying) != 0 || len(changed) != 1 {
-		t.Errorf("%v and %v under %v", varying, changed, lesson.Rules)
+		t.Errorf("%v and %v under %v", varying, changed, result.Rules)
 	}
 }

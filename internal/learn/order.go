@@ -11,7 +11,7 @@ import (
 )
 
 // findOrders finds the lists, and the texts, that have the same items in another order.
-func (l *learner) findOrders(t *trial, changes []compare.Change) (found, _ []finding) {
+func (l *learner) findOrders(t *sample, changes []compare.Change) (found, _ []finding) {
 	seen := map[string]bool{}
 	add := func(path compare.Path, only, edit string) {
 		found = append(found, finding{t, slices.Clone(path), only, edit, "the order of %s changes between runs", func(v any) bool { return v != nil }})

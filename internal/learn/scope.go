@@ -21,24 +21,24 @@ type scoped struct{ target, edit, reason string }
 // place in a list, as long as it then covers no value that was steady.
 func (l *learner) group(findings []finding) (rules []scoped) {
 	for _, f := range findings {
-		varied := func(t *trial, path compare.Path) bool {
+		varied := func(t *sample, path compare.Path) bool {
 			return slices.ContainsFunc(findings, func(other finding) bool {
-				return other.trial == t && other.edit == f.edit && slices.Equal(other.path, path)
+				return other.sample == t && other.edit == f.edit && slices.Equal(other.path, path)
 			})
 		}
-		path, selection := f.path.String(), l.selection(f.trial)
-		if steady := l.steadyFor(f, true, varied); len(steady) == 0 && len(placesOf(f.path, f.trial.views[1], true)) > 1 {
+		path, selection := f.path.String(), l.selection(f.sample)
+		if steady := l.steadyFor(f, true, varied); len(steady) == 0 && len(placesOf(f.path, f.sample.views[1], true)) > 1 {
 			path = everyIndex(f.path)
 		} else {
 			for _, other := range l.steadyFor(f, false, varied) {
-				if condition := l.tellApart(f.trial, other); condition != "" && !slices.Contains(selection, condition) {
+				if condition := l.tellApart(f.sample, other); condition != "" && !slices.Contains(selection, condition) {
 					selection = append(selection, condition)
 				}
 			}
 		}
 		rule := scoped{
 			target: fmt.Sprintf("select(%s) | %s | %s", strings.Join(selection, " and "), path, f.only),
-			edit:   f.edit, reason: l.comparer.Hide(f.trial.Recorded.Label) + ": " + fmt.Sprintf(f.reason, path),
+			edit:   f.edit, reason: l.comparer.Hide(f.sample.Recorded.Label) + ": " + fmt.Sprintf(f.reason, path),
 		}
 		if !slices.ContainsFunc(rules, func(other scoped) bool { return other.target == rule.target && other.edit == rule.edit }) {
 			rules = append(rules, rule)
@@ -48,9 +48,9 @@ func (l *learner) group(findings []finding) (rules []scoped) {
 }
 
 // steadyFor returns the calls with f's label in which its rule would touch a value that did not vary.
-func (l *learner) steadyFor(f finding, anyIndex bool, varied func(*trial, compare.Path) bool) (steady []*trial) {
-	for _, t := range l.trials {
-		if t.views[1] != nil && t.Recorded.Label == f.trial.Recorded.Label && slices.ContainsFunc(placesOf(f.path, t.views[1], anyIndex), func(path compare.Path) bool {
+func (l *learner) steadyFor(f finding, anyIndex bool, varied func(*sample, compare.Path) bool) (steady []*sample) {
+	for _, t := range l.samples {
+		if t.views[1] != nil && t.Recorded.Label == f.sample.Recorded.Label && slices.ContainsFunc(placesOf(f.path, t.views[1], anyIndex), func(path compare.Path) bool {
 			value, _ := path.In(t.views[1])
 			return f.touches(value) && !varied(t, path)
 		}) {
@@ -89,7 +89,7 @@ func everyIndex(path compare.Path) string {
 	return general.String()
 }
 
-func (l *learner) selection(t *trial) []string {
+func (l *learner) selection(t *sample) []string {
 	call := t.Recorded
 	if call.Method == mcp.CallTool || len(l.unsteady(t, call.Label)) == 0 && !subst.HasPlaceholder([]byte(call.Label)) {
 		return []string{fmt.Sprintf(".label == %s", rawjson.Quote(call.Label))}
@@ -98,7 +98,7 @@ func (l *learner) selection(t *trial) []string {
 }
 
 // condition returns the jq test that path has the text, wherever it is run and whatever ids were minted.
-func (l *learner) condition(t *trial, path, text string) string {
+func (l *learner) condition(t *sample, path, text string) string {
 	spans := union(nil, l.unsteady(t, text))
 	if len(spans) == 0 && !subst.HasPlaceholder([]byte(text)) {
 		return fmt.Sprintf("%s == %s", path, rawjson.Quote(text))
@@ -114,7 +114,7 @@ func (l *learner) condition(t *trial, path, text string) string {
 }
 
 // tellApart returns a test of the arguments that t passes and other does not, or "".
-func (l *learner) tellApart(t, other *trial) (condition string) {
+func (l *learner) tellApart(t, other *sample) (condition string) {
 	compare.Leaves(t.views[0]["params"], compare.Path{"params"}, func(path compare.Path, leaf any) {
 		theirs, _ := path.In(other.views[0])
 		if condition != "" || t.Recorded.From == tape.Server || bytes.Equal(rawjson.Encode(leaf), rawjson.Encode(theirs)) {

@@ -14,7 +14,7 @@ import (
 )
 
 // findValues finds the numbers, and the parts of texts, that vary.
-func (l *learner) findValues(t *trial, changes []compare.Change) (found, carries []finding) {
+func (l *learner) findValues(t *sample, changes []compare.Change) (found, carries []finding) {
 	var leaves []compare.Path
 	varies := map[string]bool{}
 	for _, change := range changes {
@@ -48,7 +48,7 @@ func textAt(path compare.Path, view map[string]any) string {
 }
 
 // isShape reports whether a change is more than another value in the same place.
-func isShape(t *trial, change compare.Change) bool {
+func isShape(t *sample, change compare.Change) bool {
 	for end := range change.Path {
 		if len(listAt(change.Path[:end], t.views[1])) != len(listAt(change.Path[:end], t.views[2])) {
 			return true
@@ -58,7 +58,7 @@ func isShape(t *trial, change compare.Change) bool {
 	return old == "" || fresh == "" || gojq.TypeOf(change.Old) != gojq.TypeOf(change.New) || strings.Count(old, "\n") != strings.Count(fresh, "\n")
 }
 
-func (l *learner) findAt(t *trial, path compare.Path, varies bool) (rule, carries []finding) {
+func (l *learner) findAt(t *sample, path compare.Path, varies bool) (rule, carries []finding) {
 	recorded, a, b := textAt(path, t.views[0]), textAt(path, t.views[1]), textAt(path, t.views[2])
 	carry := func(value, only, read string, touches func(any) bool) {
 		if varies && t.Recorded.From == tape.Client && l.isSentBack(t, value, path.LastKey()) {
@@ -106,7 +106,7 @@ func (l *learner) findAt(t *trial, path compare.Path, varies bool) (rule, carrie
 }
 
 // unsteady returns the parts of text that are otherwise in another checkout or run, or that are secret.
-func (l *learner) unsteady(t *trial, text string) []span {
+func (l *learner) unsteady(t *sample, text string) []span {
 	var spans []span
 	for _, old := range append(t.Moved.Olds(), input.Cwd(t.Recorded.Session)) {
 		for from := 0; len(old) > 1 && strings.Contains(text[from:], old); from = spans[len(spans)-1].end {

@@ -1,4 +1,4 @@
-package drive
+package client
 
 import (
 	"errors"
@@ -24,8 +24,8 @@ type Target struct {
 	Stderr io.Writer
 }
 
-// Connect resets the server's state and starts a fresh session. Env adds to the environment.
-func (t Target) Connect(env ...string) (transport.Conn, error) {
+// connect runs the setup and starts a fresh session. Env adds to the environment of both.
+func (t Target) connect(env []string) (transport.Conn, error) {
 	if t.Setup != "" {
 		if err := t.runSetup(env); err != nil {
 			return nil, err
@@ -54,5 +54,6 @@ func (t Target) runSetup(env []string) error {
 		return nil
 	}
 	const shown = 2000
-	return fmt.Errorf("--setup failed: %w", errors.New(strings.TrimSpace(err.Error()+"\n"+string(output[max(0, len(output)-shown):]))))
+	lastOutput := string(output[max(0, len(output)-shown):])
+	return fmt.Errorf("--setup failed: %s", strings.TrimSpace(err.Error()+"\n"+lastOutput))
 }

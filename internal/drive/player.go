@@ -1,0 +1,166 @@
+// Package drive plays a tape or a script on a client: it decides what to send
+// when, turns recorded values into live ones, and answers the server's own
+// requests from the tape. It does not judge the answers.
+package drive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/mcptape/mcptape/internal/client"
+	"github.com/mcptape/mcptape/internal/compare"
+	"github.com/mcptape/mcptape/internal/fsutil"
+	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/subst"
+	"github.com/mcptape/mcptape/tape"
+)
+
+// A Player plays sessions to a live server, each on a fresh one. It is safe for concurrent use.
+type Player struct {
+	Target   client.Target
+	Settings compare.Settings
+	Timeout  time.Duration
+	// Fill has the real value for each placeholder's label.
+	Fill map[string]string
+	// Version is mcptape's own, for a handshake that the tape lacks.
+	Version string
+	Warnf   func(format string, args ...any)
+	// OnCall, if set, is told of each call as it is sent.
+	OnCall func(label string)
+
+	warnedOf sync.Map // the labels of placeholders that were sent unfilled
+}
+
+// Options say how to play one session.
+type Options struct {
+	// Env adds to the server's environment.
+	Env []string
+	// OnLine, if set, sees all traffic in both directions.
+	OnLine func(*tape.Line)
+	// AwaitAll waits also for the calls that were recorded without an answer.
+	AwaitAll bool
+	// SeeksHang waits as long as the recorded client did before it cancels, and sends nothing more after a timeout.
+	SeeksHang bool
+	// ListTools fills Outcome.Tools even if the session does not list them.
+	ListTools bool
+}
+
+// A Problem is why a call has no live counterpart to compare.
+type Problem string
+
+// The problems of a call.
+const (
+	TimedOut   Problem = "timed out"
+	Died       Problem = "died"
+	NotSent    Problem = "not run"
+	NotAsked   Problem = "not asked"
+	Unexpected Problem = "unexpected"
+)
+
+// A Result is what became of one recorded call. Recorded is nil for an Unexpected one.
+type Result struct {
+	Recorded, Live *tape.Call
+	Problem        Problem
+	// Table turns recorded values into live ones, as it was after this call.
+	Table subst.Table
+	// Unfilled are the labels of the placeholders that were sent as they are.
+	Unfilled []string
+}
+
+// An Outcome is what became of a session.
+type Outcome struct {
+	client.Ending
+	Results []*Result
+	// Died means that the server ended before it was asked to.
+	Died bool
+	// Tools are the names that the server listed.
+	Tools []string
+}
+
+// Crashed reports whether the server died with a signal or an exit code other than 0.
+func (o *Outcome) Crashed() bool { return o.Died && o.End != (tape.End{}) }
+
+// IsStartError reports whether err means that the server never got as far as taking calls.
+func IsStartError(err error) bool {
+	_, ok := errors.AsType[*client.StartError](err)
+	return ok
+}
+
+// Sessions returns the sessions of t that can be played, or why there are none.
+func (p *Player) Sessions(t *input.Tape) ([]*input.Session, error) {
+	var sessions []*input.Session
+	for _, session := range t.Working() {
+		if _, err := p.Comparer(session); err != nil {
+			return nil, err
+		}
+		for _, call := range session.Calls {
+			if line := input.Omitted(call); line != nil {
+				return nil, input.OmittedError(t.Name, line)
+			}
+		}
+		if slices.ContainsFunc(session.Calls, func(call *tape.Call) bool { return call.Request.Line != nil }) {
+			sessions = append(sessions, session)
+		}
+	}
+	if len(sessions) == 0 {
+		return nil, NoCallsError(t)
+	}
+	return sessions, nil
+}
+
+// NoCallsError says that t has nothing to hold a server to.
+func NoCallsError(t *input.Tape) error {
+	const why = "nothing to check: it has no call with both its request and its answer, or none is selected"
+	return &tape.Error{File: t.Name, Err: errors.New(why)}
+}
+
+// Comparer returns a session's rules, with the table that turns its paths into those of the live server.
+func (p *Player) Comparer(session *input.Session) (compare.Comparer, error) {
+	settings := p.Settings
+	settings.Command = p.Target.Command
+	return settings.For(session.Session, session.Rules, session.File, fsutil.Cwd())
+}
+
+// Play plays the given calls of a session, and its handshake, on a fresh server.
+// If the session fails once the server has been started, there is an Outcome beside the error.
+func (p *Player) Play(ctx context.Context, session *input.Session, calls []*tape.Call, options Options) (*Outcome, error) {
+	r, err := p.start(ctx, session, newPlan(session, calls), options)
+	if err != nil {
+		return nil, err
+	}
+	return r.play()
+}
+
+// Explain says what a problem of one of outcome's calls means.
+func (p *Player) Explain(problem Problem, outcome *Outcome) string {
+	switch {
+	case problem == TimedOut:
+		return fmt.Sprintf("timed out after %s", p.Timeout)
+	case problem == Died && outcome.Broken != nil:
+		return outcome.Broken.Error()
+	case problem == Died:
+		return "the server " + outcome.End.Describe()
+	case problem == NotSent:
+		return "not run, since the server was gone or hung"
+	case problem == NotAsked:
+		return "the server did not make this request"
+	}
+	return "the server made a request that is not on the tape"
+}
+
+// announce tells the user of a call that is about to be sent.
+func (p *Player) announce(result *Result) {
+	for _, label := range result.Unfilled {
+		if _, again := p.warnedOf.LoadOrStore(label, true); !again {
+			p.Warnf("%s: sending the placeholder %s; --fill %s=ENVVAR sends the real value",
+				result.Recorded.Label, subst.Placeholder(label), label)
+		}
+	}
+	if p.OnCall != nil {
+		p.OnCall(result.Recorded.Label)
+	}
+}

@@ -1,0 +1,70 @@
+package drive
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/tape"
+)
+
+// A SessionOpener starts a session on a new tape, and returns the function that writes its lines.
+type SessionOpener func() (write func(*tape.Line))
+
+// Record plays a script and writes its traffic to a new tape. It reports whether every call was answered.
+func (p *Player) Record(ctx context.Context, script *Script, open SessionOpener) (complete bool, err error) {
+	if script.tape == nil {
+		unrecorded := &input.Session{Session: &tape.Session{}}
+		return p.recordSession(ctx, unrecorded, &plan{script: script.steps}, open)
+	}
+	if len(script.tape.Lines) == 0 {
+		return false, &tape.Error{File: script.tape.Name, Err: errors.New("the script has no requests")}
+	}
+	sessions, err := p.Sessions(script.tape)
+	if err != nil {
+		return false, err
+	}
+	complete = true
+	for _, session := range sessions {
+		answered, err := p.recordSession(ctx, session, newPlan(session, session.Calls), open)
+		if err != nil {
+			return false, err
+		}
+		complete = complete && answered
+	}
+	return complete, nil
+}
+
+func (p *Player) recordSession(ctx context.Context, from *input.Session, plan *plan, open SessionOpener) (bool, error) {
+	// The session is opened only once the server has started, so that a wrong command leaves no header behind.
+	var write func(*tape.Line)
+	r, err := p.start(ctx, from, plan, Options{AwaitAll: true, OnLine: func(line *tape.Line) { write(line) }})
+	if err != nil {
+		return false, err
+	}
+	write = open()
+	for _, line := range from.Rules {
+		write(&tape.Line{Time: time.Now(), Rule: line.Rule})
+	}
+	outcome, err := r.play()
+	if err != nil {
+		return false, err
+	}
+	return p.warnIfIncomplete(outcome), nil
+}
+
+func (p *Player) warnIfIncomplete(outcome *Outcome) (complete bool) {
+	complete = true
+	for _, result := range outcome.Results {
+		if result.Problem == TimedOut || result.Problem == Died {
+			p.Warnf("%s: %s", result.Recorded.Label, p.Explain(result.Problem, outcome))
+			complete = false
+		}
+	}
+	if complete && outcome.Crashed() {
+		p.Warnf("the server %s", outcome.End.Describe())
+		complete = false
+	}
+	return complete
+}
