@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/net/http/httpguts"
+
 	"github.com/mcptape/mcptape/internal/rawjson"
 )
 
@@ -42,17 +44,12 @@ func (p *ParamHeaders) Learn(result []byte) {
 func annotated(schema []byte, path []string) (found []paramHeader) {
 	for key, property := range rawjson.Members(rawjson.Get(schema, "properties")) {
 		path := append(path[:len(path):len(path)], key)
-		if name := rawjson.GetString(property, "x-mcp-header"); IsToken(name) {
+		if name := rawjson.GetString(property, "x-mcp-header"); httpguts.ValidHeaderFieldName(name) {
 			found = append(found, paramHeader{http.CanonicalHeaderKey(HeaderParamPrefix + name), path})
 		}
 		found = append(found, annotated(property, path)...)
 	}
 	return found
-}
-
-// IsToken reports whether name may be that of an HTTP header.
-func IsToken(name string) bool {
-	return name != "" && !strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r) })
 }
 
 type mirrored struct {
@@ -110,10 +107,11 @@ func (p ParamHeaders) Check(header http.Header, m Message) error {
 }
 
 func cutBase64(value string) (encoded string, ok bool) {
-	if encoded, ok = strings.CutPrefix(value, base64Open); ok {
-		return strings.CutSuffix(encoded, base64Close)
+	rest, ok := strings.CutPrefix(value, base64Open)
+	if !ok {
+		return "", false
 	}
-	return "", false
+	return strings.CutSuffix(rest, base64Close)
 }
 
 func isPlain(value string) bool {

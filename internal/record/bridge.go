@@ -58,7 +58,8 @@ func deliver(out io.Writer, event transport.Event, warn func(error)) error {
 		lines = append(bytes.Clone(line.Msg), '\n')
 	}
 	for _, request := range event.Lost {
-		lines = append(append(lines, mcp.NewError(request.ID, mcp.CodeInternal, "mcptape: "+event.Err.Error(), nil)...), '\n')
+		lines = append(lines, mcp.NewError(request.ID, mcp.CodeInternal, "mcptape: "+event.Err.Error(), nil)...)
+		lines = append(lines, '\n')
 	}
 	if lines == nil {
 		return nil

@@ -225,6 +225,18 @@ func TestAnEventIsOnTheTapeWhenTheClientHasIt(t *testing.T) {
 	testkit.Eventually(t, "the hang-up", func() bool { return strings.Contains(p.tape.String(), `"closed":"client"`) })
 }
 
+func TestAChunkedAnswerIsNotWholeBeforeItIsOnTheTape(t *testing.T) {
+	var forwarded bytes.Buffer
+	body := io.MultiReader(strings.NewReader("\n"), strings.NewReader(pong+"\n"), strings.NewReader(" "))
+	g := &gate{src: body, dst: &forwarded}
+	_, err := io.ReadAll(g)
+	testkit.Must(t, err)
+	testkit.Equal(t, forwarded.String(), "\n"+strings.TrimSuffix(pong, "}"))
+
+	testkit.Must(t, g.open())
+	testkit.Equal(t, forwarded.String(), "\n"+pong+"\n ")
+}
+
 func TestABrokenResponseReachesTheClientBroken(t *testing.T) {
 	p := startProxy(t, testkit.Serve(t, func(w http.ResponseWriter, _ *http.Request) {
 		transport.StartSSE(w, http.StatusOK)

@@ -22,7 +22,8 @@ func BenchmarkRecord(b *testing.B) {
 		b.Run(strconv.Itoa(size), func(b *testing.B) {
 			var requests, answers [][]byte
 			for n := range 2_000_000 / size {
-				requests, answers = append(requests, bigtape.Request(n)), append(answers, mcp.NewResult([]byte(strconv.Itoa(n)), bigtape.Result(source, n, size)))
+				requests = append(requests, bigtape.Request(n))
+				answers = append(answers, mcp.NewResult([]byte(strconv.Itoa(n)), bigtape.Result(source, n, size)))
 			}
 			session := New(io.Discard, "id", redact.New(redact.Options{}), nil).Open(tape.Header{})
 			b.SetBytes(int64(size))

@@ -8,8 +8,8 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-// sessions maps HTTP traffic to the sessions of a tape.
-type sessions struct {
+// httpSessions maps HTTP traffic to the sessions of a tape.
+type httpSessions struct {
 	recorder *Recorder
 	header   tape.Header
 
@@ -23,7 +23,7 @@ type sessions struct {
 
 // of returns the session for a request. An initialize must be on the tape before
 // the server says whether it keeps sessions, so it opens one until that is known.
-func (s *sessions) of(id string, initializes bool) *Session {
+func (s *httpSessions) of(id string, initializes bool) *Session {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
@@ -40,13 +40,13 @@ func (s *sessions) of(id string, initializes bool) *Session {
 	return s.shared
 }
 
-func (s *sessions) start() *Session {
+func (s *httpSessions) start() *Session {
 	s.open = append(s.open, s.recorder.Open(s.header))
 	return s.open[len(s.open)-1]
 }
 
 // initialized notes the id, if any, that the server gave to session.
-func (s *sessions) initialized(session *Session, id string) {
+func (s *httpSessions) initialized(session *Session, id string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if id != "" {
@@ -57,7 +57,7 @@ func (s *sessions) initialized(session *Session, id string) {
 }
 
 // end ends the session with the given id, which its client has deleted.
-func (s *sessions) end(id string) {
+func (s *httpSessions) end(id string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if session := s.byID[id]; session != nil {
@@ -67,7 +67,7 @@ func (s *sessions) end(id string) {
 	}
 }
 
-func (s *sessions) endAll() {
+func (s *httpSessions) endAll() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, session := range s.open {

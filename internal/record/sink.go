@@ -39,17 +39,20 @@ func (s *Sink) Open() (err error) {
 	case s.Path == "-":
 		s.out = s.Stdout
 	case s.Path != "" && s.Replace:
-		if s.replacement, err = fsutil.Replace(s.Path, 0o666); err == nil {
+		s.replacement, err = fsutil.Replace(s.Path, 0o666)
+		if err == nil {
 			s.out = s.replacement
 		}
 	case s.Path != "":
 		var hadContent bool
-		if s.file, hadContent, err = fsutil.Append(s.Path, 0o600); hadContent {
+		s.file, hadContent, err = fsutil.Append(s.Path, 0o600)
+		if hadContent {
 			s.Warnf("adding a session to %s, which already has content", s.Path)
 		}
 	default:
 		var dir tape.Dir
-		if dir, err = s.Dir(); err == nil {
+		dir, err = s.Dir()
+		if err == nil {
 			s.file, err = dir.Create(s.Name, s.ID, time.Now())
 		}
 	}

@@ -41,7 +41,10 @@ func Stdio(client Client, server *transport.Process, rec *Recorder, header tape.
 		_ = transport.Relay(transport.BestEffort(client.Err), server.Stderr, tape.Stderr, session.Record)
 	})
 	delivered := make(chan struct{})
-	go func() { output.Wait(); close(delivered) }()
+	go func() {
+		output.Wait()
+		close(delivered)
+	}()
 
 	select {
 	case <-delivered:

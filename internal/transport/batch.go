@@ -32,7 +32,9 @@ func quoteForBatch(arg string) string {
 		default:
 			quoted += string(r)
 		}
-		if backslashes++; r != '\\' {
+		if r == '\\' {
+			backslashes++
+		} else {
 			backslashes = 0
 		}
 	}

@@ -3,7 +3,9 @@
 package transport
 
 import (
+	"iter"
 	"sync"
+	"time"
 
 	"github.com/mcptape/mcptape/tape"
 )
@@ -31,6 +33,18 @@ type Event struct {
 	Lost Awaited
 	// Broken means that they were not even refused: the connection failed.
 	Broken bool
+}
+
+// Line returns the event as a line of a session's tape.
+func (e Event) Line(session *tape.Session, at time.Time) *tape.Line {
+	line := &tape.Line{Session: session, Time: at, From: e.From}
+	if e.Data != nil {
+		line = tape.NewLine(session, at, e.From, e.Data)
+	}
+	line.Omitted = e.Omitted
+	line.HTTP = e.HTTP
+	line.End = e.End
+	return line
 }
 
 // A queue hands items to one consumer in order, and never blocks a producer.
@@ -61,15 +75,28 @@ func (q *queue[T]) close() {
 	q.ready.Signal()
 }
 
-// take waits for an item. It reports false once the queue is closed and empty.
+// all yields each item as it comes, until the queue is closed and empty.
+func (q *queue[T]) all() iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for {
+			item, ok := q.take()
+			if !ok || !yield(item) {
+				return
+			}
+		}
+	}
+}
+
 func (q *queue[T]) take() (item T, ok bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for len(q.items) == 0 && !q.closed {
 		q.ready.Wait()
 	}
-	if ok = len(q.items) > 0; ok {
-		item, q.items = q.items[0], q.items[1:]
+	if len(q.items) == 0 {
+		return item, false
 	}
-	return item, ok
+	item = q.items[0]
+	q.items = q.items[1:]
+	return item, true
 }

@@ -56,13 +56,15 @@ type framer struct {
 func (f *framer) feed(chunk []byte) {
 	for len(chunk) > 0 {
 		line, rest, whole := bytes.Cut(chunk, []byte("\n"))
-		if chunk = rest; !whole || len(f.partial) > 0 || f.dropped > 0 {
+		chunk = rest
+		if !whole || len(f.partial) > 0 || f.dropped > 0 {
 			f.keep(line)
 			line = f.partial
 		}
 		switch {
 		case whole && f.given && len(bytes.TrimSpace(line)) == 0:
-			f.partial, f.given = f.partial[:0], false
+			f.partial = f.partial[:0]
+			f.given = false
 		case whole:
 			f.emit(line)
 		case f.isWholeMessage():
@@ -74,7 +76,8 @@ func (f *framer) feed(chunk []byte) {
 
 func (f *framer) keep(piece []byte) {
 	if f.dropped > 0 || len(f.partial)+len(piece) > tape.MaxLineSize {
-		f.partial, f.dropped = nil, f.dropped+len(f.partial)+len(piece)
+		f.dropped += len(f.partial) + len(piece)
+		f.partial = nil
 		return
 	}
 	f.partial = append(f.partial, piece...)
@@ -94,10 +97,10 @@ func (f *framer) isWholeMessage() bool {
 func (f *framer) emit(line []byte) {
 	event := Event{From: f.from, Data: bytes.TrimSuffix(line, []byte("\r"))}
 	if f.dropped > 0 {
-		event.Data, event.Omitted = nil, overLimit(f.dropped)
+		event = Event{From: f.from, Omitted: overLimit(f.dropped)}
 	}
 	f.use(event)
-	f.partial, f.dropped, f.earlyChecks, f.given = f.partial[:0], 0, 0, false
+	*f = framer{from: f.from, use: f.use, partial: f.partial[:0]}
 }
 
 func overLimit(size int) string {

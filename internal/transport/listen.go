@@ -62,8 +62,10 @@ func (l *Listener) URL(path string) string {
 // Serve answers requests until ctx ends, and returns when all handlers have.
 func (l *Listener) Serve(ctx context.Context, handler http.Handler) error {
 	server := &http.Server{
-		ReadHeaderTimeout: headerTimeout, MaxHeaderBytes: 256 << 10, ErrorLog: log.New(io.Discard, "", 0),
-		BaseContext: func(net.Listener) context.Context { return ctx },
+		ReadHeaderTimeout: headerTimeout,
+		MaxHeaderBytes:    256 << 10,
+		ErrorLog:          log.New(io.Discard, "", 0),
+		BaseContext:       func(net.Listener) context.Context { return ctx },
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if err := l.admit(r); err != nil {
 				http.Error(w, "mcptape: "+err.Error(), http.StatusForbidden)
@@ -112,7 +114,8 @@ func ReadRequest(w http.ResponseWriter, r *http.Request) (body []byte, ok bool) 
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxRequestSize))
 	_ = control.SetReadDeadline(time.Time{})
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		http.Error(w, fmt.Sprintf("mcptape: the request is larger than %d MiB", MaxRequestSize>>20), http.StatusRequestEntityTooLarge)
+		message := fmt.Sprintf("mcptape: the request is larger than %d MiB", MaxRequestSize>>20)
+		http.Error(w, message, http.StatusRequestEntityTooLarge)
 	} else if err != nil {
 		http.Error(w, "mcptape: "+err.Error(), http.StatusBadRequest)
 	}

@@ -40,8 +40,10 @@ func Start(command, env []string) (*Process, error) {
 			closeAll(ours[:])
 			return nil, err
 		}
-		if ours[i], theirs[i] = r, w; i == 0 {
+		if i == 0 { // stdin
 			ours[i], theirs[i] = w, r
+		} else {
+			ours[i], theirs[i] = r, w
 		}
 	}
 	cmd := exec.Command(command[0], command[1:]...)
@@ -105,7 +107,8 @@ func (p *Process) Interrupt(sig os.Signal) {
 	if p.exitsWithin(0) {
 		return
 	}
-	if p.tree.signal(sig); !p.exitsWithin(Grace) {
+	p.tree.signal(sig)
+	if !p.exitsWithin(Grace) {
 		p.tree.signal(os.Kill)
 	}
 }

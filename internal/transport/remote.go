@@ -12,7 +12,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/mcptape/mcptape/internal/mcp"
+	"golang.org/x/net/http/httpguts"
+
 	"github.com/mcptape/mcptape/redact"
 )
 
@@ -34,8 +35,11 @@ func NewRemote(address string) (*Remote, error) {
 	}
 	const idleConnections = 256
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.DisableCompression, transport.MaxIdleConnsPerHost, transport.MaxIdleConns = true, idleConnections, idleConnections
-	return &Remote{URL: endpoint, Header: http.Header{}, variables: map[string]string{}, client: &http.Client{Transport: transport, CheckRedirect: stayOnOrigin}}, nil
+	transport.DisableCompression = true
+	transport.MaxIdleConns = idleConnections
+	transport.MaxIdleConnsPerHost = idleConnections
+	client := &http.Client{Transport: transport, CheckRedirect: stayOnOrigin}
+	return &Remote{URL: endpoint, Header: http.Header{}, client: client, variables: map[string]string{}}, nil
 }
 
 // stayOnOrigin follows only the redirects that keep the method and the origin:
@@ -43,7 +47,8 @@ func NewRemote(address string) (*Remote, error) {
 func stayOnOrigin(next *http.Request, via []*http.Request) error {
 	const most = 5
 	first := via[0]
-	if len(via) > most || next.Method != first.Method || next.URL.Scheme != first.URL.Scheme || !strings.EqualFold(next.URL.Host, first.URL.Host) {
+	sameOrigin := next.URL.Scheme == first.URL.Scheme && strings.EqualFold(next.URL.Host, first.URL.Host)
+	if len(via) > most || next.Method != first.Method || !sameOrigin {
 		return http.ErrUseLastResponse
 	}
 	return nil
@@ -52,7 +57,8 @@ func stayOnOrigin(next *http.Request, via []*http.Request) error {
 // AddHeader adds a header given as "Name: value", with $NAME and ${NAME} read from the environment.
 func (r *Remote) AddHeader(line string) (err error) {
 	name, value, ok := strings.Cut(line, ":")
-	if name = strings.TrimSpace(name); !ok || !mcp.IsToken(name) {
+	name = strings.TrimSpace(name)
+	if !ok || !httpguts.ValidHeaderFieldName(name) {
 		return errors.New("a header is written 'Name: value'")
 	}
 	value = os.Expand(value, func(variable string) string {
@@ -65,7 +71,8 @@ func (r *Remote) AddHeader(line string) (err error) {
 		r.variables[variable] = os.Getenv(variable)
 		return os.Getenv(variable)
 	})
-	if value = strings.TrimSpace(value); strings.ContainsAny(value, "\r\n\x00") {
+	value = strings.TrimSpace(value)
+	if strings.ContainsAny(value, "\r\n\x00") {
 		return fmt.Errorf("the header %s holds a line break", name)
 	}
 	r.Header.Add(name, value)
@@ -82,12 +89,15 @@ func (r *Remote) Secrets() map[string]string {
 }
 
 // Do sends a request to the endpoint, or to another URL of its origin.
-func (r *Remote) Do(ctx context.Context, method string, target *url.URL, header http.Header, body []byte) (*http.Response, error) {
+func (r *Remote) Do(
+	ctx context.Context, method string, target *url.URL, header http.Header, body []byte,
+) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, method, target.String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
-	if request.Header = header.Clone(); r.IsEndpoint(target.Path) {
+	request.Header = header.Clone()
+	if r.IsEndpoint(target.Path) {
 		maps.Copy(request.Header, r.Header)
 		request.Host = cmp.Or(r.Header.Get("Host"), request.Host)
 	}
@@ -107,10 +117,12 @@ func (r *Remote) IsEndpoint(path string) bool {
 func Refusal(response *http.Response) error {
 	switch status := response.StatusCode; {
 	case status == http.StatusUnauthorized:
-		return errors.New("the server wants credentials (HTTP 401); mcptape runs no OAuth flow, so get a token and pass --header 'Authorization: Bearer $TOKEN'")
+		return errors.New("the server wants credentials (HTTP 401); mcptape runs no OAuth flow, " +
+			"so get a token and pass --header 'Authorization: Bearer $TOKEN'")
 	case status < http.StatusBadRequest:
 		target, _, _ := strings.Cut(response.Header.Get("Location"), "?")
-		return fmt.Errorf("the server redirects to %s (HTTP %d), where credentials must not follow; give that URL if you trust it", target, status)
+		return fmt.Errorf("the server redirects to %s (HTTP %d), where credentials must not follow; "+
+			"give that URL if you trust it", target, status)
 	}
 	return fmt.Errorf("the server answered HTTP %s", response.Status)
 }

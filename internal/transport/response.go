@@ -24,10 +24,13 @@ const (
 )
 
 // ErrOldSSE explains a server that opens its stream with an "endpoint" event.
-var ErrOldSSE = errors.New("the server speaks the deprecated HTTP+SSE transport of 2024, which mcptape does not; Streamable HTTP is often served at /mcp")
+var ErrOldSSE = errors.New("the server speaks the deprecated HTTP+SSE transport of 2024, " +
+	"which mcptape does not; Streamable HTTP is often served at /mcp")
 
 // protocolHeaders are all that a tape keeps. A list of those to drop would miss someone's credential.
-var protocolHeaders = []string{"Content-Type", mcp.HeaderVersion, mcp.HeaderMethod, mcp.HeaderName, "Www-Authenticate", "Retry-After", "Allow"}
+var protocolHeaders = []string{
+	"Content-Type", mcp.HeaderVersion, mcp.HeaderMethod, mcp.HeaderName, "Www-Authenticate", "Retry-After", "Allow",
+}
 
 // ForTape returns the headers that go on a tape. Of a session id or a mirrored
 // argument it keeps only that there was one.
@@ -36,7 +39,8 @@ func ForTape(header http.Header) map[string]string {
 	for name, values := range header {
 		lower, value := strings.ToLower(name), strings.Join(values, ", ")
 		// Redaction cannot see into a name that is sent as base64.
-		if name == mcp.HeaderSession || strings.HasPrefix(name, mcp.HeaderParamPrefix) || (name == mcp.HeaderName && strings.HasPrefix(value, "=?")) {
+		isEncodedName := name == mcp.HeaderName && strings.HasPrefix(value, "=?")
+		if name == mcp.HeaderSession || strings.HasPrefix(name, mcp.HeaderParamPrefix) || isEncodedName {
 			kept[lower] = subst.Placeholder(subst.Label(lower))
 		} else if slices.Contains(protocolHeaders, name) {
 			kept[lower] = value
@@ -45,13 +49,23 @@ func ForTape(header http.Header) map[string]string {
 	return kept
 }
 
+// ResponseInfo returns what a tape says of the response in the exchange with that number.
+func ResponseInfo(response *http.Response, exchange int) *tape.HTTP {
+	return &tape.HTTP{Exchange: exchange, Status: response.StatusCode, Headers: ForTape(response.Header)}
+}
+
+// HasEventStream reports whether a response's body is server-sent events.
+func HasEventStream(response *http.Response) bool {
+	return IsEventStream(response.Header.Get("Content-Type"))
+}
+
 // IsEventStream reports whether a Content-Type is that of server-sent events.
 func IsEventStream(contentType string) bool {
 	return strings.HasPrefix(strings.ToLower(strings.TrimSpace(contentType)), EventStream)
 }
 
-// A Reading is what a response's body said beside its messages.
-type Reading struct {
+// A BodySummary is what a response's body said beside its messages.
+type BodySummary struct {
 	// Messages counts the events that were given out.
 	Messages    int
 	LastEventID string
@@ -60,8 +74,8 @@ type Reading struct {
 
 // ReadBody gives each message in a response's body to use, as an event of the
 // given exchange, before it reads on. The event's data is valid only during that call.
-func ReadBody(response *http.Response, body io.Reader, exchange int, use func(Event)) (read Reading, err error) {
-	info := &tape.HTTP{Exchange: exchange, Status: response.StatusCode, Headers: ForTape(response.Header)}
+func ReadBody(response *http.Response, body io.Reader, exchange int, use func(Event)) (read BodySummary, err error) {
+	info := ResponseInfo(response, exchange)
 	give := func(event Event) {
 		event.From, event.HTTP = tape.Server, info
 		read.Messages++
@@ -70,26 +84,29 @@ func ReadBody(response *http.Response, body io.Reader, exchange int, use func(Ev
 	switch encoding := strings.ToLower(response.Header.Get("Content-Encoding")); encoding {
 	case "", "identity":
 	case "gzip":
-		if body, err = gzip.NewReader(body); errors.Is(err, io.EOF) {
-			return read, nil
-		} else if err != nil {
+		body, err = gzip.NewReader(body)
+		if errors.Is(err, io.EOF) {
+			return read, nil // the body is empty
+		}
+		if err != nil {
 			return read, err
 		}
 	default:
 		give(Event{Omitted: fmt.Sprintf("a body in the encoding %q", encoding)})
 		return read, nil
 	}
-	if !IsEventStream(response.Header.Get("Content-Type")) {
+	if !HasEventStream(response) {
 		data, err := io.ReadAll(io.LimitReader(body, tape.MaxLineSize+1))
 		if len(data) > tape.MaxLineSize {
 			give(Event{Omitted: "a body that is over the limit"})
-		} else if data = bytes.TrimSpace(data); len(data) > 0 {
-			give(Event{Data: data})
+		} else if msg := bytes.TrimSpace(data); len(msg) > 0 {
+			give(Event{Data: msg})
 		}
 		return read, err
 	}
 	err = readSSE(body, func(event sseEvent) {
-		read.LastEventID, read.Retry = cmp.Or(event.id, read.LastEventID), cmp.Or(event.retry, read.Retry)
+		read.LastEventID = cmp.Or(event.id, read.LastEventID)
+		read.Retry = cmp.Or(event.retry, read.Retry)
 		switch {
 		case event.name == "endpoint":
 			give(Event{Omitted: "the endpoint of an HTTP+SSE session", Err: ErrOldSSE})
@@ -105,10 +122,11 @@ func ReadBody(response *http.Response, body io.Reader, exchange int, use func(Ev
 // Awaited holds the requests of one exchange that have no answer yet.
 type Awaited []mcp.Message
 
-// Settle removes the requests that a message or batch answers.
-func (a *Awaited) Settle(data []byte) {
-	if len(*a) == 0 {
-		return
+// RemoveAnswered removes the requests that a message or batch answers, and reports whether there were any.
+func (a *Awaited) RemoveAnswered(data []byte) bool {
+	before := len(*a)
+	if before == 0 {
+		return false
 	}
 	messages, _ := mcp.Split(data)
 	for _, m := range messages {
@@ -116,4 +134,5 @@ func (a *Awaited) Settle(data []byte) {
 			return m.Kind == mcp.Answer && mcp.IDKey(m.ID) == mcp.IDKey(request.ID)
 		})
 	}
+	return len(*a) < before
 }

@@ -26,9 +26,11 @@ func readSSE(src io.Reader, use func(sseEvent)) error {
 	chunk := make([]byte, chunkSize/4)
 	for {
 		n, err := src.Read(chunk)
-		if p.feed(chunk[:n]); errors.Is(err, io.EOF) {
+		p.feed(chunk[:n])
+		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -43,12 +45,16 @@ type sseParser struct {
 	hasData          bool
 }
 
+// feed takes the next bytes of the stream. A line ends with LF, CR or CRLF.
 func (p *sseParser) feed(chunk []byte) {
 	for len(chunk) > 0 {
-		if p.afterCR && chunk[0] == '\n' {
-			p.afterCR, chunk = false, chunk[1:]
+		endsCRLF := p.afterCR && chunk[0] == '\n'
+		p.afterCR = false
+		if endsCRLF {
+			chunk = chunk[1:]
 			continue
 		}
+		// Two searches for one byte are faster than one for either.
 		end := bytes.IndexByte(chunk, '\n')
 		if end < 0 {
 			end = len(chunk)
@@ -56,38 +62,49 @@ func (p *sseParser) feed(chunk []byte) {
 		if cr := bytes.IndexByte(chunk[:end], '\r'); cr >= 0 {
 			end = cr
 		}
-		if p.lineLength += end; p.event.dropped > 0 || p.lineLength+len(p.event.data) > tape.MaxLineSize {
-			p.event.dropped += len(p.event.data) + len(p.line) + end
-			p.event.data, p.line = nil, nil
-		} else {
-			p.line = append(p.line, chunk[:end]...)
-		}
-		if p.afterCR = end < len(chunk) && chunk[end] == '\r'; end == len(chunk) {
+		p.extendLine(chunk[:end])
+		if end == len(chunk) {
 			return
 		}
+		p.afterCR = chunk[end] == '\r'
 		p.endLine()
 		chunk = chunk[end+1:]
 	}
 }
 
+func (p *sseParser) extendLine(piece []byte) {
+	p.lineLength += len(piece)
+	if p.event.dropped == 0 && p.lineLength+len(p.event.data) <= tape.MaxLineSize {
+		p.line = append(p.line, piece...)
+		return
+	}
+	p.event.dropped += len(p.event.data) + len(p.line) + len(piece)
+	p.event.data, p.line = nil, nil
+}
+
 func (p *sseParser) endLine() {
 	line, isBlank := p.line, p.lineLength == 0
 	if !p.started {
-		line = bytes.TrimPrefix(line, []byte("\ufeff"))
+		line = bytes.TrimPrefix(line, []byte("\ufeff")) // the format allows one, and is always UTF-8
 	}
-	p.line, p.lineLength, p.started = p.line[:0], 0, true
+	p.started = true
+	p.line = p.line[:0]
+	p.lineLength = 0
 	if isBlank {
 		p.use(p.event)
-		p.event, p.hasData = sseEvent{data: p.event.data[:0]}, false
+		p.event = sseEvent{data: p.event.data[:0]}
+		p.hasData = false
 		return
 	}
 	field, value, _ := bytes.Cut(line, []byte(":"))
-	switch value = bytes.TrimPrefix(value, []byte(" ")); string(field) {
+	value = bytes.TrimPrefix(value, []byte(" "))
+	switch string(field) {
 	case "data":
 		if p.hasData {
 			p.event.data = append(p.event.data, '\n')
 		}
-		p.event.data, p.hasData = append(p.event.data, value...), true
+		p.event.data = append(p.event.data, value...)
+		p.hasData = true
 	case "event":
 		p.event.name = string(value)
 	case "id":

@@ -30,7 +30,7 @@ func Spawn(command, env []string, stderr io.Writer) (Conn, error) {
 
 func (c *stdioConn) write() {
 	defer close(c.written)
-	for msg, ok := c.outgoing.take(); ok; msg, ok = c.outgoing.take() {
+	for msg := range c.outgoing.all() {
 		_, _ = c.process.Stdin.Write(msg) // a dead server shows in Events
 	}
 }
@@ -48,7 +48,8 @@ func (c *stdioConn) read(stderr io.Writer) {
 	readers.Go(func() { _ = Relay(BestEffort(stderr), c.process.Stderr, tape.Stderr, deliver) })
 	readers.Wait()
 	end := c.process.Wait()
-	_, _ = c.process.Stdout.Close(), c.process.Stderr.Close()
+	_ = c.process.Stdout.Close()
+	_ = c.process.Stderr.Close()
 	c.events <- Event{End: &end}
 	close(c.events)
 }
@@ -84,14 +85,4 @@ type bestEffort struct{ io.Writer }
 func (w bestEffort) Write(p []byte) (int, error) {
 	_, _ = w.Writer.Write(p)
 	return len(p), nil
-}
-
-// Line returns the event as a line of a session's tape.
-func (e Event) Line(session *tape.Session, at time.Time) *tape.Line {
-	line := &tape.Line{Session: session, Time: at, From: e.From}
-	if e.Data != nil {
-		line = tape.NewLine(session, at, e.From, e.Data)
-	}
-	line.Omitted, line.HTTP, line.End = e.Omitted, e.HTTP, e.End
-	return line
 }

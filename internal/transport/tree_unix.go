@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"slices"
 	"syscall"
 	"time"
 
@@ -18,9 +17,14 @@ import (
 const terminate = syscall.SIGTERM
 
 // StopSignals are the signals that ask this process to finish. Under nohup, SIGHUP is not one.
-var StopSignals = slices.DeleteFunc([]os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP}, func(sig os.Signal) bool {
-	return sig == syscall.SIGHUP && signal.Ignored(sig)
-})
+var StopSignals = stopSignals()
+
+func stopSignals() []os.Signal {
+	if signal.Ignored(syscall.SIGHUP) {
+		return []os.Signal{syscall.SIGINT, syscall.SIGTERM}
+	}
+	return []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP}
+}
 
 // A tree is a process group: npx, uvx and sh stand between us and the server.
 type tree struct{ group int }

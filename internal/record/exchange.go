@@ -1,0 +1,146 @@
+package record
+
+import (
+	"io"
+	"net/http"
+	"sync"
+
+	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/internal/transport"
+	"github.com/mcptape/mcptape/redact"
+	"github.com/mcptape/mcptape/tape"
+)
+
+// An exchange is one HTTP request on its way through the proxy.
+type exchange struct {
+	proxy   *httpProxy
+	request *http.Request
+	body    []byte
+
+	// These are set if the exchange is recorded.
+	session     *Session
+	number      int
+	awaited     transport.Awaited
+	initializes bool
+	// recorded yields the response's body once it is on the tape, and reading is the goroutine that puts it there.
+	recorded *io.PipeReader
+	reading  sync.WaitGroup
+}
+
+func (x *exchange) record(event transport.Event) {
+	if x.session != nil {
+		x.session.Record(event)
+	}
+}
+
+func (x *exchange) recordRequest() {
+	header := x.request.Header
+	x.awaited = mcp.RequestsIn(x.body)
+	x.initializes = len(x.awaited) > 0 && x.awaited[0].Method == mcp.Initialize
+	x.session = x.proxy.sessions.of(header.Get(mcp.HeaderSession), x.initializes)
+	x.number = int(x.proxy.exchanges.Add(1))
+	x.session.Hide(redact.Credentials(header))
+
+	info := &tape.HTTP{Exchange: x.number, Method: x.request.Method, Headers: transport.ForTape(header)}
+	event := transport.Event{From: tape.Client, HTTP: info}
+	if len(x.body) > 0 {
+		event.Data = x.body
+	}
+	x.record(event)
+}
+
+// RoundTrip sends the request. The body of the response yields each byte only once it has been recorded.
+func (x *exchange) RoundTrip(out *http.Request) (*http.Response, error) {
+	response, err := x.proxy.remote.Do(x.request.Context(), out.Method, out.URL, out.Header, x.body)
+	if err != nil || x.session == nil {
+		return response, err
+	}
+	x.session.Hide(redact.Credentials(response.Header))
+	if x.initializes && response.StatusCode == http.StatusOK {
+		x.proxy.sessions.initialized(x.session, response.Header.Get(mcp.HeaderSession))
+	}
+	if x.listens(response) {
+		x.recordBare(response)
+	}
+
+	var writer *io.PipeWriter
+	x.recorded, writer = io.Pipe()
+	x.reading.Go(func() {
+		defer response.Body.Close()
+		gate := &gate{src: response.Body, dst: writer, streams: transport.HasEventStream(response)}
+		x.recordBody(response, gate)
+		_ = writer.CloseWithError(gate.open()) // the client must see a broken response as broken
+	})
+	// ReverseProxy changes the headers that it is given, while recordBody still reads them.
+	forClient := *response
+	forClient.Header = response.Header.Clone()
+	forClient.Body = x.recorded
+	forClient.Trailer = nil
+	return &forClient, nil
+}
+
+// close waits until the end of the response is on the tape.
+func (x *exchange) close() {
+	if x.recorded != nil {
+		_ = x.recorded.Close()
+		x.reading.Wait()
+	}
+}
+
+// listens reports whether response is the stream on which a legacy server sends what belongs to no request.
+func (x *exchange) listens(response *http.Response) bool {
+	return x.request.Method == http.MethodGet && transport.HasEventStream(response)
+}
+
+// recordBare writes a line for a response's status and headers alone.
+func (x *exchange) recordBare(response *http.Response) {
+	x.record(transport.Event{From: tape.Server, HTTP: transport.ResponseInfo(response, x.number)})
+}
+
+func (x *exchange) recordBody(response *http.Response, body io.Reader) {
+	read, _ := transport.ReadBody(response, body, x.number, func(event transport.Event) {
+		x.awaited.RemoveAnswered(event.Data)
+		if event.Err != nil {
+			x.proxy.warn(event.Err)
+		}
+		x.record(event)
+	})
+	accepted := response.StatusCode < http.StatusMultipleChoices
+	switch {
+	case x.listens(response) || (accepted && len(x.awaited) > 0):
+		x.recordClosed(response.StatusCode)
+	case read.Messages == 0:
+		x.recordBare(response)
+	}
+	if response.StatusCode == http.StatusUnauthorized && x.request.Header.Get("Authorization") == "" {
+		x.proxy.warn(transport.Refusal(response))
+	}
+	if accepted && x.request.Method == http.MethodDelete {
+		x.proxy.sessions.end(x.request.Header.Get(mcp.HeaderSession))
+	}
+}
+
+// recordClosed notes who ended a response that had more to carry, unless the proxy itself did.
+func (x *exchange) recordClosed(status int) {
+	if x.proxy.stopping.Err() != nil {
+		return
+	}
+	side := tape.Server
+	if x.request.Context().Err() != nil {
+		side = tape.Client
+	}
+	x.record(transport.Event{From: side, HTTP: &tape.HTTP{Exchange: x.number, Status: status, Closed: side}})
+}
+
+// fail handles a request that got no response.
+func (x *exchange) fail(w http.ResponseWriter, _ *http.Request, err error) {
+	if x.request.Context().Err() != nil {
+		x.recordClosed(0)
+		return
+	}
+	x.proxy.warn(err)
+	message := "mcptape: " + err.Error()
+	info := &tape.HTTP{Exchange: x.number, Status: http.StatusBadGateway}
+	x.record(transport.Event{From: tape.Server, Data: []byte(message), HTTP: info})
+	http.Error(w, message, http.StatusBadGateway)
+}
