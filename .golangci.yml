@@ -3,10 +3,163 @@ run:
   build-tags: [e2e, next]
 linters:
   default: standard
-  enable: [copyloopvar, errorlint, gocognit, gocritic, intrange, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars, wastedassign]
+  enable:
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocognit
+    - gocritic
+    - intrange
+    - lll
+    - misspell
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - wastedassign
   settings:
+    # Which package may import which: the table in docs/architecture.md. Tests and testkit may import any.
+    depguard:
+      rules:
+        # Every package that has no rule of its own below, so also a new one.
+        base:
+          list-mode: lax
+          files:
+            - "**/tape/*.go"
+            - "**/filter/*.go"
+            - "**/redact/*.go"
+            - "**/internal/*/*.go"
+            - "!**/internal/{client,record,diff,learn,drive,replay,check,report,lint,viewer,testkit}/*.go"
+            - "!$test"
+          deny: &ours
+            - pkg: github.com/mcptape/mcptape/
+              desc: see the table of packages in docs/architecture.md
+          allow:
+            - github.com/mcptape/mcptape/tape$
+            - github.com/mcptape/mcptape/filter$
+            - github.com/mcptape/mcptape/redact$
+            - github.com/mcptape/mcptape/internal/rawjson$
+            - github.com/mcptape/mcptape/internal/mcp$
+            - github.com/mcptape/mcptape/internal/subst$
+            - github.com/mcptape/mcptape/internal/fsutil$
+            - github.com/mcptape/mcptape/internal/term$
+        client-and-record:
+          list-mode: lax
+          files: ["**/internal/{client,record}/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/mcptape/mcptape/internal/transport$
+            - github.com/mcptape/mcptape/tape$
+            - github.com/mcptape/mcptape/filter$
+            - github.com/mcptape/mcptape/redact$
+            - github.com/mcptape/mcptape/internal/rawjson$
+            - github.com/mcptape/mcptape/internal/mcp$
+            - github.com/mcptape/mcptape/internal/subst$
+            - github.com/mcptape/mcptape/internal/fsutil$
+            - github.com/mcptape/mcptape/internal/term$
+        diff-and-learn:
+          list-mode: lax
+          files: ["**/internal/{diff,learn}/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/mcptape/mcptape/internal/compare$
+            - github.com/mcptape/mcptape/internal/input$
+            - github.com/mcptape/mcptape/tape$
+            - github.com/mcptape/mcptape/filter$
+            - github.com/mcptape/mcptape/redact$
+            - github.com/mcptape/mcptape/internal/rawjson$
+            - github.com/mcptape/mcptape/internal/mcp$
+            - github.com/mcptape/mcptape/internal/subst$
+            - github.com/mcptape/mcptape/internal/fsutil$
+            - github.com/mcptape/mcptape/internal/term$
+        drive:
+          list-mode: lax
+          files: ["**/internal/drive/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/mcptape/mcptape/internal/client$
+            - github.com/mcptape/mcptape/internal/compare$
+            - github.com/mcptape/mcptape/internal/input$
+            - github.com/mcptape/mcptape/tape$
+            - github.com/mcptape/mcptape/filter$
+            - github.com/mcptape/mcptape/redact$
+            - github.com/mcptape/mcptape/internal/rawjson$
+            - github.com/mcptape/mcptape/internal/mcp$
+            - github.com/mcptape/mcptape/internal/subst$
+            - github.com/mcptape/mcptape/internal/fsutil$
+            - github.com/mcptape/mcptape/internal/term$
+        replay:
+          list-mode: lax
+          files: ["**/internal/replay/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/mcptape/mcptape/internal/compare$
+            - github.com/mcptape/mcptape/internal/input$
+            - github.com/mcptape/mcptape/internal/transport$
+            - github.com/mcptape/mcptape/tape$
+            - github.com/mcptape/mcptape/filter$
+            - github.com/mcptape/mcptape/redact$
+            - github.com/mcptape/mcptape/internal/rawjson$
+            - github.com/mcptape/mcptape/internal/mcp$
+            - github.com/mcptape/mcptape/internal/subst$
+            - github.com/mcptape/mcptape/internal/fsutil$
+            - github.com/mcptape/mcptape/internal/term$
+        check:
+          list-mode: lax
+          files: ["**/internal/check/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/mcptape/mcptape/internal/drive$
+            - github.com/mcptape/mcptape/internal/learn$
+            - github.com/mcptape/mcptape/internal/compare$
+            - github.com/mcptape/mcptape/internal/input$
+            - github.com/mcptape/mcptape/tape$
+            - github.com/mcptape/mcptape/filter$
+            - github.com/mcptape/mcptape/redact$
+            - github.com/mcptape/mcptape/internal/rawjson$
+            - github.com/mcptape/mcptape/internal/mcp$
+            - github.com/mcptape/mcptape/internal/subst$
+            - github.com/mcptape/mcptape/internal/fsutil$
+            - github.com/mcptape/mcptape/internal/term$
+        report-and-lint:
+          list-mode: lax
+          files: ["**/internal/{report,lint}/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/mcptape/mcptape/internal/input$
+            - github.com/mcptape/mcptape/tape$
+            - github.com/mcptape/mcptape/filter$
+            - github.com/mcptape/mcptape/redact$
+            - github.com/mcptape/mcptape/internal/rawjson$
+            - github.com/mcptape/mcptape/internal/mcp$
+            - github.com/mcptape/mcptape/internal/subst$
+            - github.com/mcptape/mcptape/internal/fsutil$
+            - github.com/mcptape/mcptape/internal/term$
+        viewer:
+          list-mode: lax
+          files: ["**/internal/viewer/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/mcptape/mcptape/internal/report$
+            - github.com/mcptape/mcptape/internal/diff$
+            - github.com/mcptape/mcptape/internal/input$
+            - github.com/mcptape/mcptape/internal/transport$
+            - github.com/mcptape/mcptape/tape$
+            - github.com/mcptape/mcptape/filter$
+            - github.com/mcptape/mcptape/redact$
+            - github.com/mcptape/mcptape/internal/rawjson$
+            - github.com/mcptape/mcptape/internal/mcp$
+            - github.com/mcptape/mcptape/internal/subst$
+            - github.com/mcptape/mcptape/internal/fsutil$
+            - github.com/mcptape/mcptape/internal/term$
     gocognit:
       min-complexity: 45
+    gocritic:
+      enabled-checks: [initClause]
+    lll:
+      line-length: 140
+      tab-width: 4
     misspell:
       ignore-rules: [cancelled]
     revive:

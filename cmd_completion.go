@@ -55,11 +55,15 @@ complete -c mcptape -f -a '(__mcptape)'
 }
 
 var completionCommand = &cli.Command{
-	Name:        "completion",
-	Usage:       "bash|zsh|fish",
-	Summary:     "print a script that completes commands, flags and tape names",
-	Help:        "Prints a completion script for a shell. Load it in the shell's start-up file.",
-	Examples:    []string{`eval "$(mcptape completion bash)"`, `eval "$(mcptape completion zsh)"`, "mcptape completion fish | source"},
+	Name:    "completion",
+	Usage:   "bash|zsh|fish",
+	Summary: "print a script that completes commands, flags and tape names",
+	Help:    "Prints a completion script for a shell. Load it in the shell's start-up file.",
+	Examples: []string{
+		`eval "$(mcptape completion bash)"`,
+		`eval "$(mcptape completion zsh)"`,
+		"mcptape completion fish | source",
+	},
 	TakesServer: true,
 	Setup: func(*cli.Flags) func(*cli.Env) error {
 		return func(env *cli.Env) error {
@@ -99,7 +103,8 @@ func completeArgument(command *cli.Command, words []string) (candidates []string
 	}
 	entries, _ := dir.List()
 	for _, entry := range entries {
-		if candidates = append(candidates, "latest", entry.Name); words[len(words)-1] != "" {
+		candidates = append(candidates, "latest", entry.Name)
+		if words[len(words)-1] != "" { // ids would crowd out the names
 			candidates = append(candidates, entry.ID)
 		}
 	}

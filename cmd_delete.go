@@ -51,7 +51,8 @@ touches only tapes in the directory, and none that is being recorded.`,
 				name := term.Safe(entry.ID + " " + entry.Name)
 				switch {
 				case entry.Recording():
-					if env.Warnf("%s is being recorded, and was kept", name); *olderThan == 0 {
+					env.Warnf("%s is being recorded, and was kept", name)
+					if *olderThan == 0 {
 						failure = cli.Exit(2)
 					}
 				case *dryRun:
@@ -77,7 +78,9 @@ func tapesToDelete(dir tape.Dir, refs []string, olderThan time.Duration) ([]tape
 	if olderThan > 0 {
 		return slices.DeleteFunc(all, func(entry tape.Entry) bool {
 			info, err := os.Stat(entry.Path)
-			return err != nil || time.Since(info.ModTime()) < olderThan || (len(refs) > 0 && !slices.Contains(refs, entry.Name) && !slices.Contains(refs, entry.ID))
+			isOld := err == nil && time.Since(info.ModTime()) >= olderThan
+			isNamed := len(refs) == 0 || slices.Contains(refs, entry.Name) || slices.Contains(refs, entry.ID)
+			return !isOld || !isNamed
 		}), nil
 	}
 	if len(refs) == 0 {

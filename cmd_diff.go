@@ -30,7 +30,8 @@ tapes apply. It exits 1 if the runs differ.`,
 		allowFlag(f, rules)
 		return func(env *cli.Env) error {
 			if len(env.Args) != 2 || (env.Args[0] == input.Stdin && env.Args[1] == input.Stdin) {
-				return term.Hint(errors.New("diff takes two tapes, of which one may be -"), "mcptape diff NAME~1 NAME compares the last two runs of a server")
+				return term.Hint(errors.New("diff takes two tapes, of which one may be -"),
+					"mcptape diff NAME~1 NAME compares the last two runs of a server")
 			}
 			in := reading(env)
 			in.Strict, in.Idle = true, nil
@@ -38,7 +39,7 @@ tapes apply. It exits 1 if the runs differ.`,
 			if err != nil {
 				return err
 			}
-			paceHeap(7, 30)
+			defaultGOGC(40)
 			var runs [2]*diff.Run
 			var group errgroup.Group
 			for i, source := range sources {
@@ -47,7 +48,10 @@ tapes apply. It exits 1 if the runs differ.`,
 					return err
 				}
 				defer file.Close()
-				group.Go(func() (err error) { runs[i], err = diff.Read(file); return err })
+				group.Go(func() (err error) {
+					runs[i], err = diff.Read(file)
+					return err
+				})
 			}
 			if err := group.Wait(); err != nil {
 				return err

@@ -37,7 +37,8 @@ it gives no output, the call stays as it is. With --edit, EXPR may be left out.`
 			runAsFilter(in)
 			isOptional := *edit != nil || in.Select != nil
 			if len(args) == 0 && !isOptional {
-				return term.Hint(errors.New("filter needs an expression"), `for example: mcptape filter '.status == "error"' latest`)
+				return term.Hint(errors.New("filter needs an expression"),
+					`for example: mcptape filter '.status == "error"' latest`)
 			}
 			if len(args) > 0 && (!isOptional || !in.IsTape(args[0])) {
 				expr, err := filter.Compile(args[0])
@@ -46,14 +47,16 @@ it gives no output, the call stays as it is. With --edit, EXPR may be left out.`
 				} else if err != nil {
 					return err
 				}
-				in.Select, args = append(in.Select, expr), args[1:]
+				in.Select = append(in.Select, expr)
+				args = args[1:]
 			}
 			sources, err := in.Resolve(args)
 			if err != nil {
 				return err
 			}
 			return writeTo(env, *output, func(out io.Writer) error {
-				return in.Read(sources, (&input.Excerpt{Edit: *edit, Write: tape.NewWriter(out).Write}).Handler())
+				excerpt := &input.Excerpt{Edit: *edit, Write: tape.NewWriter(out).Write}
+				return in.Read(sources, excerpt.Handler())
 			})
 		}
 	},

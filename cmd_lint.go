@@ -13,7 +13,8 @@ var lintCommand = &cli.Command{
 	Name:    "lint",
 	Usage:   "[FLAGS] [TAPE...]",
 	Summary: "find what breaks the protocol or will upset a client",
-	Help:    "Prints each finding with its line, its rule and the cure, and exits 1 if any is\nan error. The rules:\n\n" + lint.RuleList(),
+	Help: "Prints each finding with its line, its rule and the cure, and exits 1 if any is\nan error. The rules:\n\n" +
+		lint.RuleList(),
 	Examples: []string{
 		"mcptape lint",
 		"mcptape record -o - -- ./server < calls.jsonl | mcptape lint",
@@ -40,7 +41,8 @@ var lintCommand = &cli.Command{
 				if slices.Contains(*disabled, finding.Rule) {
 					return
 				}
-				if counts[finding.Severity]++; *asJSON {
+				counts[finding.Severity]++
+				if *asJSON {
 					findings = append(findings, finding)
 				} else {
 					finding.Print(env.Out)

@@ -43,7 +43,9 @@ each is running, ended, or was killed. A terminal gets the newest 20. With
 				return err
 			}
 			if len(env.Args) > 0 {
-				entries = slices.DeleteFunc(entries, func(entry tape.Entry) bool { return !slices.Contains(env.Args, entry.Name) })
+				entries = slices.DeleteFunc(entries, func(entry tape.Entry) bool {
+					return !slices.Contains(env.Args, entry.Name)
+				})
 			}
 			if !f.Given("limit") && env.Out.IsTerminal && !*asJSON {
 				*limit = screenful
@@ -55,11 +57,14 @@ each is running, ended, or was killed. A terminal gets the newest 20. With
 			case *asJSON:
 				return printJSON(env.Data(), summaries)
 			case len(entries) == 0:
-				env.Warn(term.Hint(fmt.Errorf("no tapes in %s", dir), "mcptape record -- SERVER makes one, and mcptape wrap sets up a client to"))
+				env.Warn(term.Hint(fmt.Errorf("no tapes in %s", dir),
+					"mcptape record -- SERVER makes one, and mcptape wrap sets up a client to"))
 				return nil
 			}
-			if report.PrintList(env.Out, summaries, time.Now()); !f.Given("limit") && len(summaries) == *limit && len(entries) > *limit {
-				env.Out.Line("%s", env.Out.Paint(term.Dim, fmt.Sprintf("the newest %d of %d; --limit 0 lists all", *limit, len(entries))))
+			report.PrintList(env.Out, summaries, time.Now())
+			if !f.Given("limit") && len(summaries) == *limit && len(entries) > *limit {
+				note := fmt.Sprintf("the newest %d of %d; --limit 0 lists all", *limit, len(entries))
+				env.Out.Line("%s", env.Out.Paint(term.Dim, note))
 			}
 			return nil
 		}

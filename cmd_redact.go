@@ -113,7 +113,9 @@ func reportSecrets(env *cli.Env, in *input.Input, sources []input.Source, option
 	places := []secretPlace{}
 	var at secretPlace
 	options.OnSecret = func(label, value string) {
-		if at.Label, at.Masked = label, mask(value); len(places) == 0 || places[len(places)-1] != at {
+		at.Label = label
+		at.Masked = mask(value)
+		if len(places) == 0 || places[len(places)-1] != at {
 			places = append(places, at)
 		}
 	}

@@ -37,15 +37,21 @@ recorded call. Over stdio a piped tape is passed as <(...).`,
 				return err
 			}
 			if source.Path == "" && !f.Given("listen") {
-				return term.Hint(errors.New("replay needs stdin for its client, so the tape cannot come from there"), "name a TAPE, or pass a pipe as <(...)")
+				return term.Hint(errors.New("replay needs stdin for its client, so the tape cannot come from there"),
+					"name a TAPE, or pass a pipe as <(...)")
 			}
 			file, err := in.Open(source)
 			if err != nil {
 				return err
 			}
 			defer file.Close()
-			paceHeap(12, 45)
-			server, err := replay.Load(file, replay.Options{Settings: *rules, Strict: *strict, Timing: *timing == "recorded", Warnf: env.Warnf})
+			defaultGOGC(70)
+			server, err := replay.Load(file, replay.Options{
+				Settings: *rules,
+				Strict:   *strict,
+				Timing:   *timing == "recorded",
+				Warnf:    env.Warnf,
+			})
 			if err != nil {
 				return err
 			}

@@ -53,7 +53,11 @@ stdout where they happened. ← marks a request of the server's own.
 			if in.Select != nil {
 				waiting = nil
 			}
-			if err := in.InOrder(sources, func(entry input.Entry) error { timeline.Add(entry); return env.Failure() }, waiting); err != nil {
+			add := func(entry input.Entry) error {
+				timeline.Add(entry)
+				return env.Failure()
+			}
+			if err := in.InOrder(sources, add, waiting); err != nil {
 				return err
 			}
 			timeline.Finish()
@@ -66,7 +70,8 @@ func showCall(env *cli.Env, in *input.Input, sources []input.Source, number int,
 	var found *tape.Call
 	calls := 0
 	err := in.Read(sources, input.Handler{KeepRelated: true, Call: func(call *tape.Call) error {
-		if calls = max(calls, call.N); call.N == number {
+		calls = max(calls, call.N)
+		if call.N == number {
 			found = call
 		}
 		if found != nil && found.Answer.Line != nil {

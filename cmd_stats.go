@@ -37,7 +37,8 @@ p50, p95, max, bytes, max_bytes}, with times in milliseconds.`,
 				return err
 			}
 			var table report.Stats
-			if err := in.Read(sources, input.Handler{Call: func(call *tape.Call) error { return table.AddBy(*by, call) }}); err != nil {
+			add := func(call *tape.Call) error { return table.AddBy(*by, call) }
+			if err := in.Read(sources, input.Handler{Call: add}); err != nil {
 				return err
 			}
 			rows := table.Rows()

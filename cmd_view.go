@@ -14,7 +14,11 @@ var viewCommand = &cli.Command{
 where new recordings appear as they start. It listens on loopback only, and the
 URL holds a token that is kept in the tape directory. If a recorder with --ui is
 serving the directory already, view prints that URL and ends.`,
-	Examples: []string{"mcptape view", "mcptape view good.jsonl bad.jsonl", "ssh host mcptape export --follow | mcptape view -"},
+	Examples: []string{
+		"mcptape view",
+		"mcptape view good.jsonl bad.jsonl",
+		"ssh host mcptape export --follow | mcptape view -",
+	},
 	Setup: func(f *cli.Flags) func(*cli.Env) error {
 		port := portFlag(f)
 		noOpen := f.Bool("no-open", "do not open the browser")
@@ -24,7 +28,8 @@ serving the directory already, view prints that URL and ends.`,
 			var sources []input.Source
 			var err error
 			if len(env.Args) > 0 {
-				if sources, err = in.Resolve(env.Args); err != nil {
+				sources, err = in.Resolve(env.Args)
+				if err != nil {
 					return err
 				}
 			}
@@ -34,7 +39,8 @@ serving the directory already, view prints that URL and ends.`,
 			}
 			announce := func(url string) {
 				env.Out.Line("%s", url)
-				if _ = env.Flush(); !*noOpen && env.Out.IsTerminal {
+				_ = env.Flush() // reported when the command ends
+				if !*noOpen && env.Out.IsTerminal {
 					viewer.OpenBrowser(url)
 				}
 			}

@@ -39,9 +39,10 @@ With no server named, it lists what was found and what is wrapped.`,
 			// The client will not pass our environment on.
 			if dir, _ := directory(); f.Given("dir") || os.Getenv("MCPTAPE_DIR") != "" {
 				absolute, err := filepath.Abs(string(dir))
-				if flags = append(flags, "--dir", absolute); err != nil {
+				if err != nil {
 					return err
 				}
+				flags = append(flags, "--dir", absolute)
 			}
 			if *ui {
 				flags = append(flags, "--ui")
@@ -107,11 +108,13 @@ func configFlags(f *cli.Flags) func(env *cli.Env, done string, edit configEdit) 
 				more, err := edit(file, server)
 				switch {
 				case err != nil:
-					if env.Warnf("%s: %s is left alone: %v", file.Path, server.Name, err); named {
+					env.Warnf("%s: %s is left alone: %v", file.Path, server.Name, err)
+					if named {
 						failure = cli.Exit(2)
 					}
 				case len(more) > 0:
-					edits, names = append(edits, more...), append(names, server.Name)
+					edits = append(edits, more...)
+					names = append(names, server.Name)
 				case named:
 					env.Out.Line("%s is already %s in %s", term.Safe(server.Name), done, term.Safe(file.Path))
 				}
@@ -154,7 +157,8 @@ func checkServersExist(files []*clientconfig.File, names []string) error {
 		return term.Hint(errors.New("no client config with a server was found"), "--config FILE names one")
 	}
 	for _, name := range names {
-		if err := fmt.Errorf("no config has a server named %q", name); !slices.Contains(known, name) {
+		if !slices.Contains(known, name) {
+			err := fmt.Errorf("no config has a server named %q", name)
 			return term.Hint(err, "there are %s", strings.Join(slices.Compact(slices.Sorted(slices.Values(known))), ", "))
 		}
 	}
@@ -216,7 +220,12 @@ func listServers(env *cli.Env, files []*clientconfig.File, asJSON bool) error {
 				state = term.Cell{Text: "remote", Color: term.Dim}
 			}
 			servers = append(servers, listed{server.Name, state.Text, file.Client, file.Path, server.Project})
-			rows = append(rows, []term.Cell{{Text: server.Name}, state, {Text: cmp.Or(file.Client, "-")}, {Text: strings.TrimSpace(file.Path + " " + server.Project)}})
+			rows = append(rows, []term.Cell{
+				{Text: server.Name},
+				state,
+				{Text: cmp.Or(file.Client, "-")},
+				{Text: strings.TrimSpace(file.Path + " " + server.Project)},
+			})
 		}
 	}
 	if asJSON {

@@ -21,7 +21,8 @@ func rewriteOlderSpellings(args []string) ([]string, error) {
 	own = slices.Clone(own)
 	verb := verbOf(own)
 	if verb == "" && server != nil && (len(own) == 0 || strings.HasPrefix(own[0], "-")) {
-		verb, own = "record", append([]string{"record"}, own...)
+		verb = "record"
+		own = slices.Insert(own, 0, verb)
 	}
 	replayMeansCheck := verb == "replay" && len(server) > 1
 	if replayMeansCheck {
@@ -30,13 +31,15 @@ func rewriteOlderSpellings(args []string) ([]string, error) {
 	for i := 0; i < len(own); i++ {
 		switch name, value, joined := strings.Cut(own[i], "="); {
 		case name == "--db":
-			return nil, term.Hint(errors.New("there is no database: each recording is a file in a directory"), "--dir DIR, or $MCPTAPE_DIR, chooses that directory")
+			return nil, term.Hint(errors.New("there is no database: each recording is a file in a directory"),
+				"--dir DIR, or $MCPTAPE_DIR, chooses that directory")
 		case name == "--out":
 			own[i] = "--output" + own[i][len(name):]
 		case name == "--redact" && verb == "record":
 			own[i] = "--key" + own[i][len(name):]
 		case name == "--keep-large" && verb == "record":
-			own, i = slices.Delete(own, i, i+1), i-1
+			own = slices.Delete(own, i, i+1)
+			i--
 		case name == "--timeout" && replayMeansCheck && joined:
 			own[i] = name + "=" + inMilliseconds(value)
 		case name == "--timeout" && replayMeansCheck && i+1 < len(own):

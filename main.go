@@ -15,7 +15,8 @@ import (
 var version string
 
 var app = cli.App{
-	Intro: "mcptape records MCP traffic to a tape, replays the tape as a server, and checks a live server against it.\n\n" + tapeHelp,
+	Intro: "mcptape records MCP traffic to a tape, replays the tape as a server, and checks a live server against it.\n\n" +
+		tapeHelp,
 	Examples: []string{
 		"mcptape record --name fs -- npx -y @modelcontextprotocol/server-filesystem ~/notes",
 		"mcptape record -o - -- ./server < calls.jsonl | mcptape redact | mcptape stats",

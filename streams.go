@@ -38,7 +38,7 @@ func untilStopped() context.Context {
 // runAsFilter is for the commands that stream. In a live pipeline they outlast Ctrl-C,
 // which the recorder before them got too, for long enough to read the end of the tape.
 func runAsFilter(in *input.Input) {
-	paceHeap(12, 60)
+	defaultGOGC(300)
 	in.Interrupted = sync.OnceValue(func() <-chan struct{} {
 		done, wait := make(chan struct{}), transport.Grace/2
 		if in.Follow {
@@ -49,14 +49,12 @@ func runAsFilter(in *input.Input) {
 	})
 }
 
-// ballast is never touched, so it takes no memory, but the collector counts it as in use.
-var ballast []byte //nolint:unused // only the collector reads it
-
-// paceHeap lets garbage reach spareMB plus a percentage of what is in use. The
-// default, a percentage alone, collects a small heap too often and a large one too late.
-func paceHeap(spareMB, percent int) {
-	ballast = make([]byte, spareMB<<20*100/percent)
-	debug.SetGCPercent(percent)
+// defaultGOGC sets how far the heap may grow between collections, in percent, unless the user has set GOGC.
+// A command that streams has a small heap and wants more room; one that holds a whole tape's index wants less.
+func defaultGOGC(percent int) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
+	}
 }
 
 // writeTo calls produce with stdout, or with a file that replaces path only if all goes well.
@@ -100,7 +98,8 @@ func printJSON(out io.Writer, v any) error {
 // oneTape resolves the only TAPE that a command takes.
 func oneTape(in *input.Input, args []string) (input.Source, error) {
 	if len(args) > 1 {
-		return input.Source{}, term.Hint(fmt.Errorf("one tape is expected, not %d", len(args)), "cat joins tapes, and <(cat A B) passes the result")
+		return input.Source{}, term.Hint(fmt.Errorf("one tape is expected, not %d", len(args)),
+			"cat joins tapes, and <(cat A B) passes the result")
 	}
 	sources, err := in.Resolve(args)
 	if err != nil {

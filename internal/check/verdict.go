@@ -95,8 +95,13 @@ func (s *Session) noteDeath() {
 	}
 	killedACall := slices.ContainsFunc(s.run.Results, func(result *drive.Result) bool { return result.Problem == drive.Died })
 	if s.run.Crashed() && !killedACall {
-		reason := "the server " + s.run.End.Describe()
-		s.Calls = append(s.Calls, &Verdict{From: tape.Server, Label: "exit", Outcome: Failed, Reason: reason, result: &drive.Result{}})
+		s.Calls = append(s.Calls, &Verdict{
+			From:    tape.Server,
+			Label:   "exit",
+			Outcome: Failed,
+			Reason:  "the server " + s.run.End.Describe(),
+			result:  &drive.Result{},
+		})
 	}
 }
 

@@ -57,7 +57,8 @@ func clockSpans(recorded, live string, recordedAt, liveAt time.Time) (spans []sp
 	}
 	was, now := tokenize(recorded), tokenize(live)
 	for _, p := range compare.PairByPosition(alignTokens(was.tokens, now.tokens)) {
-		if p.A != compare.None && p.B != compare.None && len(now.tokens[p.B]) >= len("15:04") && tracksClock(was.tokens[p.A], now.tokens[p.B], recordedAt, liveAt) {
+		if p.IsMatch() && len(now.tokens[p.B]) >= len("15:04") &&
+			tracksClock(was.tokens[p.A], now.tokens[p.B], recordedAt, liveAt) {
 			spans = append(spans, span{now.starts[p.B], now.starts[p.B+1], now.tokens[p.B]})
 		}
 	}

@@ -78,7 +78,8 @@ func From(samples []Sample, rules filter.Rules, hide func(string) string) (Resul
 			}
 		}
 		for _, f := range l.group(carries) {
-			l.result.Carries = append(l.result.Carries, tape.Rule{Carry: strings.TrimSuffix(f.target+" | "+f.edit, " | "), Reason: f.reason})
+			carry := strings.TrimSuffix(f.target+" | "+f.edit, " | ")
+			l.result.Carries = append(l.result.Carries, tape.Rule{Carry: carry, Reason: f.reason})
 		}
 		for _, f := range l.group(found) {
 			rule := tape.Rule{Normalize: fmt.Sprintf("(%s) |= (%s)", f.target, f.edit), Reason: f.reason}

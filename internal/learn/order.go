@@ -14,7 +14,8 @@ import (
 func (l *learner) findOrders(t *sample, changes []compare.Change) (found, _ []finding) {
 	seen := map[string]bool{}
 	add := func(path compare.Path, only, edit string) {
-		found = append(found, finding{t, slices.Clone(path), only, edit, "the order of %s changes between runs", func(v any) bool { return v != nil }})
+		touches := func(v any) bool { return v != nil }
+		found = append(found, finding{t, slices.Clone(path), only, edit, "the order of %s changes between runs", touches})
 	}
 	for _, change := range changes {
 		for end := 1; end <= len(change.Path); end++ {
@@ -64,7 +65,8 @@ func reordering(a, b []any) string {
 			}
 		}
 		sorted := slices.Sorted(slices.Values(keys[0]))
-		return !slices.Equal(keys[0], keys[1]) && slices.Equal(sorted, slices.Sorted(slices.Values(keys[1]))) && (!unique || len(slices.Compact(sorted)) == len(a))
+		return !slices.Equal(keys[0], keys[1]) && slices.Equal(sorted, slices.Sorted(slices.Values(keys[1]))) &&
+			(!unique || len(slices.Compact(sorted)) == len(a))
 	}
 	if isShuffled(func(element any) any { return element }, false) {
 		return "sort"

@@ -50,7 +50,10 @@ func (l *learner) group(findings []finding) (rules []scoped) {
 // steadyFor returns the calls with f's label in which its rule would touch a value that did not vary.
 func (l *learner) steadyFor(f finding, anyIndex bool, varied func(*sample, compare.Path) bool) (steady []*sample) {
 	for _, t := range l.samples {
-		if t.views[1] != nil && t.Recorded.Label == f.sample.Recorded.Label && slices.ContainsFunc(placesOf(f.path, t.views[1], anyIndex), func(path compare.Path) bool {
+		if t.views[1] == nil || t.Recorded.Label != f.sample.Recorded.Label {
+			continue
+		}
+		if slices.ContainsFunc(placesOf(f.path, t.views[1], anyIndex), func(path compare.Path) bool {
 			value, _ := path.In(t.views[1])
 			return f.touches(value) && !varied(t, path)
 		}) {

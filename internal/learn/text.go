@@ -66,7 +66,10 @@ func (b *blank) anchor(text string, spans, unsteady []span) {
 		}
 	}
 	for from := b.start; ; {
-		for from--; from > limit && (!unicode.IsSpace(rune(text[from-1])) || text[from-1] >= utf8.RuneSelf || b.start-from < fewestBytes) && (b.start-from < mostBytes || !utf8.RuneStart(text[from])); {
+		from--
+		for from > limit &&
+			(!unicode.IsSpace(rune(text[from-1])) || text[from-1] >= utf8.RuneSelf || b.start-from < fewestBytes) &&
+			(b.start-from < mostBytes || !utf8.RuneStart(text[from])) {
 			from--
 		}
 		from = max(from, limit)

@@ -194,7 +194,8 @@ func decodeBase64(texts ...string) ([]string, bool) {
 	for i, text := range texts {
 		data, err := base64.StdEncoding.DecodeString(text)
 		plain[i] = string(data)
-		if err != nil || len(text) < shortest || !utf8.Valid(data) || strings.ContainsFunc(plain[i], func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }) {
+		isUnprintable := func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }
+		if err != nil || len(text) < shortest || !utf8.Valid(data) || strings.ContainsFunc(plain[i], isUnprintable) {
 			return nil, false
 		}
 	}

@@ -55,7 +55,8 @@ func isShape(t *sample, change compare.Change) bool {
 		}
 	}
 	old, fresh := rawjson.ScalarText(change.Old), rawjson.ScalarText(change.New)
-	return old == "" || fresh == "" || gojq.TypeOf(change.Old) != gojq.TypeOf(change.New) || strings.Count(old, "\n") != strings.Count(fresh, "\n")
+	return old == "" || fresh == "" || gojq.TypeOf(change.Old) != gojq.TypeOf(change.New) ||
+		strings.Count(old, "\n") != strings.Count(fresh, "\n")
 }
 
 func (l *learner) findAt(t *sample, path compare.Path, varies bool) (rule, carries []finding) {

@@ -16,7 +16,8 @@ func TestADirectoryIsReplacedWhole(t *testing.T) {
 	var table Table
 	table.AddDir("/srv/my app", "/ci/app")
 	table.AddDir("/", "/ci")
-	if got := table.Text("/srv/my app/a /srv/my app-old file:///srv/my%20app/a in /srv/my app."); got != "/ci/app/a /srv/my app-old file:///ci/app/a in /ci/app." {
+	got := table.Text("/srv/my app/a /srv/my app-old file:///srv/my%20app/a in /srv/my app.")
+	if got != "/ci/app/a /srv/my app-old file:///ci/app/a in /ci/app." {
 		t.Errorf("got %s", got)
 	}
 }
