@@ -21,3 +21,41 @@ func TestADirectoryIsReplacedWhole(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestMessagesInBothDirections(t *testing.T) {
+	var table Table
+	table.AddMinted("old-id", "new-id", "id", "tools/call create")
+	table.AddOpaque([]byte(`{"nextCursor":"old"}`), []byte(`{"nextCursor":"new"}`))
+	table.AddOpaque([]byte(`{"task":{"taskId":1}}`), []byte(`{"task":{"taskId":"t"}}`))
+	for _, test := range []struct {
+		table       Table
+		given, want string
+	}{
+		{table, `{"id":"old-id","params":{"q":"[\"old-id\"]"}}`, `{"id":"old-id","params":{"q":"[\"new-id\"]"}}`},
+		{table, `{"params":{"cursor":"old","requestState":"old"}}`, `{"params":{"cursor":"new","requestState":"old"}}`},
+		{
+			table,
+			`{"params":{"_meta":{"io.modelcontextprotocol/related-task":{"taskId":1}}}}`,
+			`{"params":{"_meta":{"io.modelcontextprotocol/related-task":{"taskId":"t"}}}}`,
+		},
+		{table, `{"result":{"taskId":1}}`, `{"result":{"taskId":1}}`}, // a client's own task
+		{table.Inverse(), `{"result":{"nextCursor":"new","new-id":1}}`, `{"result":{"nextCursor":"old","old-id":1}}`},
+	} {
+		if got := string(test.table.Message([]byte(test.given))); got != test.want {
+			t.Errorf("got %s, want %s", got, test.want)
+		}
+	}
+}
+
+func TestACopyKeepsItsOwnCursors(t *testing.T) {
+	var table Table
+	table.AddOpaque([]byte(`{"nextCursor":"first"}`), []byte(`{"nextCursor":"live"}`))
+	earlier := table
+	table.AddOpaque([]byte(`{"nextCursor":"second"}`), []byte(`{"nextCursor":"live"}`))
+	for want, table := range map[string]Table{"first": earlier, "second": table} {
+		got := string(table.Inverse().Message([]byte(`{"result":{"nextCursor":"live"}}`)))
+		if got != `{"result":{"nextCursor":"`+want+`"}}` {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
