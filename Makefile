@@ -2,11 +2,14 @@ VERSION ?= 0.1.0
 FUZZTIME ?= 2m
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI := .tools/golangci-lint-$(GOLANGCI_VERSION)
+APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
+APIDIFF := .tools/apidiff-$(APIDIFF_VERSION)
+PUBLIC_PACKAGES := tape filter redact
 PEERS := e2e/peers/node_modules/.package-lock.json
 NEXT_PEERS := e2e/peers/next/node_modules/.package-lock.json
 WEB_TOOLS := internal/viewer/node_modules/.package-lock.json
 
-.PHONY: build test check lint race cross e2e conformance-next fuzz bench dist clean
+.PHONY: build test check lint api api-snapshot race cross e2e conformance-next fuzz bench dist clean
 
 build:
 	CGO_ENABLED=0 go build -o bin/ . ./examples/notes
@@ -23,6 +26,20 @@ lint: $(GOLANGCI) $(WEB_TOOLS)
 	$(GOLANGCI) run
 	internal/viewer/node_modules/.bin/tsc -p internal/viewer
 	internal/viewer/node_modules/.bin/eslint --config internal/viewer/eslint.config.mjs internal/viewer/web packaging e2e/peers/*.mjs
+
+# Fails if a program written against the last release could stop compiling.
+# apidiff exits 0 whatever it finds, so its output decides.
+api: $(APIDIFF)
+	@set -e; for package in $(PUBLIC_PACKAGES); do \
+		changes=$$($(APIDIFF) -incompatible testdata/compat/api/$$package.api ./$$package); \
+		test -z "$$changes" || { echo "package $$package breaks its released API:"; echo "$$changes"; exit 1; }; \
+	done
+
+# Run this at a release, and commit the result. -trimpath keeps local paths out of it.
+api-snapshot: api
+	@set -e; for package in $(PUBLIC_PACKAGES); do \
+		GOFLAGS=-trimpath $(APIDIFF) -w testdata/compat/api/$$package.api ./$$package; \
+	done
 
 race:
 	go test -race -timeout 20m ./...
@@ -63,6 +80,10 @@ clean:
 $(GOLANGCI):
 	GOBIN=$(CURDIR)/.tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
 	mv .tools/golangci-lint $@
+
+$(APIDIFF):
+	GOBIN=$(CURDIR)/.tools go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
+	mv .tools/apidiff $@
 
 %/node_modules/.package-lock.json: %/package-lock.json
 	cd $* && npm ci --no-audit --no-fund --ignore-scripts
