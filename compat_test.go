@@ -5,17 +5,61 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+
+	"github.com/mcptape/mcptape/internal/testkit"
 )
 
-// TestReleasedTapes holds every later version to what the first release made of its tapes.
-// Files may be added to testdata/compat, but none may be edited: the sums say so.
+// TestReleasedTapes checks that the tapes of a release still give the output that they gave then.
+// Scripts may be added to testdata/compat, but none may be edited, which the checksums enforce.
 func TestReleasedTapes(t *testing.T) {
-	for file, sum := range map[string]string{"format1.txtar": "b7fc942791822ab9a3039537d97cc421b379a39c56226dc90286206600d2dd96"} {
+	checksums := map[string]string{
+		"format1.txtar": "b7fc942791822ab9a3039537d97cc421b379a39c56226dc90286206600d2dd96",
+	}
+	for file, want := range checksums {
 		content, err := os.ReadFile(filepath.Join("testdata", "compat", file))
-		if got := fmt.Sprintf("%x", sha256.Sum256(content)); err != nil || got != sum {
-			t.Errorf("%s has been edited: %s, %v", file, got, err)
+		testkit.Must(t, err)
+		if got := fmt.Sprintf("%x", sha256.Sum256(content)); got != want {
+			t.Errorf("%s has been edited: its checksum is %s", file, got)
 		}
 	}
 	runScripts(t, "testdata/compat")
+}
+
+// TestReleasedCommandsAndFlags checks that a command line written for a release is still accepted.
+func TestReleasedCommandsAndFlags(t *testing.T) {
+	released, err := os.ReadFile(filepath.Join("testdata", "compat", "commands.txt"))
+	testkit.Must(t, err)
+	current := commandsAndFlags()
+	for line := range strings.SplitSeq(string(released), "\n") {
+		if line == "" || strings.HasPrefix(line, "#") {
+			continue
+		}
+		if !current[line] {
+			t.Errorf("%q was released, and has been removed or changed", line)
+		}
+	}
+}
+
+// commandsAndFlags describes the command line in the notation of commands.txt.
+func commandsAndFlags() map[string]bool {
+	lines := map[string]bool{}
+	for _, command := range app.Commands {
+		lines[command.Name] = true
+		for _, alias := range command.Aliases {
+			lines[alias+" = "+command.Name] = true
+		}
+		for _, flag := range command.Flags() {
+			line := command.Name + " --" + flag.Long
+			if flag.Placeholder != "" {
+				line += " VALUE"
+			}
+			lines[line] = true
+			if flag.Short != "" {
+				lines[command.Name+" -"+flag.Short+" = --"+flag.Long] = true
+			}
+		}
+	}
+	return lines
 }
