@@ -11,100 +11,117 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-// canBeAsked is false for a client that has said it lacks the capability.
+// ask sends one of the server's recorded requests, and returns the client's reply.
+// The reply is empty if the answer does not depend on it.
+func (p *playback) ask(ctx context.Context, recorded *tape.Call, send func([]byte)) (mcp.Message, error) {
+	if !decidesAnswer(recorded) {
+		p.askWithoutWaiting(recorded, send)
+		return mcp.Message{}, nil
+	}
+	if !p.canBeAsked(recorded) {
+		err := fmt.Errorf("the recorded answer needed %s, and this client lacks that capability", recorded.Method)
+		return mcp.Message{}, err
+	}
+	replies := make(chan mcp.Message, 1)
+	send(p.adapt(recorded.Request.Msg, p.newRequestID(replies)))
+	select {
+	case reply := <-replies:
+		return reply, nil
+	case <-ctx.Done():
+	case <-p.ctx.Done():
+	}
+	if len(replies) > 0 {
+		return <-replies, nil // the client replied just before it left
+	}
+	return mcp.Message{}, fmt.Errorf("the client did not reply to %s", recorded.Method)
+}
+
+func (p *playback) askWithoutWaiting(recorded *tape.Call, send func([]byte)) {
+	if p.canBeAsked(recorded) {
+		send(p.adapt(recorded.Request.Msg, p.newRequestID(nil)))
+	}
+}
+
+// decidesAnswer reports whether a call's answer depends on the reply to a request of the server's.
+// Servers send ping and roots/list on timers, so those may have come during the call by chance.
+func decidesAnswer(asked *tape.Call) bool {
+	return asked.Method != mcp.ListRoots && asked.Method != mcp.Ping && asked.Status.IsAnswered()
+}
+
+// canBeAsked is false for a client that has declared its capabilities, and lacks the one needed.
 func (p *playback) canBeAsked(recorded *tape.Call) bool {
-	needed, declared := mcp.ClientCapability(recorded.Method), p.live.profile.capabilities
+	needed := mcp.ClientCapability(recorded.Method)
+	declared := p.live.profile.capabilities
 	return needed == "" || declared == nil || rawjson.Get(declared, needed) != nil
 }
 
-func (c *Client) newAskID(reply chan mcp.Message) []byte {
+// newRequestID returns an id for a request to the client. The reply is sent to replies, unless that is nil.
+func (c *Client) newRequestID(replies chan mcp.Message) []byte {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.lastAskID++
-	id := []byte(strconv.Itoa(c.lastAskID))
-	if reply != nil {
-		c.replies[mcp.IDKey(id)] = reply
+	c.lastRequestID++
+	id := []byte(strconv.Itoa(c.lastRequestID))
+	if replies != nil {
+		c.awaited[mcp.IDKey(id)] = replies
 	}
 	return id
 }
 
-// ask makes one of the server's recorded requests, and returns the client's
-// reply, or why the call cannot go on. Nothing waits for roots or a ping: a
-// server sends those on timers, so they may only have met this call by chance.
-func (p *playback) ask(ctx context.Context, recorded *tape.Call, send func([]byte)) (reply mcp.Message, why string) {
-	switch decides := decidesAnswer(recorded); {
-	case !p.canBeAsked(recorded) && decides:
-		return reply, fmt.Sprintf("the recorded answer needed %s, and this client lacks that capability", recorded.Method)
-	case !p.canBeAsked(recorded):
-		return reply, ""
-	case !decides:
-		send(p.adapt(recorded.Request.Msg, p.newAskID(nil)))
-		return reply, ""
-	}
-	replies := make(chan mcp.Message, 1)
-	send(p.adapt(recorded.Request.Msg, p.newAskID(replies)))
-	select {
-	case reply = <-replies:
-	case <-ctx.Done():
-	case <-p.ctx.Done():
-	}
-	if reply.Raw == nil && len(replies) > 0 {
-		reply = <-replies
-	}
-	if reply.Raw == nil {
-		return reply, "the client did not reply to " + recorded.Method
-	}
-	return reply, ""
-}
-
-func decidesAnswer(ask *tape.Call) bool {
-	return ask.Method != mcp.ListRoots && ask.Method != mcp.Ping && ask.Status.IsAnswered()
-}
-
-// follow returns the recording in which the client replied as this one has so
-// far, and the index of its cue for the last reply.
-func (p *playback) follow(equals []*entry, current *entry, at int, replies []mcp.Message) (_ *entry, cue int, why string) {
-	for _, e := range append([]*entry{current}, equals...) {
-		if cue, ok := p.repliedSo(e, replies); ok {
-			return e, cue, ""
+// followReplies returns where to go on after the client's latest reply. If the user accepted in one
+// recording of a call and declined in another, a client that declines is moved to the second.
+func (p *playback) followReplies(at position, equals []*entry, replies []mcp.Message) (position, error) {
+	for _, e := range append([]*entry{at.entry}, equals...) {
+		if index, ok := p.findReplies(e, replies); ok {
+			return position{e, index}, nil
 		}
 	}
-	ask, reply := current.during()[at].ask, replies[len(replies)-1]
-	changes := p.replyChanges(current, ask, reply)
-	if len(changes) == 0 {
-		return current, at, "" // an earlier reply differed, and was let pass
-	}
-	why = fmt.Sprintf("the reply to %s differs from the recorded one at %s", ask.Method, changes[0].Path)
-	// A model never says the same twice, but a person who declines must not be told that it was done.
-	if ask.Method == mcp.Sample && !p.server.Strict && (reply.Error == nil) == (ask.Error == nil) {
-		p.server.Warnf("%s: %s; answering as recorded", p.live.Label, why)
-		return current, at, ""
-	}
-	return current, at, why
+	return at, p.checkReply(at, replies[len(replies)-1])
 }
 
-func (p *playback) repliedSo(e *entry, replies []mcp.Message) (at int, ok bool) {
-	for i, cue := range e.during() {
-		if cue.ask == nil {
+// findReplies reports whether a recording starts with these replies,
+// and returns the index of the request that got the last of them.
+func (p *playback) findReplies(recording *entry, replies []mcp.Message) (index int, ok bool) {
+	matched := 0
+	for i, e := range recording.during() {
+		if !e.isRequest() {
 			continue
 		}
-		if len(p.replyChanges(e, cue.ask, replies[0])) > 0 {
-			break
+		if len(p.replyChanges(recording, e.request, replies[matched])) > 0 {
+			return 0, false
 		}
-		if replies = replies[1:]; len(replies) == 0 {
+		matched++
+		if matched == len(replies) {
 			return i, true
 		}
 	}
 	return 0, false
 }
 
-func (p *playback) replyChanges(e *entry, ask *tape.Call, reply mcp.Message) []compare.Change {
-	if reply.Raw == nil && !decidesAnswer(ask) {
+// checkReply returns an error if a reply differs from the recorded one so that the recorded answer would be wrong.
+func (p *playback) checkReply(at position, reply mcp.Message) error {
+	asked := at.event().request
+	changes := p.replyChanges(at.entry, asked, reply)
+	if len(changes) == 0 {
+		return nil // only an earlier reply differed, and that was allowed
+	}
+	err := fmt.Errorf("the reply to %s differs from the recorded one at %s", asked.Method, changes[0].Path)
+	// A model never says the same twice, but a person who declines must not be told that it was done.
+	sameOutcome := (reply.Error == nil) == (asked.Error == nil)
+	if asked.Method == mcp.Sample && sameOutcome && !p.server.Strict {
+		p.server.Warnf("%s: %s; answering as recorded", p.live.Label, err.Error())
 		return nil
 	}
-	live := *ask
-	live.Result, live.Error = reply.Result, reply.Error
-	changes, err := e.session.comparer.Answers(ask, &live)
+	return err
+}
+
+func (p *playback) replyChanges(e *entry, asked *tape.Call, reply mcp.Message) []compare.Change {
+	if reply.Raw == nil && !decidesAnswer(asked) {
+		return nil
+	}
+	live := *asked
+	live.Result = reply.Result
+	live.Error = reply.Error
+	changes, err := e.session.comparer.Answers(asked, &live)
 	if err != nil {
 		p.server.Warnf("%v", err)
 		return []compare.Change{{Path: compare.Path{"result"}}}

@@ -10,21 +10,27 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-// respondLegacy answers what any server of the legacy era must, and returns nil for the rest.
+// respondByProtocol answers what any server of the request's era must, whatever is
+// on the tape. It returns nil for a request that is matched in the ordinary way.
+func (c *Client) respondByProtocol(r request) *Response {
+	if r.modern {
+		return c.respondModern(r)
+	}
+	return c.respondLegacy(r)
+}
+
 func (c *Client) respondLegacy(r request) *Response {
 	switch r.Method {
 	case mcp.Discover:
-		return answerWith(mcp.NewError(r.ID, mcp.CodeMethodNotFound, "Method not found", nil))
+		return methodNotFound(r)
 	case mcp.Initialize:
 		c.profile = r.profile
-		return c.recordedOr(r, c.server.facts.initializeResult(r.profile.version))
+		return c.handshake(r, c.server.facts.initializeResult(r.profile.version))
 	case mcp.SetLogLevel:
 		c.logLevel = rawjson.GetString(r.Params, "level")
-		fallthrough
+		return c.emptyResultUnlessRecorded(r)
 	case mcp.Ping:
-		if c.lookUp(r.Label, r.Params, false) == nil {
-			return answerWith(mcp.NewResult(r.ID, []byte(`{}`)))
-		}
+		return c.emptyResultUnlessRecorded(r)
 	case mcp.Subscribe:
 		c.subscribed = append(c.subscribed, r.Name)
 	case mcp.Unsubscribe:
@@ -33,63 +39,102 @@ func (c *Client) respondLegacy(r request) *Response {
 	return nil
 }
 
-// respondModern is respondLegacy for the modern era, which also checks each request's _meta.
 func (c *Client) respondModern(r request) *Response {
 	f := &c.server.facts
+	isInitialize := r.Method == mcp.Initialize
+	isLegacyMethod := isInitialize || mcp.IsLegacyOnly(r.Method)
 	missing := mcp.MissingMeta(r.Params)
 	switch {
-	case r.Method == mcp.Initialize && missing != "":
-		return c.unsupported(r)
+	case missing != "" && isInitialize:
+		// A client of the legacy era is told which versions it could use.
+		return c.unsupportedVersion(r)
 	case missing != "":
-		response := answerWith(mcp.NewError(r.ID, mcp.CodeInvalidParams, fmt.Sprintf("mcptape: params._meta lacks %q", missing), nil))
+		why := fmt.Sprintf("mcptape: params._meta lacks %q", missing)
+		response := answerWith(mcp.NewError(r.ID, mcp.CodeInvalidParams, why, nil))
 		response.Malformed = true
 		return response
-	case r.Method != mcp.Initialize && !slices.Contains(f.versions, r.profile.version):
-		return c.unsupported(r)
-	case (r.Method == mcp.Initialize || mcp.IsLegacyOnly(r.Method)) && c.lookUp(r.Label, r.Params, true) == nil:
-		return answerWith(mcp.NewError(r.ID, mcp.CodeMethodNotFound, "Method not found", nil))
+	case !isInitialize && !slices.Contains(f.versions, r.profile.version):
+		return c.unsupportedVersion(r)
+	case isLegacyMethod && !c.isRecorded(r):
+		return methodNotFound(r)
 	case r.Method == mcp.Discover:
-		return c.recordedOr(r, f.discoverResult())
+		return c.handshake(r, f.discoverResult())
 	case r.Method == mcp.Listen:
 		return c.listen(r)
 	}
 	return nil
 }
 
-func (c *Client) unsupported(r request) *Response {
-	f := &c.server.facts
-	return answerWith(mcp.NewError(r.ID, mcp.CodeUnsupportedVersion, fmt.Sprintf("mcptape: the tape speaks protocol version %s", strings.Join(f.versions, ", ")),
-		map[string]any{"supported": f.supported(), "requested": r.profile.version}))
+func (c *Client) isRecorded(r request) bool {
+	return c.lookUp(r.Label, r.Params, r.modern) != nil
 }
 
-// recordedOr answers a handshake from the tape whoever the client is, or else with result.
-func (c *Client) recordedOr(r request, result []byte) *Response {
-	var equals []*entry
-	if g := c.lookUp(r.Label, r.Params, r.modern); g != nil {
-		equals = g.entries
-	} else if index := c.server.byLabel[r.Label]; index != nil {
-		for _, g := range index.groups {
-			if g.key.modern == r.modern {
-				equals = append(equals, g.entries...)
-			}
+func (c *Client) emptyResultUnlessRecorded(r request) *Response {
+	if c.isRecorded(r) {
+		return nil
+	}
+	return answerWith(mcp.NewResult(r.ID, []byte(`{}`)))
+}
+
+func methodNotFound(r request) *Response {
+	return answerWith(mcp.NewError(r.ID, mcp.CodeMethodNotFound, "Method not found", nil))
+}
+
+func (c *Client) unsupportedVersion(r request) *Response {
+	f := &c.server.facts
+	why := "mcptape: the tape speaks protocol version " + strings.Join(f.versions, ", ")
+	data := map[string]any{"supported": f.supported(), "requested": r.profile.version}
+	return answerWith(mcp.NewError(r.ID, mcp.CodeUnsupportedVersion, why, data))
+}
+
+// handshake answers initialize or server/discover from the tape, or with madeUp if the tape has no usable answer.
+func (c *Client) handshake(r request, madeUp []byte) *Response {
+	var usable []*entry
+	for _, e := range c.recordedHandshakes(r) {
+		if c.isUsableHandshake(e) {
+			usable = append(usable, e)
 		}
 	}
-	equals = slices.DeleteFunc(slices.Clone(equals), func(e *entry) bool {
-		call, err := e.call.Load()
-		// A refusal is played only if that is all that the server ever did.
-		return err != nil || (call.Status != tape.OK && (c.server.facts.features != nil || call.Status != tape.Failed))
-	})
-	if len(equals) == 0 {
-		return answerWith(mcp.NewResult(r.ID, result))
+	if len(usable) == 0 {
+		return answerWith(mcp.NewResult(r.ID, madeUp))
 	}
-	return c.play(r, match{c.choose(equals, r), equals})
+	return c.play(r, match{c.choose(usable, r), usable})
 }
 
-// negotiate agrees to the live client's version if the recorded server agreed to
-// the recorded client's, and the live one is older: it may know no other.
+// recordedHandshakes returns the handshakes of the same client, or else those of any client of its era.
+func (c *Client) recordedHandshakes(r request) []*entry {
+	if g := c.lookUp(r.Label, r.Params, r.modern); g != nil {
+		return g.entries
+	}
+	index := c.server.byLabel[r.Label]
+	if index == nil {
+		return nil
+	}
+	var entries []*entry
+	for _, g := range index.groups {
+		if g.key.modern == r.modern {
+			entries = append(entries, g.entries...)
+		}
+	}
+	return entries
+}
+
+// isUsableHandshake accepts a failed handshake only if the server never did anything else.
+func (c *Client) isUsableHandshake(e *entry) bool {
+	call, err := e.call.Load()
+	if err != nil {
+		return false
+	}
+	neverWorked := c.server.facts.features == nil
+	return call.Status == tape.OK || (call.Status == tape.Failed && neverWorked)
+}
+
+// negotiate agrees to the live client's version if that is older than the recorded one, since the
+// client may know no other. It does so only if the recorded server agreed to its own client's version.
 func negotiate(answer []byte, recorded *tape.Call, asked string) []byte {
 	agreed := rawjson.GetString(recorded.Result, "protocolVersion")
-	if agreed == rawjson.GetString(recorded.Params, "protocolVersion") && mcp.IsLegacyVersion(asked) && asked < agreed {
+	serverAgreed := agreed == rawjson.GetString(recorded.Params, "protocolVersion")
+	if serverAgreed && mcp.IsLegacyVersion(asked) && asked < agreed {
 		return rawjson.Set(answer, rawjson.Quote(asked), "result", "protocolVersion")
 	}
 	return answer

@@ -2,7 +2,6 @@ package replay
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,19 +13,17 @@ import (
 
 // facts are what the tape shows of its server, from which a missing handshake is made up.
 type facts struct {
-	legacy, modern bool
+	legacy, modern bool     // the eras that it spoke
 	versions       []string // of the modern era
 	info           []byte
-	features       map[string]bool // "tools", "prompts" and so on
+	features       map[string]bool // the first part of each method, such as "tools"
 	subscribes     bool
-	params         mcp.ParamHeaders
+	paramHeaders   mcp.ParamHeaders
 }
 
+// note adds what one call shows.
 func (f *facts) note(call *tape.Call, modern bool) {
-	if call.Status == tape.Failed && (mcp.IsHandshake(call.Method) || mcp.ErrorCode(call.Error) == mcp.CodeMethodNotFound) {
-		return
-	}
-	if mcp.IsFailedProbe(call.Method, call.Status == tape.OK) {
+	if wasUnsupported(call) {
 		return
 	}
 	if f.features == nil {
@@ -34,17 +31,35 @@ func (f *facts) note(call *tape.Call, modern bool) {
 	}
 	feature, _, _ := strings.Cut(call.Method, "/")
 	f.features[feature] = true
-	f.subscribes = f.subscribes || call.Method == mcp.Subscribe
-	f.legacy, f.modern = f.legacy || !modern, f.modern || modern
 	if f.info == nil && (modern || call.Method == mcp.Initialize) {
 		f.info = bytes.Clone(mcp.ServerInfo(call.Method, call.Result))
 	}
-	if call.Method == mcp.ListTools {
-		f.params.Learn(call.Result)
+	switch call.Method {
+	case mcp.Subscribe:
+		f.subscribes = true
+	case mcp.ListTools:
+		f.paramHeaders.Learn(call.Result)
 	}
-	if !modern {
-		return
+	if modern {
+		f.modern = true
+		f.noteVersions(call)
+	} else {
+		f.legacy = true
 	}
+}
+
+// wasUnsupported reports whether a call tried an era or a method that the server lacks.
+func wasUnsupported(call *tape.Call) bool {
+	if mcp.IsFailedProbe(call.Method, call.Status == tape.OK) {
+		return true
+	}
+	if call.Status != tape.Failed {
+		return false
+	}
+	return mcp.IsHandshake(call.Method) || mcp.ErrorCode(call.Error) == mcp.CodeMethodNotFound
+}
+
+func (f *facts) noteVersions(call *tape.Call) {
 	f.addVersion(rawjson.String(mcp.Meta(call.Params, mcp.MetaVersion)))
 	if call.Method == mcp.Discover {
 		for _, version := range rawjson.Elements(rawjson.Get(call.Result, "supportedVersions")) {
@@ -68,10 +83,13 @@ func (f *facts) serverInfo() []byte {
 
 func (f *facts) capabilities() []byte {
 	declared := map[string]any{}
-	for feature, capability := range map[string]string{"tools": "tools", "prompts": "prompts", "resources": "resources", "completion": "completions", "logging": "logging"} {
+	for _, feature := range []string{"tools", "prompts", "resources", "logging"} {
 		if f.features[feature] {
-			declared[capability] = map[string]any{}
+			declared[feature] = map[string]any{}
 		}
+	}
+	if f.features["completion"] {
+		declared["completions"] = map[string]any{}
 	}
 	if f.subscribes {
 		declared["resources"] = map[string]any{"subscribe": true}
@@ -88,13 +106,16 @@ func (f *facts) supported() []any {
 }
 
 func (f *facts) initializeResult(asked string) []byte {
-	if !mcp.IsLegacyVersion(asked) {
-		asked = ""
+	version := mcp.LastLegacyVersion
+	if asked != "" && mcp.IsLegacyVersion(asked) {
+		version = asked
 	}
-	return fmt.Appendf(nil, `{"protocolVersion":%q,"capabilities":%s,"serverInfo":%s}`, cmp.Or(asked, mcp.LastLegacyVersion), f.capabilities(), f.serverInfo())
+	const format = `{"protocolVersion":%q,"capabilities":%s,"serverInfo":%s}`
+	return fmt.Appendf(nil, format, version, f.capabilities(), f.serverInfo())
 }
 
 func (f *facts) discoverResult() []byte {
-	return fmt.Appendf(nil, `{"resultType":"complete","supportedVersions":%s,"capabilities":%s,"ttlMs":0,"cacheScope":"private","_meta":{%q:%s}}`,
-		rawjson.Encode(f.supported()), f.capabilities(), mcp.MetaServerInfo, f.serverInfo())
+	const format = `{"resultType":"complete","supportedVersions":%s,"capabilities":%s,` +
+		`"ttlMs":0,"cacheScope":"private","_meta":{%q:%s}}`
+	return fmt.Appendf(nil, format, rawjson.Encode(f.supported()), f.capabilities(), mcp.MetaServerInfo, f.serverInfo())
 }

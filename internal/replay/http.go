@@ -44,28 +44,38 @@ func (h *httpServer) newSession() *httpSession {
 	session.Client = h.NewClient(ctx, func(msg []byte) {
 		select {
 		case session.backlog <- msg:
-		default:
+		default: // the backlog is full
 		}
 	})
 	return session
 }
 
-func refuse(w http.ResponseWriter, status int, id []byte, code int, why string) {
-	writeJSON(w, status, mcp.NewError(id, code, "mcptape: "+why, nil))
+// openSession starts a session, and names it in the response.
+func (h *httpServer) openSession(w http.ResponseWriter) *httpSession {
+	id := rand.Text()
+	w.Header().Set(mcp.HeaderSession, id)
+	session := h.newSession()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.byID[id] = session
+	return session
 }
 
-func writeJSON(w http.ResponseWriter, status int, msg []byte) {
-	w.Header().Set("Content-Type", transport.JSON)
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	w.WriteHeader(status)
-	_, _ = w.Write(msg) // a client that has gone needs no answer
+func (h *httpServer) findSession(id string) *httpSession {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.byID[id]
+}
+
+func (h *httpServer) forgetSession(id string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	delete(h.byID, id)
 }
 
 func (h *httpServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	id := r.Header.Get(mcp.HeaderSession)
-	h.mu.Lock()
-	session := h.byID[id]
-	h.mu.Unlock()
+	session := h.findSession(id)
 	switch {
 	case strings.HasPrefix(r.URL.Path, "/.well-known/"):
 		http.NotFound(w, r)
@@ -76,9 +86,7 @@ func (h *httpServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case session != nil && r.Method == http.MethodGet:
 		session.stream(w, r)
 	case session != nil && r.Method == http.MethodDelete:
-		h.mu.Lock()
-		delete(h.byID, id)
-		h.mu.Unlock()
+		h.forgetSession(id)
 		session.end()
 		w.WriteHeader(http.StatusNoContent)
 	default:
@@ -87,6 +95,7 @@ func (h *httpServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// stream serves the GET stream, which carries the messages that belong to no request.
 func (s *httpSession) stream(w http.ResponseWriter, r *http.Request) {
 	transport.StartSSE(w, http.StatusOK)
 	for {
@@ -106,89 +115,46 @@ func (h *httpServer) post(w http.ResponseWriter, r *http.Request, session *httpS
 	if !ok {
 		return
 	}
-	m, version := mcp.Parse(body), r.Header.Get(mcp.HeaderVersion)
-	newer := version != "" && !mcp.IsLegacyVersion(version)
-	modern := h.facts.modern && (newer || mcp.IsModern(m.Params) || !h.facts.legacy)
+	m := mcp.Parse(body)
+	version := r.Header.Get(mcp.HeaderVersion)
+	nonLegacyHeader := version != "" && !mcp.IsLegacyVersion(version)
+	modern := h.facts.modern && (nonLegacyHeader || mcp.IsModern(m.Params) || !h.facts.legacy)
 	switch {
-	case modern && m.Kind == mcp.Request && (m.Method != mcp.Initialize || newer):
-		if err := h.facts.params.Check(r.Header, m); err != nil {
+	case modern:
+		session = h.shared
+		// A legacy client's initialize lacks the headers, and is told of the versions instead.
+		legacyInitialize := m.Method == mcp.Initialize && !nonLegacyHeader
+		if m.Kind != mcp.Request || legacyInitialize {
+			break
+		}
+		if err := h.facts.paramHeaders.Check(r.Header, m); err != nil {
 			refuse(w, http.StatusBadRequest, m.ID, mcp.CodeHeaderMismatch, err.Error())
 			return
 		}
-	case modern, m.Method == mcp.Discover:
+	case m.Method == mcp.Discover:
+		// A probe must get "Method not found" whatever its headers, so that the client falls back.
 	case m.Method == mcp.Initialize:
-		id := rand.Text()
-		session = h.newSession()
-		h.mu.Lock()
-		h.byID[id] = session
-		h.mu.Unlock()
-		w.Header().Set(mcp.HeaderSession, id)
-	case newer && !slices.ContainsFunc(h.profiles, func(p *profile) bool { return p.version == version }):
-		refuse(w, http.StatusBadRequest, m.ID, mcp.CodeInvalidRequest, "the tape does not speak the version in "+mcp.HeaderVersion)
+		session = h.openSession(w)
+	case nonLegacyHeader && !h.hasVersion(version):
+		why := "the tape does not speak the version in " + mcp.HeaderVersion
+		refuse(w, http.StatusBadRequest, m.ID, mcp.CodeInvalidRequest, why)
 		return
 	case session == nil && r.Header.Get(mcp.HeaderSession) != "":
 		refuse(w, http.StatusNotFound, m.ID, mcp.CodeInvalidRequest, "no such session")
 		return
 	}
-	if session == nil || modern {
+	if session == nil {
 		session = h.shared
 	}
-	if response := session.Receive(body, modern); response == nil {
+	response := session.Receive(body, modern)
+	if response == nil {
 		w.WriteHeader(http.StatusAccepted)
-	} else {
-		respond(w, r, response, modern)
+		return
 	}
+	writeResponse(w, r, response, modern)
 }
 
-// statusOf returns the recorded status, or else the one that the era asks for.
-func statusOf(response *Response, modern bool) int {
-	switch code := response.ErrorCode; {
-	case response.Recorded != nil && response.Recorded.Status >= http.StatusBadRequest && response.Recorded.Status < 600:
-		return response.Recorded.Status
-	case response.Recorded != nil:
-	case code == mcp.CodeParse, code == mcp.CodeInvalidRequest, response.Malformed, modern && mcp.IsModernError(code):
-		return http.StatusBadRequest
-	case modern && code == mcp.CodeMethodNotFound:
-		return http.StatusNotFound
-	}
-	return http.StatusOK
-}
-
-func respond(w http.ResponseWriter, r *http.Request, response *Response, modern bool) {
-	status, streams := statusOf(response, modern), response.Streams
-	if recorded := response.Recorded; recorded != nil {
-		streams = streams || transport.IsEventStream(recorded.Headers["content-type"])
-		for _, name := range []string{"www-authenticate", "retry-after"} {
-			if value := recorded.Headers[name]; value != "" {
-				w.Header().Set(name, value)
-			}
-		}
-	}
-	accept := r.Header.Get("Accept")
-	if acceptsStream := accept == "" || strings.Contains(accept, transport.EventStream) || strings.Contains(accept, "*/*"); status != http.StatusOK || !acceptsStream {
-		streams = response.Open
-	}
-	if streams {
-		transport.StartSSE(w, status)
-	}
-	var writing sync.Mutex // other requests write to a listener's stream
-	finished := false
-	response.Play(r.Context(), func(msg []byte) {
-		writing.Lock()
-		defer writing.Unlock()
-		switch {
-		case finished:
-		case streams:
-			transport.WriteSSE(w, msg)
-		case msg[0] == '[' || mcp.Parse(msg).Kind == mcp.Answer:
-			writeJSON(w, status, msg)
-			_ = http.NewResponseController(w).Flush()
-		}
-	})
-	if response.Open {
-		<-r.Context().Done()
-	}
-	writing.Lock()
-	finished = true
-	writing.Unlock()
+// hasVersion reports whether any recorded client declared a protocol version.
+func (s *Server) hasVersion(version string) bool {
+	return slices.ContainsFunc(s.profiles, func(p *profile) bool { return p.version == version })
 }

@@ -19,46 +19,63 @@ type listener struct {
 	send   func([]byte)
 }
 
-// listen acknowledges any subscription, as recorded if it was. What it then
-// hears depends on the calls that are replayed, as it did live.
+// listen acknowledges any subscription, as recorded if it was. The changes that
+// the subscription then gets depend on the calls that are replayed, as they did live.
 func (c *Client) listen(r request) *Response {
 	l := &listener{id: r.ID, filter: rawjson.Get(r.Params, "notifications")}
 	if l.filter == nil {
 		l.filter = []byte(`{}`)
 	}
 	ack := mcp.NewRequest(nil, mcp.Acknowledged, fmt.Appendf(nil, `{"notifications":%s}`, l.filter))
-	p, after := c.newPlayback(r, nil), []cue(nil)
-	if equals, _ := c.exact(r); len(equals) > 0 {
-		e := c.choose(equals, r)
-		if call, err := e.call.Load(); err != nil || call.Status != tape.Open {
-			return c.play(r, match{e, equals})
-		}
-		if p = c.newPlayback(r, e.session); e.cues != nil {
-			after = e.cues.after
-		}
-		for _, cue := range e.during() {
-			if part, _ := cue.notification.Load(); mcp.Parse(part.Msg).Method == mcp.Acknowledged {
-				ack = p.adapt(part.Msg, nil)
-			}
+	equals, _ := c.exact(r) // a rule that fails only means that the acknowledgement is made up
+	if len(equals) == 0 {
+		return c.newPlayback(r, nil).openStream(l, ack, nil)
+	}
+
+	e := c.choose(equals, r)
+	if call, err := e.call.Load(); err != nil || call.Status != tape.Open {
+		// The recorded stream was refused or ended, so it is played like any other call.
+		return c.play(r, match{e, equals})
+	}
+	p := c.newPlayback(r, e.session)
+	for _, sent := range e.during() {
+		part, _ := sent.notification.Load()
+		if mcp.Parse(part.Msg).Method == mcp.Acknowledged {
+			ack = p.adapt(part.Msg, nil)
 		}
 	}
-	return &Response{Streams: true, Open: true, Play: func(ctx context.Context, send func([]byte)) {
-		ctx, cancel := context.WithCancel(ctx)
-		l.ctx, l.send = ctx, send
-		// Under the lock, so that no change is sent before the acknowledgement or lost after it.
-		c.mu.Lock()
-		send(l.tag(ack))
-		c.listeners[l], c.playing[mcp.IDKey(r.ID)] = true, cancel
-		c.mu.Unlock()
-		context.AfterFunc(ctx, func() {
-			c.mu.Lock()
-			defer c.mu.Unlock()
-			delete(c.listeners, l)
-		})
-		p.playLoose(after)
-	}}
+	return p.openStream(l, ack, e.after())
 }
 
+// openStream returns a response that sends ack and then events, and stays open for later changes.
+func (p *playback) openStream(l *listener, ack []byte, events []event) *Response {
+	play := func(ctx context.Context, send func([]byte)) {
+		ctx, cancel := context.WithCancel(ctx)
+		l.ctx = ctx
+		l.send = send
+		p.addListener(l, ack, cancel)
+		context.AfterFunc(ctx, func() { p.removeListener(l) })
+		p.playBetweenCalls(events)
+	}
+	return &Response{Streams: true, Open: true, Play: play}
+}
+
+// addListener sends ack under the lock, so that no change is sent before it or lost after it.
+func (c *Client) addListener(l *listener, ack []byte, cancel context.CancelFunc) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	l.send(l.tag(ack))
+	c.listeners[l] = true
+	c.playing[mcp.IDKey(l.id)] = cancel
+}
+
+func (c *Client) removeListener(l *listener) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.listeners, l)
+}
+
+// tag marks a message as belonging to this subscription.
 func (l *listener) tag(msg []byte) []byte {
 	return rawjson.Set(msg, l.id, "params", "_meta", mcp.MetaSubscription)
 }

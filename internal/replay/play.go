@@ -3,9 +3,8 @@ package replay
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/mcptape/mcptape/internal/mcp"
@@ -18,26 +17,21 @@ import (
 type playback struct {
 	*Client
 	live   request
-	table  subst.Table
+	table  subst.Table // translates recorded paths to current ones
 	start  time.Time
 	routed map[string]string // change notifications sent, with the subscription they were recorded on
 }
 
+// newPlayback must be called with c.mu held.
 func (c *Client) newPlayback(r request, from *session) *playback {
 	p := &playback{Client: c, live: r, start: time.Now()}
-	if from != nil && !c.verbatim {
+	if from != nil && !c.usesRecordedPaths {
 		p.table = from.comparer.Table
 	}
 	return p
 }
 
-func (e *entry) during() []cue {
-	if e.cues == nil {
-		return nil
-	}
-	return e.cues.during
-}
-
+// play returns the response that plays a recording.
 func (c *Client) play(r request, found match) *Response {
 	recorded, err := found.entry.call.Load()
 	if err != nil {
@@ -46,21 +40,23 @@ func (c *Client) play(r request, found match) *Response {
 	during := found.entry.during()
 	response := &Response{
 		Streams:   len(during) > 0,
-		Waits:     c.server.Timing || slices.ContainsFunc(during, func(c cue) bool { return c.ask != nil }),
+		Waits:     c.server.Timing || slices.ContainsFunc(during, event.isRequest),
 		ErrorCode: mcp.ErrorCode(recorded.Error),
 	}
 	if recorded.Answer.Line != nil {
 		response.Recorded = recorded.Answer.Line.HTTP
 	}
 	p := c.newPlayback(r, found.entry.session)
-	cancelled, cancel := context.WithCancel(context.Background())
+	// The client may cancel the call before Play starts, so the context is made here.
+	callCtx, cancel := context.WithCancel(context.Background())
 	if response.Waits {
 		c.playing[mcp.IDKey(r.ID)] = cancel
 	}
 	response.Play = func(ctx context.Context, send func([]byte)) {
-		defer context.AfterFunc(ctx, cancel)()
+		stop := context.AfterFunc(ctx, cancel)
+		defer stop()
 		defer p.finish(cancel)
-		p.playCall(cancelled, found, recorded, send)
+		p.playCall(callCtx, found, recorded, send)
 	}
 	return response
 }
@@ -72,49 +68,92 @@ func (p *playback) finish(cancel context.CancelFunc) {
 	delete(p.playing, mcp.IDKey(p.live.ID))
 }
 
+// playCall sends the events of a call, its answer, and the events that followed. A cancelled call gets no answer.
 func (p *playback) playCall(ctx context.Context, found match, recorded *tape.Call, send func([]byte)) {
-	e := found.entry
-	var replies []mcp.Message
-	for i := 0; i < len(e.during()); i++ {
-		cue := e.during()[i]
-		if !p.sleepUntil(ctx, cue.delay) {
-			return
-		}
-		if cue.ask == nil {
-			p.notify(cue, send)
-			continue
-		}
-		reply, why := p.ask(ctx, cue.ask, send)
-		if replies = append(replies, reply); why == "" {
-			if e, i, why = p.follow(found.equals, e, i, replies); e != found.entry && why == "" {
-				var err error
-				if recorded, err = e.call.Load(); err != nil {
-					why = err.Error()
-				}
-			}
-		}
-		if ctx.Err() != nil {
-			return
-		} else if why != "" {
-			send(p.miss(p.live, mcp.CodeInvalidParams, why))
-			return
-		}
+	played, err := p.playUntilAnswer(ctx, found, send)
+	if err == nil && played != found.entry {
+		recorded, err = played.call.Load()
+	}
+	if ctx.Err() != nil {
+		return
+	}
+	if err != nil {
+		send(p.miss(p.live, mcp.CodeInvalidParams, err.Error()))
+		return
 	}
 	if !p.sleepUntil(ctx, recorded.Latency) {
 		return
 	}
 	send(p.answerOf(recorded))
-	if e.cues != nil {
-		p.playLoose(e.cues.after)
+	if played.events != nil {
+		p.playBetweenCalls(played.after())
+	}
+}
+
+// A position is one event of one recording.
+type position struct {
+	entry *entry
+	index int // into entry.during()
+}
+
+func (at position) event() event { return at.entry.during()[at.index] }
+
+// playUntilAnswer sends the events that came before the answer, and returns the recording to
+// answer from. The client's replies may lead from found.entry to another of found.equals.
+func (p *playback) playUntilAnswer(ctx context.Context, found match, send func([]byte)) (*entry, error) {
+	var replies []mcp.Message
+	at := position{entry: found.entry}
+	for ; at.index < len(at.entry.during()); at.index++ {
+		e := at.event()
+		if !p.sleepUntil(ctx, e.delay) {
+			return nil, ctx.Err()
+		}
+		if !e.isRequest() {
+			p.notify(e, send)
+			continue
+		}
+		reply, err := p.ask(ctx, e.request, send)
+		if err != nil {
+			return nil, err
+		}
+		replies = append(replies, reply)
+		at, err = p.followReplies(at, found.equals, replies)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return at.entry, nil
+}
+
+// playBetweenCalls sends events that belong to no call. It waits for no reply, since no answer depends on one.
+func (p *playback) playBetweenCalls(events []event) {
+	play := func() {
+		for _, e := range events {
+			if p.server.Timing && !p.sleepUntil(p.ctx, e.delay) {
+				return
+			}
+			if e.isRequest() {
+				p.askWithoutWaiting(e.request, p.push)
+			} else {
+				p.notify(e, p.push)
+			}
+		}
+	}
+	p.start = time.Now()
+	if p.server.Timing {
+		go play()
+	} else {
+		play()
 	}
 }
 
 func (p *playback) answerOf(recorded *tape.Call) []byte {
 	switch {
 	case recorded.Answer.Msg == nil && recorded.Error != nil:
+		// An HTTP error status came in place of an answer.
 		return rawjson.Set(mcp.NewError(p.live.ID, 0, "", nil), recorded.Error, "error")
 	case recorded.Answer.Msg == nil:
-		why := "call " + strconv.Itoa(recorded.N) + " was recorded without an answer (" + string(recorded.Status) + ")"
+		why := fmt.Sprintf("call %d was recorded without an answer (%s)", recorded.N, recorded.Status)
 		p.server.Warnf("%s: %s", p.live.Label, why)
 		return mcp.NewError(p.live.ID, mcp.CodeInternal, "mcptape: "+why, nil)
 	}
@@ -125,9 +164,11 @@ func (p *playback) answerOf(recorded *tape.Call) []byte {
 	return answer
 }
 
-// adapt returns a recorded message for the live client. A hand-written one may lack jsonrpc.
+// adapt gives a recorded message the current paths, the id unless that is nil,
+// and the jsonrpc field, which a hand-written tape may lack.
 func (p *playback) adapt(msg, id []byte) []byte {
-	if msg = p.table.Message(msg); id != nil {
+	msg = p.table.Message(msg)
+	if id != nil {
 		msg = rawjson.Set(msg, id, "id")
 	}
 	if !bytes.HasPrefix(msg, []byte(`{"jsonrpc"`)) && rawjson.Get(msg, "jsonrpc") == nil {
@@ -136,6 +177,7 @@ func (p *playback) adapt(msg, id []byte) []byte {
 	return msg
 }
 
+// sleepUntil waits until delay after the start, if delays are kept. It returns false if ctx has ended.
 func (p *playback) sleepUntil(ctx context.Context, delay time.Duration) bool {
 	if p.server.Timing {
 		select {
@@ -144,69 +186,4 @@ func (p *playback) sleepUntil(ctx context.Context, delay time.Duration) bool {
 		}
 	}
 	return ctx.Err() == nil
-}
-
-// playLoose sends what the server sent between calls. Replies to it decide nothing.
-func (p *playback) playLoose(cues []cue) {
-	play := func() {
-		for _, cue := range cues {
-			switch {
-			case p.server.Timing && !p.sleepUntil(p.ctx, cue.delay):
-				return
-			case cue.ask == nil:
-				p.notify(cue, p.push)
-			case p.canBeAsked(cue.ask):
-				p.push(p.adapt(cue.ask.Request.Msg, p.newAskID(nil)))
-			}
-		}
-	}
-	if p.start = time.Now(); p.server.Timing {
-		go play()
-	} else {
-		play()
-	}
-}
-
-func (p *playback) notify(c cue, send func([]byte)) {
-	part, err := c.notification.Load()
-	if err != nil {
-		p.server.Warnf("%v", err)
-		return
-	}
-	msg := p.adapt(part.Msg, nil)
-	switch m := mcp.Parse(msg); {
-	case m.Method == mcp.Progress:
-		if token := mcp.Meta(p.live.Params, "progressToken"); token != nil {
-			send(rawjson.Set(msg, token, "params", "progressToken"))
-		}
-	case m.Method == mcp.Acknowledged, m.Method == mcp.Cancelled:
-		// These name ids of the recorded session.
-	case mcp.Meta(m.Params, mcp.MetaSubscription) != nil:
-		p.route(m)
-	case p.wants(m):
-		send(msg)
-	}
-}
-
-func (p *playback) wants(m mcp.Message) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	switch m.Method {
-	case mcp.Log:
-		level := p.logLevel
-		if p.live.modern {
-			if level = rawjson.String(mcp.Meta(p.live.Params, mcp.MetaLogLevel)); level == "" {
-				return false
-			}
-		}
-		return mcp.LogLevelRank(rawjson.GetString(m.Params, "level")) >= mcp.LogLevelRank(level)
-	case mcp.ResourceUpdated:
-		return !p.server.facts.subscribes || covers(p.subscribed, m.Name)
-	}
-	return true
-}
-
-// covers reports whether uri is one of the subscribed resources, or lies under one.
-func covers(subscribed []string, uri string) bool {
-	return slices.ContainsFunc(subscribed, func(prefix string) bool { return strings.HasPrefix(uri, prefix) })
 }

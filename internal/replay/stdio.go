@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/mcptape/mcptape/internal/transport"
@@ -19,21 +20,24 @@ func (s *Server) ServeStdio(in io.Reader, out io.Writer) error {
 		writing.Lock()
 		defer writing.Unlock()
 		if writeErr == nil {
-			_, writeErr = out.Write(append(msg[:len(msg):len(msg)], '\n'))
+			// Clipped, so that the newline does not overwrite what follows msg in the tape's memory.
+			_, writeErr = out.Write(append(slices.Clip(msg), '\n'))
 		}
 	}
 	connected, disconnect := context.WithCancel(context.Background())
 	client := s.NewClient(connected, send)
 	var playing sync.WaitGroup
-	err := transport.Relay(nil, in, tape.Client, func(event transport.Event) {
-		if event.Omitted == "" && len(bytes.TrimSpace(event.Data)) == 0 {
+	err := transport.Relay(nil, in, tape.Client, func(line transport.Event) {
+		if line.Omitted == "" && len(bytes.TrimSpace(line.Data)) == 0 {
 			return
 		}
-		switch response := client.Receive(bytes.Clone(event.Data), false); {
-		case response == nil:
-		case response.Waits:
+		response := client.Receive(bytes.Clone(line.Data), false)
+		if response == nil {
+			return
+		}
+		if response.Waits {
 			playing.Go(func() { response.Play(context.Background(), send) })
-		default:
+		} else {
 			response.Play(context.Background(), send)
 		}
 	})
