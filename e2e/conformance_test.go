@@ -8,27 +8,28 @@ import (
 	"testing"
 )
 
-func conformance(d *desk, suite, url string, args ...string) string {
-	d.Helper()
-	stdout, stderr, _ := d.try(append([]string{"node", peerFile(suite), "server", "--url", url}, args...)...)
+func conformance(ws *workspace, suite, url string, args ...string) string {
+	ws.Helper()
+	stdout, stderr, _ := ws.try(append([]string{"node", peerFile(suite), "server", "--url", url}, args...)...)
 	_, summary, found := strings.Cut(stdout, "=== SUMMARY ===")
 	if !found {
-		d.Fatalf("no summary:\n%s\n%s", stdout, stderr)
+		ws.Fatalf("no summary:\n%s\n%s", stdout, stderr)
 	}
 	return summary
 }
 
 func TestConformance(t *testing.T) {
-	const suite, perfect = "node_modules/@modelcontextprotocol/conformance/dist/index.js", `^Total: 40 passed, 0 failed$`
-	d := newDesk(t)
+	const suite = "node_modules/@modelcontextprotocol/conformance/dist/index.js"
+	const perfect = `^Total: 40 passed, 0 failed$`
+	ws := newWorkspace(t)
 	for run := range 10 {
-		upstream, stopUpstream := d.goServer(false)
-		url, stop := d.listen("record", "-o", fmt.Sprint(run, ".jsonl"), "--url", upstream, "--listen", ":0")
-		d.matches(conformance(d, suite, url), perfect)
+		upstream, stopUpstream := ws.goServer(false)
+		url, stop := ws.listen("record", "-o", fmt.Sprint(run, ".jsonl"), "--url", upstream, "--listen", ":0")
+		ws.matches(conformance(ws, suite, url), perfect)
 		stop()
 		stopUpstream()
 	}
-	url, stop := d.listen("replay", "9.jsonl", "--listen", ":0")
-	d.matches(conformance(d, suite, url), perfect)
+	url, stop := ws.listen("replay", "9.jsonl", "--listen", ":0")
+	ws.matches(conformance(ws, suite, url), perfect)
 	stop()
 }

@@ -14,24 +14,26 @@ import (
 // A block is a fenced block of a page, under its heading.
 type block struct{ heading, language, text string }
 
-func blocksOf(d *desk, page string) (blocks []block) {
+func blocksOf(ws *workspace, page string) (blocks []block) {
 	content, err := os.ReadFile(filepath.Join(repo, page))
-	d.must(err)
+	ws.must(err)
 	heading := ""
-	for _, match := range regexp.MustCompile("(?m)^#+ (.*)$|^```(\\w+)\n((?s:.*?))^```$").FindAllStringSubmatch(string(content), -1) {
-		if heading = cmp.Or(match[1], heading); match[2] != "" {
+	headingOrBlock := regexp.MustCompile("(?m)^#+ (.*)$|^```(\\w+)\n((?s:.*?))^```$")
+	for _, match := range headingOrBlock.FindAllStringSubmatch(string(content), -1) {
+		heading = cmp.Or(match[1], heading)
+		if match[2] != "" {
 			blocks = append(blocks, block{heading, match[2], match[3]})
 		}
 	}
 	return blocks
 }
 
-// exampleDesk has the example server as ./server, with its script.
-func exampleDesk(t *testing.T) *desk {
-	d := newDesk(t)
-	d.run(0, "cp", filepath.Join(bin, "notes"), "server")
-	d.run(0, "cp", filepath.Join(repo, "examples", "notes", "calls.jsonl"), ".")
-	return d
+// exampleWorkspace has the example server as ./server, with its script.
+func exampleWorkspace(t *testing.T) *workspace {
+	ws := newWorkspace(t)
+	ws.run(0, "cp", filepath.Join(bin, "notes"), "server")
+	ws.run(0, "cp", filepath.Join(repo, "examples", "notes", "calls.jsonl"), ".")
+	return ws
 }
 
 func TestRecipes(t *testing.T) {
@@ -54,13 +56,14 @@ func TestRecipes(t *testing.T) {
 		"Query many tapes with DuckDB":      `^tools/call add_note,4,0,[\d.]+$`,
 		"Clear out old tapes":               `\A\z`,
 	}
-	d := exampleDesk(t)
-	for _, recipe := range blocksOf(d, "docs/recipes.md") {
+	ws := exampleWorkspace(t)
+	for _, recipe := range blocksOf(ws, "docs/recipes.md") {
 		want, ok := wanted[recipe.heading]
-		if delete(wanted, recipe.heading); !ok {
+		delete(wanted, recipe.heading)
+		if !ok {
 			t.Fatalf("nothing is expected of %q", recipe.heading)
 		}
-		d.matches(d.run(0, "bash", "-euc", recipe.text), want)
+		ws.matches(ws.run(0, "bash", "-euc", recipe.text), want)
 	}
 	if len(wanted) > 0 {
 		t.Errorf("not on the page: %v", wanted)
@@ -68,25 +71,25 @@ func TestRecipes(t *testing.T) {
 }
 
 func TestFromNothingToMakeCheck(t *testing.T) {
-	d := exampleDesk(t)
-	d.must(os.Remove(filepath.Join(d.dir, "calls.jsonl")))
-	for _, step := range blocksOf(d, "docs/ci.md") {
+	ws := exampleWorkspace(t)
+	ws.must(os.Remove(filepath.Join(ws.dir, "calls.jsonl")))
+	for _, step := range blocksOf(ws, "docs/ci.md") {
 		switch step.language {
 		case "sh":
-			d.run(0, "bash", "-euo", "pipefail", "-c", step.text)
+			ws.run(0, "bash", "-euo", "pipefail", "-c", step.text)
 		case "make":
-			d.write("Makefile", step.text)
+			ws.write("Makefile", step.text)
 		}
 	}
-	d.matches(d.run(0, "make", "check"), `^4 passed, 0 failed$`)
-	d.write("testdata/notes.jsonl", strings.Replace(d.read("testdata/notes.jsonl"), "Add a note.", "Add.", 1))
-	d.matches(d.run(2, "make", "check"), `wording: tool add_note`)
-	d.run(0, "make", "accept", "check")
+	ws.matches(ws.run(0, "make", "check"), `^4 passed, 0 failed$`)
+	ws.write("testdata/notes.jsonl", strings.Replace(ws.read("testdata/notes.jsonl"), "Add a note.", "Add.", 1))
+	ws.matches(ws.run(2, "make", "check"), `wording: tool add_note`)
+	ws.run(0, "make", "accept", "check")
 }
 
 func TestReadmeFirstScreen(t *testing.T) {
-	d := &desk{t, repo, os.Environ()}
-	check, test, _ := strings.Cut(blocksOf(d, "README.md")[0].text, "\n")
-	d.matches(d.run(0, "sh", "-c", check), `^6 passed, 0 failed$`)
-	d.same("the test command", test, "go test ./...\n")
+	ws := &workspace{t, repo, os.Environ()}
+	check, test, _ := strings.Cut(blocksOf(ws, "README.md")[0].text, "\n")
+	ws.matches(ws.run(0, "sh", "-c", check), `^6 passed, 0 failed$`)
+	ws.same("the test command", test, "go test ./...\n")
 }

@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"log"
 	"net"
@@ -25,117 +24,132 @@ var repo, bin string
 func TestMain(m *testing.M) {
 	repo, _ = filepath.Abs("..")
 	var err error
-	if bin, err = os.MkdirTemp("", "mcptape-e2e"); err != nil {
+	bin, err = os.MkdirTemp("", "mcptape-e2e")
+	if err != nil {
 		log.Fatal(err)
 	}
-	args := []string{"build", "-o", bin + string(filepath.Separator)}
-	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		args = append(args, "-race")
-	}
-	build := exec.Command("go", append(args, ".", "./examples/notes", "github.com/modelcontextprotocol/go-sdk/conformance/everything-server")...)
-	build.Dir = repo
-	if output, err := build.CombinedOutput(); err != nil {
-		log.Fatalf("%v\n%s", err, output)
-	}
+	buildPrograms()
 	_ = os.Setenv("PATH", bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	code := m.Run()
 	_ = os.RemoveAll(bin)
 	os.Exit(code)
 }
 
-// A desk is a directory to work in, with its own home and a minimal environment.
-type desk struct {
+// buildPrograms builds mcptape and the Go servers into bin, with the race detector if the tests have it.
+func buildPrograms() {
+	args := []string{"build", "-o", bin + string(filepath.Separator)}
+	info, _ := debug.ReadBuildInfo()
+	if slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		args = append(args, "-race")
+	}
+	args = append(args, ".", "./examples/notes", "github.com/modelcontextprotocol/go-sdk/conformance/everything-server")
+	build := exec.Command("go", args...)
+	build.Dir = repo
+	if output, err := build.CombinedOutput(); err != nil {
+		log.Fatalf("%v\n%s", err, output)
+	}
+}
+
+// A workspace is a directory to work in, with its own home and a minimal environment.
+type workspace struct {
 	testing.TB
 	dir string
 	env []string
 }
 
-func newDesk(t testing.TB) *desk {
+func newWorkspace(t testing.TB) *workspace {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &desk{t, dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "GORACE=atexit_sleep_ms=0 halt_on_error=1"}}
+	env := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "GORACE=atexit_sleep_ms=0 halt_on_error=1"}
+	return &workspace{t, dir, env}
 }
 
-func (d *desk) with(env ...string) *desk { return &desk{d.TB, d.dir, slices.Concat(d.env, env)} }
+// with returns the same workspace with more environment variables.
+func (ws *workspace) with(env ...string) *workspace {
+	return &workspace{ws.TB, ws.dir, slices.Concat(ws.env, env)}
+}
 
-func (d *desk) command(args ...string) *exec.Cmd {
+func (ws *workspace) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = d.dir, d.env, 5*time.Second
+	cmd.Dir = ws.dir
+	cmd.Env = ws.env
+	cmd.WaitDelay = 5 * time.Second
 	return cmd
 }
 
-func (d *desk) try(args ...string) (stdout, stderr string, code int) {
-	d.Helper()
+func (ws *workspace) try(args ...string) (stdout, stderr string, code int) {
+	ws.Helper()
 	var out, errs bytes.Buffer
-	cmd := d.command(args...)
+	cmd := ws.command(args...)
 	cmd.Stdout, cmd.Stderr = &out, &errs
 	if err := cmd.Run(); cmd.ProcessState == nil {
-		d.Fatal(err)
+		ws.Fatal(err)
 	}
 	return out.String(), errs.String(), cmd.ProcessState.ExitCode()
 }
 
 // run returns the stdout of a command that must end with the given exit code.
-func (d *desk) run(want int, args ...string) string {
-	d.Helper()
-	stdout, stderr, code := d.try(args...)
+func (ws *workspace) run(want int, args ...string) string {
+	ws.Helper()
+	stdout, stderr, code := ws.try(args...)
 	if code != want {
-		d.Fatalf("%.300q: exit %d, want %d\n%s\n%s", args, code, want, stdout, stderr)
+		ws.Fatalf("%.300q: exit %d, want %d\n%s\n%s", args, code, want, stdout, stderr)
 	}
 	return stdout
 }
 
-func (d *desk) write(name, content string) {
-	d.Helper()
-	path := filepath.Join(d.dir, name)
-	d.must(errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)))
+func (ws *workspace) write(name, content string) {
+	ws.Helper()
+	path := filepath.Join(ws.dir, name)
+	ws.must(os.MkdirAll(filepath.Dir(path), 0o755))
+	ws.must(os.WriteFile(path, []byte(content), 0o644))
 }
 
-func (d *desk) read(name string) string {
-	d.Helper()
-	content, err := os.ReadFile(filepath.Join(d.dir, name))
-	d.must(err)
+func (ws *workspace) read(name string) string {
+	ws.Helper()
+	content, err := os.ReadFile(filepath.Join(ws.dir, name))
+	ws.must(err)
 	return string(content)
 }
 
-func (d *desk) must(err error) {
-	d.Helper()
+func (ws *workspace) must(err error) {
+	ws.Helper()
 	if err != nil {
-		d.Fatal(err)
+		ws.Fatal(err)
 	}
 }
 
-func (d *desk) matches(text string, patterns ...string) {
-	d.Helper()
+func (ws *workspace) matches(text string, patterns ...string) {
+	ws.Helper()
 	for _, pattern := range patterns {
 		if !regexp.MustCompile("(?m)" + pattern).MatchString(text) {
-			d.Errorf("no match for %s in:\n%.6000s", pattern, text)
+			ws.Errorf("no match for %s in:\n%.6000s", pattern, text)
 		}
 	}
 }
 
-func (d *desk) same(what, got, want string) {
-	d.Helper()
+func (ws *workspace) same(what, got, want string) {
+	ws.Helper()
 	if got != want {
-		d.Errorf("%s:\n got %.3000s\nwant %.3000s", what, got, want)
+		ws.Errorf("%s:\n got %.3000s\nwant %.3000s", what, got, want)
 	}
 }
 
-func (d *desk) eventually(what string, done func() bool) {
-	d.Helper()
+func (ws *workspace) eventually(what string, done func() bool) {
+	ws.Helper()
 	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			d.Fatalf("gave up waiting for %s", what)
+			ws.Fatalf("gave up waiting for %s", what)
 		}
 	}
 }
 
 // start runs a command until stop is called or the test ends.
-func (d *desk) start(cmd *exec.Cmd) (stop func() int) {
-	d.Helper()
-	d.must(cmd.Start())
+func (ws *workspace) start(cmd *exec.Cmd) (stop func() int) {
+	ws.Helper()
+	ws.must(cmd.Start())
 	stop = sync.OnceValue(func() int {
 		if cmd.Process.Signal(os.Interrupt) != nil {
 			_ = cmd.Process.Kill()
@@ -143,44 +157,44 @@ func (d *desk) start(cmd *exec.Cmd) (stop func() int) {
 		_ = cmd.Wait()
 		return cmd.ProcessState.ExitCode()
 	})
-	d.Cleanup(func() { stop() })
+	ws.Cleanup(func() { stop() })
 	return stop
 }
 
 // listen starts mcptape and returns the URL that it prints. Stopping it requires a clean exit.
-func (d *desk) listen(args ...string) (url string, stop func()) {
-	d.Helper()
-	messages, err := os.CreateTemp(d.dir, "stderr")
-	d.must(err)
+func (ws *workspace) listen(args ...string) (url string, stop func()) {
+	ws.Helper()
+	messages, err := os.CreateTemp(ws.dir, "stderr")
+	ws.must(err)
 	defer messages.Close()
-	cmd := d.command(append([]string{"mcptape"}, args...)...)
+	cmd := ws.command(append([]string{"mcptape"}, args...)...)
 	cmd.Stdout, cmd.Stderr = messages, messages
-	end := d.start(cmd)
-	printed := func() string { return d.read(filepath.Base(messages.Name())) }
-	d.eventually("a URL", func() bool {
+	end := ws.start(cmd)
+	printed := func() string { return ws.read(filepath.Base(messages.Name())) }
+	ws.eventually("a URL", func() bool {
 		url = strings.TrimSpace(regexp.MustCompile(`http://\S+\n`).FindString(printed()))
 		return url != ""
 	})
 	return url, func() {
-		d.Helper()
+		ws.Helper()
 		if code := end(); code != 0 {
-			d.Errorf("%q: exit %d\n%s", args, code, printed())
+			ws.Errorf("%q: exit %d\n%s", args, code, printed())
 		}
 	}
 }
 
-func freePort(d *desk) string {
+func freePort(ws *workspace) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	d.must(err)
+	ws.must(err)
 	defer listener.Close()
 	return listener.Addr().String()
 }
 
 // goServer starts the Go SDK's conformance server over HTTP. Stateless, it speaks the modern era.
-func (d *desk) goServer(stateless bool) (url string, stop func() int) {
-	address := freePort(d)
-	stop = d.start(d.command("everything-server", "-http", address, fmt.Sprintf("-stateless=%t", stateless)))
-	d.eventually("the server", func() bool {
+func (ws *workspace) goServer(stateless bool) (url string, stop func() int) {
+	address := freePort(ws)
+	stop = ws.start(ws.command("everything-server", "-http", address, fmt.Sprintf("-stateless=%t", stateless)))
+	ws.eventually("the server", func() bool {
 		conn, err := net.Dial("tcp", address)
 		return err == nil && conn.Close() == nil
 	})
@@ -188,32 +202,33 @@ func (d *desk) goServer(stateless bool) (url string, stop func() int) {
 }
 
 // A peer runs a client against a URL or a command, and returns all that it saw.
-type peer func(d *desk, target ...string) string
+type peer func(ws *workspace, target ...string) string
 
 // fourPairings records a client over each transport, and replays and checks each tape over each.
-func fourPairings(d *desk, client peer, modern bool) {
+func fourPairings(ws *workspace, client peer, modern bool) {
 	for _, recordedOver := range []string{"stdio", "http"} {
 		file := recordedOver + ".jsonl"
-		upstream, _ := d.goServer(modern)
+		upstream, _ := ws.goServer(modern)
 		var live string
 		if recordedOver == "stdio" {
-			live = client(d, "mcptape", "record", "-o", file, "--", "everything-server")
+			live = client(ws, "mcptape", "record", "-o", file, "--", "everything-server")
 		} else {
-			url, stop := d.listen("record", "-o", file, "--url", upstream, "--listen", ":0")
-			live = client(d, url)
+			url, stop := ws.listen("record", "-o", file, "--url", upstream, "--listen", ":0")
+			live = client(ws, url)
 			stop()
 		}
-		d.matches(live, "progress", "elicit", "sampl")
-		d.same(file+" over stdio", client(d, "mcptape", "replay", "--strict", file), live)
-		url, stop := d.listen("replay", "--strict", file, "--listen", ":0")
-		d.same(file+" over HTTP", client(d, url), live)
+		ws.matches(live, "progress", "elicit", "sampl")
+		ws.same(file+" over stdio", client(ws, "mcptape", "replay", "--strict", file), live)
+		url, stop := ws.listen("replay", "--strict", file, "--listen", ":0")
+		ws.same(file+" over HTTP", client(ws, url), live)
 		stop()
-		d.run(0, "mcptape", "check", file, "--", "everything-server")
-		upstream, _ = d.goServer(modern)
-		d.run(0, "mcptape", "check", file, "--url", upstream)
+		ws.run(0, "mcptape", "check", file, "--", "everything-server")
+		upstream, _ = ws.goServer(modern)
+		ws.run(0, "mcptape", "check", file, "--url", upstream)
 		if recordedOver == "http" {
-			upstream, _ = d.goServer(modern)
-			d.same("a stdio client of the remote server", client(d, "mcptape", "record", "-o", "bridged.jsonl", "--url", upstream), live)
+			upstream, _ = ws.goServer(modern)
+			bridged := client(ws, "mcptape", "record", "-o", "bridged.jsonl", "--url", upstream)
+			ws.same("a stdio client of the remote server", bridged, live)
 		}
 	}
 }

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"context"
 	"encoding/base64"
 	"fmt"
 	"io"
@@ -18,94 +17,27 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
 	"github.com/mcptape/mcptape/internal/testkit/bigtape"
 )
 
-// A page is a tab in Chromium. A script error fails the test.
-type page struct {
-	*desk
-	ctx context.Context
-}
-
-func newPage(d *desk) *page {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1440, 860), chromedp.WSURLReadTimeout(time.Minute),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
-	allocator, closeBrowser := chromedp.NewExecAllocator(context.Background(), options...)
-	ctx, closeTab := chromedp.NewContext(allocator)
-	d.Cleanup(func() { closeTab(); closeBrowser() })
-	d.must(chromedp.Listen(ctx, func(event any) {
-		if thrown, ok := event.(*runtime.EventExceptionThrown); ok {
-			d.Errorf("the page threw %v", thrown.ExceptionDetails)
-		}
-	}))
-	return &page{d, ctx}
-}
-
-func (p *page) do(actions ...chromedp.Action[chromedp.Void]) {
-	p.Helper()
-	p.must(chromedp.Do(p.ctx, actions...))
-}
-
-func (p *page) open(url string) {
-	p.Helper()
-	p.do(chromedp.Navigate("about:blank"), chromedp.Navigate(url))
-}
-
-func (p *page) eval(script string) string {
-	p.Helper()
-	result, err := chromedp.Run(p.ctx, chromedp.Evaluate[string](fmt.Sprintf("(async () => String(await (%s)))()", script), chromedp.EvalAwaitPromise))
-	p.must(err)
-	return result
-}
-
-// sees waits until the visible text of what selector finds matches pattern.
-func (p *page) sees(selector, pattern string) {
-	p.Helper()
-	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(20 * time.Millisecond) {
-		text := p.eval(fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).map(e => e.innerText.replace(/\s+/g, " ")).join("\n")`, selector))
-		if regexp.MustCompile(pattern).MatchString(text) {
-			return
-		}
-		if time.Now().After(deadline) {
-			p.Fatalf("%s never matched %s:\n%.3000s", selector, pattern, text)
-		}
-	}
-}
-
-// click presses the mouse on the first element with the given text.
-func (p *page) click(selector, text string) {
-	p.Helper()
-	p.sees(selector, regexp.QuoteMeta(text))
-	var x, y float64
-	_, err := fmt.Sscanf(p.eval(fmt.Sprintf(`(e => (e.scrollIntoView({block: "nearest"}), r => [r.x + r.width / 2, r.y + r.height / 2])(e.getBoundingClientRect()))(
-		[...document.querySelectorAll(%q)].find(e => e.innerText.replace(/\s+/g, " ").includes(%q)))`, selector, text)), "%g,%g", &x, &y)
-	p.must(err)
-	p.do(chromedp.MouseClickXY(x, y))
-}
-
-func (p *page) choose(id, value string) {
-	p.Helper()
-	p.eval(fmt.Sprintf(`(e => { e.value = %q; e.dispatchEvent(new Event("input")); e.dispatchEvent(new Event("change")) })(document.getElementById(%q))`, value, id))
-}
-
 // A liveClient keeps a recorder's stdin open, so that calls can be made one by one.
 type liveClient struct {
-	*desk
+	*workspace
 	stdin io.WriteCloser
 	cmd   *exec.Cmd
 	count int
 }
 
-func startLive(d *desk, args ...string) *liveClient {
-	c := &liveClient{desk: d, cmd: d.command(args...)}
+func startLive(ws *workspace, args ...string) *liveClient {
+	c := &liveClient{workspace: ws, cmd: ws.command(args...)}
 	var err error
 	c.stdin, err = c.cmd.StdinPipe()
-	d.must(err)
-	d.start(c.cmd)
-	c.send("initialize", `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"live","version":"1"}}`)
+	ws.must(err)
+	ws.start(c.cmd)
+	c.send("initialize", `{"protocolVersion":"2025-11-25","capabilities":{},`+
+		`"clientInfo":{"name":"live","version":"1"}}`)
 	return c
 }
 
@@ -116,14 +48,14 @@ func (c *liveClient) send(method, params string) {
 }
 
 func TestViewerLive(t *testing.T) {
-	d := newDesk(t)
-	d.write("docs/plan.json", `{"big":9007199254740993,"price":1.10}`)
-	url, stop := d.listen("view", "--port", "0")
-	p := newPage(d)
+	ws := newWorkspace(t)
+	ws.write("docs/plan.json", `{"big":9007199254740993,"price":1.10}`)
+	url, stop := ws.listen("view", "--port", "0")
+	p := newPage(ws)
 	p.open(url)
 	p.sees("#empty", "No calls yet.*mcptape wrap")
 
-	files := startLive(d, mcptape("record --name fs", officialServer("filesystem", "docs"))...)
+	files := startLive(ws, mcptape("record --name fs", officialServer("filesystem", "docs"))...)
 	p.sees("#rows .row", `(?s)initialize.* ok .*stderr.*running on stdio`)
 	files.send("tools/call", `{"name":"read_text_file","arguments":{"path":"plan.json"}}`)
 	files.send("tools/call", `{"name":"read_text_file","arguments":{"path":"missing"}}`)
@@ -141,8 +73,8 @@ func TestViewerLive(t *testing.T) {
 	p.choose("jq", `.params.arguments.path == "missing"`)
 	p.sees("#rows .row", `\A3 .*ENOENT[^\n]*\z`)
 	p.sees("#totals", "^calls 1 errors 1")
-	d.write("downloaded.jsonl", p.eval(`fetch(document.getElementById("download").href).then(r => r.text())`))
-	d.matches(d.run(0, "mcptape", "show", "downloaded.jsonl"), "initialize", `^2 calls, 1 error$`)
+	ws.write("downloaded.jsonl", p.eval(`fetch(document.getElementById("download").href).then(r => r.text())`))
+	ws.matches(ws.run(0, "mcptape", "show", "downloaded.jsonl"), "initialize", `^2 calls, 1 error$`)
 	p.choose("jq", `.name ==`)
 	p.sees("#problem", "bad expression")
 	p.choose("jq", "")
@@ -157,61 +89,63 @@ func TestViewerLive(t *testing.T) {
 
 	// A call in flight waits visibly, with its progress under it; a second run can be compared.
 	p.click("#tabs button", "Calls")
-	startLive(d, mcptape("record", officialServer("everything"))...).send("tools/call", `{"name":"trigger-long-running-operation","arguments":{"duration":600,"steps":600},"_meta":{"progressToken":1}}`)
+	everything := startLive(ws, mcptape("record", officialServer("everything"))...)
+	everything.send("tools/call", `{"name":"trigger-long-running-operation",`+
+		`"arguments":{"duration":600,"steps":600},"_meta":{"progressToken":1}}`)
 	p.sees("#rows .row", `long-running-operation.* waiting .*\n.*↳ notifications/progress`)
 
-	d.write("docs/plan.json", `{"big":9007199254740992,"price":1.10}`)
-	d.run(0, mcptape("record --name fs --script fs", officialServer("filesystem", "docs"))...)
+	ws.write("docs/plan.json", `{"big":9007199254740992,"price":1.10}`)
+	ws.run(0, mcptape("record --name fs --script fs", officialServer("filesystem", "docs"))...)
 	p.sees("#tapes", "fs.*everything.*fs")
 	p.click("#tabs button", "Compare")
 	p.sees("#verdict", "^1 difference$")
 	p.sees("#detail", `different result.*\.result\.content\[0\]\.text\.big - 9007199254740993 \+ 9007199254740992`)
 
 	for what, response := range map[string]*http.Response{
-		"no token":       post(d, url[:strings.LastIndex(url[:len(url)-1], "/")]+"/api/rows", ""),
-		"a foreign host": post(d, url, "", "Host", "evil.example"),
-		"another port":   post(d, url, "", "Origin", "http://127.0.0.1:1"),
+		"no token":       post(ws, url[:strings.LastIndex(url[:len(url)-1], "/")]+"/api/rows", ""),
+		"a foreign host": post(ws, url, "", "Host", "evil.example"),
+		"another port":   post(ws, url, "", "Origin", "http://127.0.0.1:1"),
 	} {
-		d.matches(what+" "+answer(d, response), "^"+what+" 403")
+		ws.matches(what+" "+answer(ws, response), "^"+what+" 403")
 	}
 	stop()
 	p.sees("#problem", "mcptape has stopped")
 }
 
 func TestRecordersShareOnePage(t *testing.T) {
-	d := newDesk(t)
-	_, port, _ := net.SplitHostPort(freePort(d))
+	ws := newWorkspace(t)
+	_, port, _ := net.SplitHostPort(freePort(ws))
 	ui := "record --ui --port " + port
-	first := startLive(d, mcptape(ui+" --name first", []string{"notes"})...)
-	var url string
-	d.eventually("the first recorder's page", func() bool {
+	first := startLive(ws, mcptape(ui+" --name first", []string{"notes"})...)
+	ws.eventually("the first recorder's page", func() bool {
 		conn, err := net.Dial("tcp", "127.0.0.1:"+port)
 		return err == nil && conn.Close() == nil
 	})
-	url = strings.TrimSpace(d.run(0, "mcptape", "view", "--port", port))
-	second := startLive(d, mcptape(ui+" --name unsaved --no-save", []string{"notes"})...)
-	p := newPage(d)
+	url := strings.TrimSpace(ws.run(0, "mcptape", "view", "--port", port))
+	second := startLive(ws, mcptape(ui+" --name unsaved --no-save", []string{"notes"})...)
+	p := newPage(ws)
 	p.open(url)
 	p.sees("#tapes", "unsaved.*first")
 
-	d.must(first.stdin.Close())
+	ws.must(first.stdin.Close())
 	p.sees("#tapes button.running", `\Aunsaved[^\n]*\z`)
 	second.send("tools/list", "{}")
 	p.sees("#rows .row", "unsaved tools/list")
-	d.must(second.cmd.Process.Kill())
-	if kept := d.run(0, "sh", "-c", "grep -rl tools/list .mcptape || true"); kept != "" {
+	ws.must(second.cmd.Process.Kill())
+	if kept := ws.run(0, "sh", "-c", "grep -rl tools/list .mcptape || true"); kept != "" {
 		t.Errorf("--no-save left %s", kept)
 	}
 }
 
 func TestBusyPortBreaksNoTraffic(t *testing.T) {
-	d := newDesk(t)
-	_, port, _ := net.SplitHostPort(upstream(d, http.NotFound).Listener.Addr().String())
-	d.matches(goClient("", 0, `add_note={"title":"a"}`)(d, mcptape("record --ui --port "+port, []string{"notes"})...), `"title":"a"`)
+	ws := newWorkspace(t)
+	_, port, _ := net.SplitHostPort(upstream(ws, http.NotFound).Listener.Addr().String())
+	client := goClient("", 0, `add_note={"title":"a"}`)
+	ws.matches(client(ws, mcptape("record --ui --port "+port, []string{"notes"})...), `"title":"a"`)
 }
 
 func TestMarkupIsInert(t *testing.T) {
-	d := newDesk(t)
+	ws := newWorkspace(t)
 	const markup = `</script><!--<img src=x onerror=window.ran=1><svg onload=window.ran=1>`
 	svg := base64.StdEncoding.EncodeToString([]byte(`<svg xmlns="http://www.w3.org/2000/svg" onload="parent.ran=1"/>`))
 	const png = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
@@ -220,24 +154,31 @@ func TestMarkupIsInert(t *testing.T) {
 {"from":"server","text":"@"}
 {"from":"client","msg":{"id":0,"method":"initialize","params":{"clientInfo":{"name":"@"}}}}
 {"from":"server","msg":{"id":0,"result":{"protocolVersion":"@","serverInfo":{"name":"@"}}}}
-{"from":"client","http":{"method":"@","headers":{"@":"@"}},"msg":{"id":"@","method":"tools/call","params":{"name":"@","arguments":{"@":"@"}}}}
+{"from":"client","http":{"method":"@","headers":{"@":"@"}},`+
+		`"msg":{"id":"@","method":"tools/call","params":{"name":"@","arguments":{"@":"@"}}}}
 {"from":"server","msg":{"method":"@","params":{"@":1}}}
-{"from":"server","msg":{"id":"@","result":{"isError":true,"content":[{"text":"@ first"},{"mimeType":"text/html","text":"@\n@"},{"mimeType":"image/svg+xml","data":"`+svg+`"},{"mimeType":"image/png","data":"`+png+`"}]}}}
+{"from":"server","msg":{"id":"@","result":{"isError":true,"content":[{"text":"@ first"},`+
+		`{"mimeType":"text/html","text":"@\n@"},{"mimeType":"image/svg+xml","data":"`+svg+`"},`+
+		`{"mimeType":"image/png","data":"`+png+`"}]}}}
 `, "@", markup)
-	d.write("a.jsonl", hostile)
-	d.write("b.jsonl", strings.Replace(hostile, " first", " second", 1))
-	d.run(0, "mcptape", "export", "--format", "html", "-o", "report.html", "a.jsonl", "b.jsonl")
-	served, _ := d.listen("view", "--port", "0", "a.jsonl", "b.jsonl")
-	p := newPage(d)
-	for _, url := range []string{served, "file://" + filepath.Join(d.dir, "report.html")} {
+	ws.write("a.jsonl", hostile)
+	ws.write("b.jsonl", strings.Replace(hostile, " first", " second", 1))
+	ws.run(0, "mcptape", "export", "--format", "html", "-o", "report.html", "a.jsonl", "b.jsonl")
+	served, _ := ws.listen("view", "--port", "0", "a.jsonl", "b.jsonl")
+	p := newPage(ws)
+	for _, url := range []string{served, "file://" + filepath.Join(ws.dir, "report.html")} {
 		p.open(url)
 		inert := func() {
 			t.Helper()
-			d.same("what ran or was built", p.eval(`[window.ran, document.querySelectorAll("svg, iframe, object, img:not([src^='data:image/png'])").length]`), ",0")
+			const ranOrBuilt = `[window.ran,
+				document.querySelectorAll("svg, iframe, object, img:not([src^='data:image/png'])").length]`
+			ws.same("what ran or was built", p.eval(ranOrBuilt), ",0")
 		}
 		p.click("#rows .failed", markup)
 		p.sees("#detail", "Answer.*"+regexp.QuoteMeta(markup))
-		d.same("the picture's width", p.eval(`document.querySelector("#detail img").decode().then(() => document.querySelector("#detail img").naturalWidth)`), "1")
+		const width = `document.querySelector("#detail img").decode()
+			.then(() => document.querySelector("#detail img").naturalWidth)`
+		ws.same("the picture's width", p.eval(width), "1")
 		inert()
 		p.choose("tool", markup)
 		p.sees("#totals", "^calls 2 errors 2")
@@ -255,18 +196,19 @@ func TestMarkupIsInert(t *testing.T) {
 
 // BenchmarkViewer reports how soon a 100,000-call tape can be used, and how long frames take while it scrolls.
 func BenchmarkViewer(b *testing.B) {
-	d := newDesk(b)
+	ws := newWorkspace(b)
 	source, err := bigtape.Source()
-	d.must(err)
-	d.must(bigtape.Write(filepath.Join(d.dir, "big.jsonl"), source, 100_000))
-	d.write("huge.jsonl", `{"from":"client","msg":{"id":1,"method":"huge"}}`+"\n"+`{"from":"server","msg":{"id":1,"result":{"text":"`+strings.Repeat("x", 20e6)+`"}}}`+"\n")
-	d.run(0, "sh", "-c", "cat huge.jsonl >> big.jsonl")
-	p := newPage(d)
+	ws.must(err)
+	ws.must(bigtape.Write(filepath.Join(ws.dir, "big.jsonl"), source, 100_000))
+	ws.write("huge.jsonl", `{"from":"client","msg":{"id":1,"method":"huge"}}`+"\n"+
+		`{"from":"server","msg":{"id":1,"result":{"text":"`+strings.Repeat("x", 20e6)+`"}}}`+"\n")
+	ws.run(0, "sh", "-c", "cat huge.jsonl >> big.jsonl")
+	p := newPage(ws)
 	p.open("about:blank")
 	var firstRows, allRows []float64
 	for b.Loop() {
 		began := time.Now()
-		url, stop := d.listen("view", "--port", "0", "big.jsonl")
+		url, stop := ws.listen("view", "--port", "0", "big.jsonl")
 		p.do(chromedp.Navigate(url))
 		p.sees("#rows .row", "read_file")
 		firstRows = append(firstRows, time.Since(began).Seconds()*1000)
@@ -280,17 +222,19 @@ func BenchmarkViewer(b *testing.B) {
 				rows.scrollTop += 260;
 				const now = await new Promise(requestAnimationFrame);
 				blank += rows.firstChild.children.length < 20;
-				frames.push(now - last), last = now;
+				frames.push(now - last);
+				last = now;
 			}
 			return [frames.sort((a, b) => a - b)[228], blank];
 		})()`), "%g,%g", &frame, &blank)
-		d.must(err)
+		ws.must(err)
 		b.ReportMetric(frame, "p95-frame-ms")
 		b.ReportMetric(blank, "blank-frames")
 		p.eval(`performance.clearResourceTimings()`)
 		p.eval(`document.dispatchEvent(new KeyboardEvent("keydown", {key: "End"}))`)
 		p.sees("#detail button", "Load 20.0 MB")
-		fetched, _ := strconv.ParseFloat(p.eval(`performance.getEntriesByType("resource").reduce((sum, r) => sum + r.decodedBodySize, 0)`), 64)
+		const bytesFetched = `performance.getEntriesByType("resource").reduce((sum, r) => sum + r.decodedBodySize, 0)`
+		fetched, _ := strconv.ParseFloat(p.eval(bytesFetched), 64)
 		b.ReportMetric(fetched/1000, "kB-before-load")
 		p.click("#detail button", "Load 20.0 MB")
 		p.sees("#detail", "xxxxxxxx")
