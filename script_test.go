@@ -44,7 +44,12 @@ func runScripts(t *testing.T, dir string) {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "calls": writeCalls, "await": await, "listening": listening},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits":     exits,
+			"calls":     writeCalls,
+			"await":     await,
+			"listening": listening,
+		},
 	})
 }
 
@@ -66,7 +71,8 @@ func writeCalls(ts *testscript.TestScript, _ bool, args []string) {
 	var script strings.Builder
 	for _, call := range args[1:] {
 		name, arguments, _ := strings.Cut(call, "=")
-		fmt.Fprintf(&script, `{"method":"tools/call","params":{"name":%q,"arguments":%s}}`+"\n", name, cmp.Or(arguments, "{}"))
+		arguments = cmp.Or(arguments, "{}")
+		fmt.Fprintf(&script, `{"method":"tools/call","params":{"name":%q,"arguments":%s}}`+"\n", name, arguments)
 	}
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(script.String()), 0o600))
 }

@@ -3,11 +3,7 @@
 package main
 
 import (
-	"archive/tar"
-	"archive/zip"
 	"bytes"
-	"cmp"
-	"compress/gzip"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/json"
@@ -23,11 +19,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 )
 
 //go:embed launcher.cjs
 var launcher []byte
+
+const allPlatforms = "linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64"
+
+var versionPattern = regexp.MustCompile(`^\d+\.\d+\.\d+(-[\w.]+)?$`)
 
 type file struct {
 	name    string
@@ -37,7 +36,7 @@ type file struct {
 
 type release struct {
 	version, dir string
-	common       []file
+	common       []file // in every archive and package
 	checksums    bytes.Buffer
 }
 
@@ -45,10 +44,11 @@ func main() {
 	r := &release{}
 	flag.StringVar(&r.version, "version", "", "the version, such as 1.2.3")
 	flag.StringVar(&r.dir, "o", "dist", "the folder to write to")
-	platforms := flag.String("platforms", "linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64", "what to build for")
+	platforms := flag.String("platforms", allPlatforms, "what to build for")
 	flag.Parse()
 	log.SetFlags(0)
-	if r.version = strings.TrimPrefix(r.version, "v"); !regexp.MustCompile(`^\d+\.\d+\.\d+(-[\w.]+)?$`).MatchString(r.version) {
+	r.version = strings.TrimPrefix(r.version, "v")
+	if !versionPattern.MatchString(r.version) {
 		log.Fatalf("-version %q is not a version such as 1.2.3", r.version)
 	}
 	if err := r.build(strings.Fields(*platforms)); err != nil {
@@ -67,49 +67,92 @@ func (r *release) build(platforms []string) error {
 	r.common = []file{{"THIRD_PARTY_NOTICES", 0o644, notices}}
 	for _, name := range []string{"LICENSE", "README.md"} {
 		content, err := os.ReadFile(name)
-		if r.common = append(r.common, file{name, 0o644, content}); err != nil {
+		if err != nil {
 			return err
 		}
+		r.common = append(r.common, file{name, 0o644, content})
 	}
-	optional := map[string]string{}
+	platformPackages := map[string]string{}
 	for _, platform := range platforms {
 		name, err := r.buildPlatform(platform)
-		if optional[name] = r.version; err != nil {
+		if err != nil {
 			return fmt.Errorf("%s: %w", platform, err)
 		}
+		platformPackages[name] = r.version
 	}
 	installer, err := os.ReadFile("install.sh")
-	return errors.Join(err,
-		r.npmPackage("mcptape", map[string]any{"bin": map[string]string{"mcptape": "launcher.cjs"}, "optionalDependencies": optional}, file{"launcher.cjs", 0o755, launcher}),
-		r.write("install.sh", installer), r.write("VERSION", []byte(r.version+"\n")), r.write("checksums.txt", r.checksums.Bytes()))
+	if err != nil {
+		return err
+	}
+	manifest := map[string]any{
+		"bin":                  map[string]string{"mcptape": "launcher.cjs"},
+		"optionalDependencies": platformPackages,
+	}
+	return errors.Join(
+		r.npmPackage("mcptape", manifest, file{"launcher.cjs", 0o755, launcher}),
+		r.write("install.sh", installer),
+		r.write("VERSION", []byte(r.version+"\n")),
+		r.write("checksums.txt", r.checksums.Bytes()), // last, since each write adds to it
+	)
 }
 
+// buildPlatform writes the archive and the npm package for a platform such as linux/amd64.
 func (r *release) buildPlatform(platform string) (npmName string, err error) {
 	system, arch, _ := strings.Cut(platform, "/")
-	binary, pack, suffix, npmSystem := file{name: "mcptape", mode: 0o755}, tarGz, ".tar.gz", system
-	if system == "windows" {
-		binary.name, pack, suffix, npmSystem = "mcptape.exe", zipped, ".zip", "win32"
-	}
-	built := filepath.Join(r.dir, binary.name)
-	build := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags", "-s -w -X main.version="+r.version, "-o", built, ".")
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch), os.Stderr
-	if err := build.Run(); err != nil {
+	binary, err := r.compile(system, arch)
+	if err != nil {
 		return "", err
 	}
-	if binary.content, err = os.ReadFile(built); err != nil {
+	if err := r.archive(system, arch, binary); err != nil {
 		return "", err
 	}
+	// npm has its own names for these.
+	npmSystem := strings.Replace(system, "windows", "win32", 1)
 	cpu := strings.Replace(arch, "amd64", "x64", 1)
 	npmName = fmt.Sprintf("mcptape-%s-%s", npmSystem, cpu)
-	return npmName, errors.Join(os.Remove(built),
-		r.write(fmt.Sprintf("mcptape_%s_%s_%s%s", r.version, system, arch, suffix), pack("", append([]file{binary}, r.common...))),
-		r.npmPackage(npmName, map[string]any{"os": []string{npmSystem}, "cpu": []string{cpu}, "preferUnplugged": true}, binary))
+	manifest := map[string]any{"os": []string{npmSystem}, "cpu": []string{cpu}, "preferUnplugged": true}
+	return npmName, r.npmPackage(npmName, manifest, binary)
+}
+
+func (r *release) compile(system, arch string) (file, error) {
+	name := "mcptape"
+	if system == "windows" {
+		name += ".exe"
+	}
+	path := filepath.Join(r.dir, name)
+	ldflags := "-s -w -X main.version=" + r.version
+	build := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags", ldflags, "-o", path, ".")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch)
+	build.Stderr = os.Stderr
+	if err := build.Run(); err != nil {
+		return file{}, err
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return file{}, err
+	}
+	return file{name, 0o755, content}, os.Remove(path)
+}
+
+func (r *release) archive(system, arch string, binary file) error {
+	name := fmt.Sprintf("mcptape_%s_%s_%s", r.version, system, arch)
+	files := append([]file{binary}, r.common...)
+	if system == "windows" {
+		return r.write(name+".zip", zipped(files))
+	}
+	return r.write(name+".tar.gz", tarGz("", files))
 }
 
 func (r *release) npmPackage(name string, manifest map[string]any, content file) error {
-	maps.Copy(manifest, map[string]any{"name": name, "version": r.version, "license": "MIT", "description": "A flight recorder and test kit for MCP servers."})
+	maps.Copy(manifest, map[string]any{
+		"name":        name,
+		"version":     r.version,
+		"license":     "MIT",
+		"description": "A flight recorder and test kit for MCP servers.",
+	})
 	encoded, _ := json.MarshalIndent(manifest, "", "  ")
-	return r.write(fmt.Sprintf("npm/%s-%s.tgz", name, r.version), tarGz("package/", append([]file{{"package.json", 0o644, encoded}, content}, r.common...)))
+	files := append([]file{{"package.json", 0o644, encoded}, content}, r.common...)
+	return r.write(fmt.Sprintf("npm/%s-%s.tgz", name, r.version), tarGz("package/", files))
 }
 
 func (r *release) write(name string, content []byte) error {
@@ -118,43 +161,25 @@ func (r *release) write(name string, content []byte) error {
 	return os.WriteFile(filepath.Join(r.dir, name), content, 0o644)
 }
 
-// thirdPartyNotices gathers the licences of Go and of the modules in the binary, which ask to go with it.
+// thirdPartyNotices gathers the licences of Go and of the modules in the binary, which must be shipped with it.
 func thirdPartyNotices() ([]byte, error) {
-	listed, err := exec.Command("go", "list", "-deps", "-f", "{{if .Standard}}Go\t{{.Root}}{{else if not .Module.Main}}{{.Module.Path}}\t{{.Module.Dir}}{{end}}", ".").Output()
+	const nameAndDir = "{{if .Standard}}Go\t{{.Root}}" +
+		"{{else if not .Module.Main}}{{.Module.Path}}\t{{.Module.Dir}}{{end}}"
+	listed, err := exec.Command("go", "list", "-deps", "-f", nameAndDir, ".").Output()
+	if err != nil {
+		return nil, err
+	}
 	var notices []byte
 	for _, line := range slices.Compact(slices.Sorted(strings.Lines(string(listed)))) {
 		module, dir, _ := strings.Cut(strings.TrimSpace(line), "\t")
 		paths, _ := filepath.Glob(filepath.Join(dir, "L[Ii][Cc][Ee][Nn][SsCc][Ee]*"))
 		for _, path := range paths {
-			text, readErr := os.ReadFile(path)
-			notices, err = fmt.Appendf(notices, "== %s\n\n%s\n", module, text), cmp.Or(err, readErr)
+			text, err := os.ReadFile(path)
+			if err != nil {
+				return nil, err
+			}
+			notices = fmt.Appendf(notices, "== %s\n\n%s\n", module, text)
 		}
 	}
-	return notices, err
-}
-
-var fileTime = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
-
-// tarGz and zipped write to memory, which cannot fail.
-func tarGz(prefix string, files []file) []byte {
-	var out bytes.Buffer
-	packer := gzip.NewWriter(&out)
-	archive := tar.NewWriter(packer)
-	for _, f := range files {
-		_ = archive.WriteHeader(&tar.Header{Name: prefix + f.name, Mode: int64(f.mode), Size: int64(len(f.content)), ModTime: fileTime})
-		_, _ = archive.Write(f.content)
-	}
-	_, _ = archive.Close(), packer.Close()
-	return out.Bytes()
-}
-
-func zipped(prefix string, files []file) []byte {
-	var out bytes.Buffer
-	archive := zip.NewWriter(&out)
-	for _, f := range files {
-		w, _ := archive.CreateHeader(&zip.FileHeader{Name: prefix + f.name, Method: zip.Deflate, Modified: fileTime})
-		_, _ = w.Write(f.content)
-	}
-	_ = archive.Close()
-	return out.Bytes()
+	return notices, nil
 }

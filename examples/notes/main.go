@@ -54,7 +54,9 @@ func (b *notebook) add(_ context.Context, _ *mcp.CallToolRequest, in addInput) (
 	return nil, added, nil
 }
 
-func (b *notebook) search(_ context.Context, _ *mcp.CallToolRequest, in searchInput) (*mcp.CallToolResult, searchOutput, error) {
+func (b *notebook) search(
+	_ context.Context, _ *mcp.CallToolRequest, in searchInput,
+) (*mcp.CallToolResult, searchOutput, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	found := searchOutput{Notes: []note{}}
@@ -66,7 +68,9 @@ func (b *notebook) search(_ context.Context, _ *mcp.CallToolRequest, in searchIn
 	return nil, found, nil
 }
 
-func (b *notebook) delete(_ context.Context, _ *mcp.CallToolRequest, in deleteInput) (*mcp.CallToolResult, note, error) {
+func (b *notebook) delete(
+	_ context.Context, _ *mcp.CallToolRequest, in deleteInput,
+) (*mcp.CallToolResult, note, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	i := slices.IndexFunc(b.notes, func(n note) bool { return n.ID == in.ID })

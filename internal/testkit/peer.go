@@ -58,13 +58,15 @@ func (p *peer) receive(m mcp.Message) {
 		p.replies <- m.Result
 	case m.Kind != mcp.Request:
 	case m.Method == mcp.Initialize:
-		p.send(mcp.NewResult(m.ID, fmt.Appendf(nil, `{"protocolVersion":%s,"capabilities":{"tools":{}},"serverInfo":{"name":"peer","version":"1"}}`, rawjson.Get(m.Params, "protocolVersion"))))
+		const result = `{"protocolVersion":%s,"capabilities":{"tools":{}},"serverInfo":{"name":"peer","version":"1"}}`
+		p.send(mcp.NewResult(m.ID, fmt.Appendf(nil, result, rawjson.Get(m.Params, "protocolVersion"))))
 	case m.Method == mcp.Ping:
 		p.send(mcp.NewResult(m.ID, []byte("{}")))
 	case m.Method == mcp.ListTools:
 		list, err := os.ReadFile(os.Getenv("TOOLS"))
 		if err != nil {
-			list = []byte(`{"tools":[{"name":"echo","inputSchema":{"type":"object"}},{"name":"sum","inputSchema":{"type":"object"}}]}`)
+			list = []byte(`{"tools":[{"name":"echo","inputSchema":{"type":"object"}},` +
+				`{"name":"sum","inputSchema":{"type":"object"}}]}`)
 		}
 		p.send(mcp.NewResult(m.ID, rawjson.Compact(list)))
 	case m.Method == mcp.CallTool && slices.Contains([]string{"sleep", "hang", "deploy"}, m.Name):
@@ -98,7 +100,10 @@ func (p *peer) call(m mcp.Message) {
 
 func (p *peer) result(m mcp.Message, arguments []byte) []byte {
 	word := func(key string) string { return rawjson.GetString(arguments, key) }
-	number := func(key string) int { n, _ := rawjson.Int(rawjson.Get(arguments, key)); return n }
+	number := func(key string) int {
+		n, _ := rawjson.Int(rawjson.Get(arguments, key))
+		return n
+	}
 	switch m.Name {
 	case "echo":
 		return structured(arguments)
@@ -128,11 +133,18 @@ func (p *peer) result(m mcp.Message, arguments []byte) []byte {
 		}
 		return text("welcome; your password %s is weak%s", word("password"), os.Getenv("SUFFIX"))
 	case "deploy":
-		p.send(mcp.NewRequest(nil, mcp.Progress, fmt.Appendf(nil, `{"progressToken":%s,"progress":1}`, cmp.Or(string(mcp.Meta(m.Params, "progressToken")), "0"))))
-		p.send(mcp.NewRequest([]byte("0"), mcp.Elicit, fmt.Appendf(nil, `{"message":"Deploy%s?","requestedSchema":{"type":"object","properties":{}}}`, os.Getenv("SUFFIX"))))
-		return text("deploy: %s", rawjson.GetString(<-p.replies, "action"))
+		return p.deploy(m)
 	}
 	return p.statefulResult(m.Name, word)
+}
+
+// deploy reports progress, asks the user, and answers with the user's action.
+func (p *peer) deploy(m mcp.Message) []byte {
+	token := cmp.Or(string(mcp.Meta(m.Params, "progressToken")), "0")
+	p.send(mcp.NewRequest(nil, mcp.Progress, fmt.Appendf(nil, `{"progressToken":%s,"progress":1}`, token)))
+	const question = `{"message":"Deploy%s?","requestedSchema":{"type":"object","properties":{}}}`
+	p.send(mcp.NewRequest([]byte("0"), mcp.Elicit, fmt.Appendf(nil, question, os.Getenv("SUFFIX"))))
+	return text("deploy: %s", rawjson.GetString(<-p.replies, "action"))
 }
 
 func (p *peer) statefulResult(tool string, word func(string) string) []byte {
@@ -150,8 +162,11 @@ func (p *peer) statefulResult(tool string, word func(string) string) []byte {
 		id := newUUID()
 		p.state.Store(id, word("title"))
 		return structured(rawjson.Encode(object{
-			"id": id, "created": time.Now().Format(time.RFC3339), "epoch": int(time.Now().Unix()),
-			"cents": json.Number(cmp.Or(os.Getenv("CENTS"), "1500000000")), "due": cmp.Or(os.Getenv("DUE"), "2027-03-01"),
+			"id":      id,
+			"created": time.Now().Format(time.RFC3339),
+			"epoch":   int(time.Now().Unix()),
+			"cents":   json.Number(cmp.Or(os.Getenv("CENTS"), "1500000000")),
+			"due":     dueDate(),
 		}))
 	case "get_ticket":
 		title, found := p.state.Load(word("id"))
@@ -165,7 +180,7 @@ func (p *peer) statefulResult(tool string, word func(string) string) []byte {
 	case "open_order":
 		id := "ord-" + newUUID()[:8]
 		p.state.Store(id, "order")
-		return text("Opened order %s on %s, to ship by %s", id, time.Now().UTC().Format(time.DateOnly), cmp.Or(os.Getenv("DUE"), "2027-03-01"))
+		return text("Opened order %s on %s, to ship by %s", id, time.Now().UTC().Format(time.DateOnly), dueDate())
 	case "shuffle":
 		letters := strings.Split("abcdefghijklmnop", "")
 		rand.Shuffle(len(letters), func(i, j int) { letters[i], letters[j] = letters[j], letters[i] })
@@ -178,6 +193,9 @@ func (p *peer) statefulResult(tool string, word func(string) string) []byte {
 	return nil
 }
 
+func dueDate() string { return cmp.Or(os.Getenv("DUE"), "2027-03-01") }
+
 func newUUID() string {
-	return fmt.Sprintf("%08x-%04x-4%03x-a%03x-%012x", rand.Uint32(), rand.Uint32N(1<<16), rand.Uint32N(1<<12), rand.Uint32N(1<<12), rand.Uint64N(1<<48))
+	return fmt.Sprintf("%08x-%04x-4%03x-a%03x-%012x",
+		rand.Uint32(), rand.Uint32N(1<<16), rand.Uint32N(1<<12), rand.Uint32N(1<<12), rand.Uint64N(1<<48))
 }

@@ -9,14 +9,10 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
-
-	"github.com/mcptape/mcptape/internal/testkit/bigtape"
-	"github.com/mcptape/mcptape/redact"
 )
 
 // A job is one thing to measure. Its run returns the time that counts.
@@ -51,88 +47,65 @@ func main() {
 	flag.Parse()
 	dir := must(os.MkdirTemp("", "mcptape-bench"))
 	defer func() { _ = os.RemoveAll(dir) }()
-	jobs := prepare(dir, *calls)
+	jobs := choose(prepare(dir, *calls), regexp.MustCompile(*only))
+	measure(jobs, *rounds, dir)
+	report(jobs)
+}
+
+// choose returns the jobs whose names match, and their baselines.
+func choose(jobs []*job, pattern *regexp.Regexp) []*job {
 	chosen := map[*job]bool{}
 	for _, j := range jobs {
-		if regexp.MustCompile(*only).MatchString(j.name) {
-			chosen[j], chosen[j.baseline] = true, true
+		if pattern.MatchString(j.name) {
+			chosen[j] = true
+			chosen[j.baseline] = true
 		}
 	}
-	jobs = slices.DeleteFunc(jobs, func(j *job) bool { return !chosen[j] })
-	// The first round warms the caches and watches memory, which would disturb the timing.
-	for round := range *rounds + 1 {
+	return slices.DeleteFunc(jobs, func(j *job) bool { return !chosen[j] })
+}
+
+func measure(jobs []*job, rounds int, dir string) {
+	for round := range rounds + 1 {
+		// The first round warms the caches and watches memory, which would disturb the timing.
+		warmUp := round == 0
 		for _, j := range jobs {
 			for range 1 + j.extraRuns {
-				p := start(j.command, round == 0)
-				if elapsed := j.run(p); round > 0 {
-					j.times = append(j.times, elapsed)
-				} else {
+				p := start(j.command, warmUp)
+				elapsed := j.run(p)
+				if warmUp {
 					j.peakMB = p.peakMB()
+				} else {
+					j.times = append(j.times, elapsed)
 				}
 			}
 			_ = os.RemoveAll(filepath.Join(dir, "tapes"))
 		}
 	}
-	report(jobs)
-}
-
-func prepare(dir string, calls int) []*job {
-	source, self := must(bigtape.Source()), must(os.Executable())
-	big := filepath.Join(dir, "big.jsonl")
-	must(0, bigtape.Write(big, source, calls))
-	longer := filepath.Join(dir, "longer.jsonl")
-	must(0, bigtape.Write(longer, source, calls+1))
-	fmt.Printf("%d calls, %d MB, %d cores, %s\n\n", calls, must(os.Stat(big)).Size()/1e6, runtime.NumCPU(), runtime.Version())
-	mcptape := func(args ...string) []string {
-		return append([]string{filepath.Join(filepath.Dir(self), "mcptape")}, args...)
-	}
-	var jobs []*job
-	proxied := func(name, target string, source []byte, size, answers int, run func(*process) time.Duration) {
-		var results []byte
-		for n := range answers {
-			results = append(append(results, bigtape.Result(source, n, size)...), '\n')
-		}
-		file := filepath.Join(dir, name)
-		must(0, os.WriteFile(file, results, 0o600))
-		relay := &job{name: "relay, " + name, command: []string{filepath.Join(filepath.Dir(self), "relay"), self, "serve", file}, run: run}
-		jobs = append(jobs, relay, &job{name: "record, " + name, command: mcptape("record", "--dir", filepath.Join(dir, "tapes"), "--", self, "serve", file), run: run, baseline: relay, target: target})
-	}
-	// The source has a few example credentials, and a megabyte of it always holds one.
-	clean := []byte(redact.New(redact.Options{}).Text(nil, string(source)))
-	proxied("1 KB answers", "1.15 ×, 15 MB", source, 1000, 1000, roundTrips(max(1, calls/20)))
-	proxied("1 MB answers", "3 ×, 30 MB", clean, 1_000_000, 2, roundTrips(max(1, calls/1000)))
-	proxied("1 MB answers with secrets", "3 ×, 30 MB", source, 1_000_000, 2, roundTrips(max(1, calls/1000)))
-	proxied("start-up", "+3 ms", source, 10, 1, firstAnswer)
-	for _, j := range jobs[len(jobs)-2:] {
-		j.extraRuns = 20 // one start is too short to time
-	}
-	jq := &job{name: "jq empty", command: []string{"jq", "empty", big}, run: toTheEnd}
-	return append(jobs, jq,
-		&job{name: "stats", command: mcptape("stats", big), run: toTheEnd, baseline: jq, target: "0.125 ×, 40 MB"},
-		&job{name: "filter", command: mcptape("filter", `.name == "x"`, big), run: toTheEnd, baseline: jq, target: "0.25 ×, 40 MB"},
-		&job{name: "redact", command: mcptape("redact", big), run: toTheEnd, baseline: jq, target: "0.33 ×, 40 MB"},
-		&job{name: "export", command: mcptape("export", big), run: toTheEnd, baseline: jq},
-		&job{name: "diff, identical", command: mcptape("diff", big, big), run: toTheEnd, baseline: jq, target: "1 ×, 100 MB"},
-		&job{name: "diff, one difference", command: mcptape("diff", big, longer), run: toTheEnd, baseline: jq, target: "1 ×, 100 MB"},
-		&job{name: "replay, first answer", command: mcptape("replay", "--strict", big), run: firstAnswer, baseline: jq, target: "0.25 ×, 80 MB"})
 }
 
 func median(times []time.Duration) time.Duration {
 	return slices.Sorted(slices.Values(times))[len(times)/2]
 }
 
+// againstBaseline returns a ratio, or a difference if the target is one.
+func (j *job) againstBaseline() string {
+	if j.baseline == nil {
+		return ""
+	}
+	own := median(j.times)
+	base := median(j.baseline.times)
+	if strings.HasPrefix(j.target, "+") {
+		return fmt.Sprintf("%+.1f ms", (own-base).Seconds()*1000)
+	}
+	return fmt.Sprintf("%.3f ×", own.Seconds()/base.Seconds())
+}
+
 func report(jobs []*job) {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(table, "job\tmedian\tagainst its baseline\tpeak\ttarget")
 	for _, j := range jobs {
-		own, against := median(j.times), ""
-		if j.baseline != nil {
-			base := median(j.baseline.times)
-			if against = fmt.Sprintf("%.3f ×", own.Seconds()/base.Seconds()); strings.HasPrefix(j.target, "+") {
-				against = fmt.Sprintf("%+.1f ms", (own-base).Seconds()*1000)
-			}
-		}
-		_, _ = fmt.Fprintf(table, "%s\t%.4g ms\t%s\t%.0f MB\t%s\n", j.name, own.Seconds()*1000, against, j.peakMB, j.target)
+		own := median(j.times).Seconds() * 1000
+		_, _ = fmt.Fprintf(table, "%s\t%.4g ms\t%s\t%.0f MB\t%s\n", j.name, own, j.againstBaseline(), j.peakMB, j.target)
 	}
 	must(0, table.Flush())
 }

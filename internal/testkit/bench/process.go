@@ -32,7 +32,8 @@ func start(command []string, watched bool) *process {
 }
 
 func (p *process) launch() {
-	if must(0, p.Start()); p.watched {
+	must(0, p.Start())
+	if p.watched {
 		go func() {
 			for p.notePeak() {
 				time.Sleep(time.Millisecond)
@@ -55,13 +56,15 @@ func (p *process) notePeak() bool {
 func (p *process) peakMB() float64 { return float64(p.peakKB.Load()) * 1024 / 1e6 }
 
 func (p *process) connect() {
-	p.in, p.out = must(p.StdinPipe()), bufio.NewReaderSize(must(p.StdoutPipe()), 2<<20)
+	p.in = must(p.StdinPipe())
+	p.out = bufio.NewReaderSize(must(p.StdoutPipe()), 2<<20)
 	p.launch()
 }
 
 func (p *process) call(request []byte) {
 	must(p.in.Write(request))
-	if answer := must(p.out.ReadSlice('\n')); !bytes.Contains(answer[:min(len(answer), 60)], []byte(`"result"`)) {
+	answer := must(p.out.ReadSlice('\n'))
+	if !bytes.Contains(answer[:min(len(answer), 60)], []byte(`"result"`)) {
 		log.Fatalf("not a result: %.200s", answer)
 	}
 }
@@ -75,7 +78,7 @@ func (p *process) hangUp() {
 func toTheEnd(p *process) time.Duration {
 	began := time.Now()
 	p.launch()
-	if err := p.Wait(); p.ProcessState.ExitCode() != 1 { // a finding is a job done
+	if err := p.Wait(); p.ProcessState.ExitCode() != 1 { // exit 1 is a finding, not a failure
 		must(0, err)
 	}
 	return time.Since(began)
@@ -96,7 +99,8 @@ func roundTrips(calls int) func(*process) time.Duration {
 		p.connect()
 		times := make([]time.Duration, calls)
 		for n := range times {
-			request, began := append(bigtape.Request(n), '\n'), time.Now()
+			request := append(bigtape.Request(n), '\n')
+			began := time.Now()
 			p.call(request)
 			times[n] = time.Since(began)
 		}
@@ -108,9 +112,11 @@ func roundTrips(calls int) func(*process) time.Duration {
 func serve(path string) {
 	results := bytes.Split(bytes.TrimSpace(must(os.ReadFile(path))), []byte("\n"))
 	var answer []byte
-	for n, in := 0, bufio.NewScanner(os.Stdin); in.Scan(); n++ {
+	in := bufio.NewScanner(os.Stdin)
+	for n := 0; in.Scan(); n++ {
 		answer = fmt.Appendf(answer[:0], `{"jsonrpc":"2.0","id":%d,"result":`, n)
-		answer = append(append(answer, results[n%len(results)]...), "}\n"...)
+		answer = append(answer, results[n%len(results)]...)
+		answer = append(answer, "}\n"...)
 		must(os.Stdout.Write(answer))
 	}
 }

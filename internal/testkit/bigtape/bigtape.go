@@ -18,7 +18,8 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-// Source returns over a megabyte of Go's own networking code, which is full of words such as token, key and password.
+// Source returns over a megabyte of Go's own networking code,
+// which is full of words such as token, key and password.
 func Source() ([]byte, error) {
 	root, err := exec.Command("go", "env", "GOROOT").Output()
 	if err != nil {
@@ -33,23 +34,30 @@ func Source() ([]byte, error) {
 			continue
 		}
 		content, err := os.ReadFile(path)
-		if text = append(text, content...); err != nil {
+		if err != nil {
 			return nil, err
 		}
+		text = append(text, content...)
 	}
 	return bytes.ToValidUTF8(text, nil), nil
 }
 
+// tools are called in turn, so that some are more common than others.
+var tools = []string{
+	"read_file", "read_file", "search", "list_directory", "read_file", "grep", "search", "read_file", "stat", "x",
+}
+
 // Request returns the nth call.
 func Request(n int) []byte {
-	tool := []string{"read_file", "read_file", "search", "list_directory", "read_file", "grep", "search", "read_file", "stat", "x"}[n%10]
-	return mcp.NewRequest([]byte(strconv.Itoa(n)), mcp.CallTool, fmt.Appendf(nil, `{"name":%q,"arguments":{"path":"src/file%d.go"}}`, tool, n))
+	params := fmt.Appendf(nil, `{"name":%q,"arguments":{"path":"src/file%d.go"}}`, tools[n%len(tools)], n)
+	return mcp.NewRequest([]byte(strconv.Itoa(n)), mcp.CallTool, params)
 }
 
 // Result returns the nth result, with about size bytes of source.
 func Result(source []byte, n, size int) []byte {
 	start := n * 1009 % (len(source) - size)
-	return fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}]}`, rawjson.AppendQuote(nil, bytes.ToValidUTF8(source[start:start+size], nil)))
+	text := bytes.ToValidUTF8(source[start:start+size], nil)
+	return fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}]}`, rawjson.AppendQuote(nil, text))
 }
 
 // Write writes a tape of calls whose answers take about 1 KB.
@@ -64,13 +72,16 @@ func Write(path string, source []byte, calls int) error {
 	writer := tape.NewWriter(out)
 	_ = writer.Write(&tape.Line{Time: at, Session: session, Header: session.Header}) // Flush reports errors
 	var pairer tape.Pairer
+	write := func(from tape.Side, msg []byte, delay time.Duration) {
+		at = at.Add(delay)
+		line := tape.NewLine(session, at, from, msg)
+		pairer.Add(line)
+		_ = writer.Write(line)
+	}
 	for n := range calls {
-		for i, msg := range [][]byte{Request(n), mcp.NewResult([]byte(strconv.Itoa(n)), Result(source, n, 900))} {
-			at = at.Add(time.Duration(200+n*n%9973) * time.Microsecond)
-			line := tape.NewLine(session, at, []tape.Side{tape.Client, tape.Server}[i], msg)
-			pairer.Add(line)
-			_ = writer.Write(line)
-		}
+		delay := time.Duration(200+n*n%9973) * time.Microsecond
+		write(tape.Client, Request(n), delay)
+		write(tape.Server, mcp.NewResult([]byte(strconv.Itoa(n)), Result(source, n, 900)), delay)
 	}
 	return errors.Join(out.Flush(), file.Close())
 }

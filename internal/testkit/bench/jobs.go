@@ -1,0 +1,82 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/mcptape/mcptape/internal/testkit/bigtape"
+	"github.com/mcptape/mcptape/redact"
+)
+
+// prepare writes the jobs' input to dir, and returns the jobs.
+func prepare(dir string, calls int) []*job {
+	source := must(bigtape.Source())
+	big := filepath.Join(dir, "big.jsonl")
+	must(0, bigtape.Write(big, source, calls))
+	longer := filepath.Join(dir, "longer.jsonl")
+	must(0, bigtape.Write(longer, source, calls+1))
+	megabytes := must(os.Stat(big)).Size() / 1e6
+	fmt.Printf("%d calls, %d MB, %d cores, %s\n\n", calls, megabytes, runtime.NumCPU(), runtime.Version())
+	return append(proxyJobs(dir, source, calls), tapeJobs(big, longer)...)
+}
+
+// sibling returns the command line of a program in this one's folder.
+func sibling(program string, args ...string) []string {
+	path := filepath.Join(filepath.Dir(must(os.Executable())), program)
+	return append([]string{path}, args...)
+}
+
+// proxyJobs compare record with a bare relay, each in front of the same server.
+func proxyJobs(dir string, source []byte, calls int) []*job {
+	self := must(os.Executable())
+	var jobs []*job
+	add := func(name, target string, source []byte, size, answers int, run func(*process) time.Duration) {
+		var results []byte
+		for n := range answers {
+			results = append(results, bigtape.Result(source, n, size)...)
+			results = append(results, '\n')
+		}
+		file := filepath.Join(dir, name)
+		must(0, os.WriteFile(file, results, 0o600))
+		relay := &job{name: "relay, " + name, command: sibling("relay", self, "serve", file), run: run}
+		record := &job{
+			name:     "record, " + name,
+			command:  sibling("mcptape", "record", "--dir", filepath.Join(dir, "tapes"), "--", self, "serve", file),
+			run:      run,
+			baseline: relay,
+			target:   target,
+		}
+		jobs = append(jobs, relay, record)
+	}
+	// The source has a few example credentials, and a megabyte of it always holds one.
+	clean := []byte(redact.New(redact.Options{}).Text(nil, string(source)))
+	add("1 KB answers", "1.15 ×, 15 MB", source, 1000, 1000, roundTrips(max(1, calls/20)))
+	add("1 MB answers", "3 ×, 30 MB", clean, 1_000_000, 2, roundTrips(max(1, calls/1000)))
+	add("1 MB answers with secrets", "3 ×, 30 MB", source, 1_000_000, 2, roundTrips(max(1, calls/1000)))
+	add("start-up", "+3 ms", source, 10, 1, firstAnswer)
+	for _, j := range jobs[len(jobs)-2:] {
+		j.extraRuns = 20 // one start is too short to time
+	}
+	return jobs
+}
+
+// tapeJobs compare the commands that read a big tape with jq, which only parses it.
+func tapeJobs(big, longer string) []*job {
+	jq := &job{name: "jq empty", command: []string{"jq", "empty", big}, run: toTheEnd}
+	mcptape := func(name, target string, run func(*process) time.Duration, args ...string) *job {
+		return &job{name: name, command: sibling("mcptape", args...), run: run, baseline: jq, target: target}
+	}
+	return []*job{
+		jq,
+		mcptape("stats", "0.125 ×, 40 MB", toTheEnd, "stats", big),
+		mcptape("filter", "0.25 ×, 40 MB", toTheEnd, "filter", `.name == "x"`, big),
+		mcptape("redact", "0.33 ×, 40 MB", toTheEnd, "redact", big),
+		mcptape("export", "", toTheEnd, "export", big),
+		mcptape("diff, identical", "1 ×, 100 MB", toTheEnd, "diff", big, big),
+		mcptape("diff, one difference", "1 ×, 100 MB", toTheEnd, "diff", big, longer),
+		mcptape("replay, first answer", "0.25 ×, 80 MB", firstAnswer, "replay", "--strict", big),
+	}
+}
