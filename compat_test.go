@@ -29,7 +29,7 @@ func TestReleasedTapes(t *testing.T) {
 
 // TestReleasedCommandsAndFlags checks that a command line written for a release is still accepted.
 func TestReleasedCommandsAndFlags(t *testing.T) {
-	released, err := os.ReadFile(filepath.Join("testdata", "compat", "commands.txt"))
+	released, err := os.ReadFile(filepath.Join("testdata", "compat", "cli", "commands.txt"))
 	testkit.Must(t, err)
 	current := commandsAndFlags()
 	for line := range strings.SplitSeq(string(released), "\n") {
