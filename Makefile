@@ -9,13 +9,19 @@ PEERS := e2e/peers/node_modules/.package-lock.json
 NEXT_PEERS := e2e/peers/next/node_modules/.package-lock.json
 WEB_TOOLS := internal/viewer/node_modules/.package-lock.json
 
-.PHONY: build test check lint api api-snapshot race cross e2e conformance-next fuzz bench dist clean
+.PHONY: build test cover check lint api api-snapshot race cross e2e conformance-next fuzz bench dist clean
 
 build:
 	CGO_ENABLED=0 go build -o bin/ . ./examples/notes
 
 test:
 	go test ./...
+
+# Runs the tests, and fails if they cover less than 80% of a product package.
+cover:
+	mkdir -p bin
+	go test -coverpkg=./... -coverprofile=bin/cover.out ./...
+	awk -v least=80 -f .ci/coverage.awk bin/cover.out
 
 check: build
 	bin/mcptape check examples/notes/notes.jsonl -- bin/notes
