@@ -6,28 +6,36 @@ import (
 	"unicode"
 )
 
+// filesToo is the last candidate when the shell should offer file names as well.
 const filesToo = ":files"
+
+// A completer returns the candidates for a command's arguments, and whether file names are candidates too.
+type completer = func(command *Command, words []string) (candidates []string, files bool)
 
 // Complete returns the candidates for the last of words, each with a tab and a
 // description if it has one. Arguments supplies those that are not verbs or flags.
-func (a *App) Complete(words []string, arguments func(*Command, []string) (_ []string, files bool)) []string {
+func (a *App) Complete(words []string, arguments completer) []string {
 	typed := words[len(words)-1]
 	candidates, files := a.candidates(words, arguments)
 	candidates = slices.DeleteFunc(candidates, func(candidate string) bool {
-		// A tape's name may be a stranger's, and a shell must not be handed its syntax.
 		word, _, _ := strings.Cut(candidate, "\t")
-		return word == "" || !strings.HasPrefix(word, typed) || strings.ContainsFunc(word, func(r rune) bool {
-			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.@+", r)
-		})
+		return word == "" || !strings.HasPrefix(word, typed) || strings.ContainsFunc(word, isUnsafeInShell)
 	})
-	if candidates = slices.Compact(slices.Sorted(slices.Values(candidates))); files {
+	slices.Sort(candidates)
+	candidates = slices.Compact(candidates)
+	if files {
 		candidates = append(candidates, filesToo)
 	}
 	return candidates
 }
 
-func (a *App) candidates(words []string, arguments func(*Command, []string) ([]string, bool)) (candidates []string, files bool) {
-	before, typed := words[:len(words)-1], words[len(words)-1]
+// isUnsafeInShell reports whether r may be shell syntax. A tape's name may have been chosen by anyone.
+func isUnsafeInShell(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.@+", r)
+}
+
+func (a *App) candidates(words []string, arguments completer) (candidates []string, files bool) {
+	before := words[:len(words)-1]
 	if len(before) == 0 || before[0] == "help" {
 		for _, command := range a.Commands {
 			candidates = append(candidates, command.Name+"\t"+command.Summary)
@@ -38,18 +46,33 @@ func (a *App) candidates(words []string, arguments func(*Command, []string) ([]s
 	if command == nil || slices.Contains(before, "--") {
 		return nil, true
 	}
-	for _, flag := range command.Flags() {
-		if last := before[len(before)-1]; flag.Placeholder != "" && (last == "--"+flag.Long || (flag.Short != "" && last == "-"+flag.Short)) {
-			if strings.Contains(flag.Placeholder, "|") {
-				return strings.Split(flag.Placeholder, "|"), false
-			}
-			return nil, flag.Placeholder == "FILE" || flag.Placeholder == "DIR"
+	return command.candidates(words, arguments)
+}
+
+func (c *Command) candidates(words []string, arguments completer) (candidates []string, files bool) {
+	previous := words[len(words)-2]
+	typed := words[len(words)-1]
+	flags := c.Flags()
+	for _, flag := range flags {
+		if flag.takesValue() && flag.isNamed(previous) {
+			return flag.candidates()
 		}
-		candidates = append(candidates, "--"+flag.Long+"\t"+flag.Usage)
 	}
 	if strings.HasPrefix(typed, "-") {
+		for _, flag := range flags {
+			candidates = append(candidates, "--"+flag.Long+"\t"+flag.Usage)
+		}
 		return candidates, false
 	}
-	candidates, files = arguments(command, words)
-	return slices.DeleteFunc(candidates, func(word string) bool { return strings.Contains(word, "\t") }), files
+	candidates, files = arguments(c, words)
+	hasTab := func(word string) bool { return strings.Contains(word, "\t") }
+	return slices.DeleteFunc(candidates, hasTab), files
+}
+
+// candidates returns the values that the flag's placeholder suggests.
+func (f Flag) candidates() (candidates []string, files bool) {
+	if strings.Contains(f.Placeholder, "|") {
+		return strings.Split(f.Placeholder, "|"), false
+	}
+	return nil, f.Placeholder == "FILE" || f.Placeholder == "DIR"
 }

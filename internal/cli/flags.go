@@ -9,13 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/peterbourgon/ff/v4"
-
-	"github.com/mcptape/mcptape/internal/term"
 )
-
-var errHelp = errors.New("help was asked for")
 
 // Flags declares the flags of one command. Each is given by a spec such as
 // "json", "dir DIR" or "o,output FILE": a flag without a placeholder takes no value.
@@ -28,6 +23,13 @@ type Flags struct {
 // A Flag describes one flag, for help and completion.
 type Flag struct {
 	Short, Long, Placeholder, Usage string
+}
+
+func (f Flag) takesValue() bool { return f.Placeholder != "" }
+
+// isNamed reports whether name, such as "--output" or "-o", is this flag.
+func (f Flag) isNamed(name string) bool {
+	return name == "--"+f.Long || (f.Short != "" && name == "-"+f.Short)
 }
 
 func newFlags(command string) *Flags { return &Flags{set: ff.NewFlagSet(command)} }
@@ -49,11 +51,12 @@ func (f *Flags) Func(spec, usage string, set func(string) error) {
 }
 
 func declare[T any](f *Flags, spec, usage string, initial T, parse func(string) (T, error)) *T {
+	value := initial
 	f.Func(spec, usage, func(text string) (err error) {
-		initial, err = parse(text)
+		value, err = parse(text)
 		return err
 	})
-	return &initial
+	return &value
 }
 
 // Value declares a flag whose value parse reads.
@@ -102,7 +105,8 @@ func (f *Flags) Names(spec, usage string) *[]string {
 	var names []string
 	f.Func(spec, usage, func(text string) error {
 		for name := range strings.SplitSeq(text, ",") {
-			if name = strings.TrimSpace(name); name != "" {
+			name = strings.TrimSpace(name)
+			if name != "" {
 				names = append(names, name)
 			}
 		}
@@ -145,11 +149,8 @@ func (f *Flags) Duration(spec, usage string, initial time.Duration) *time.Durati
 
 func parseDuration(text string) (time.Duration, error) {
 	d, err := time.ParseDuration(text)
-	for suffix, unit := range map[string]time.Duration{"": time.Second, "d": 24 * time.Hour, "w": 7 * 24 * time.Hour} {
-		number, hasSuffix := strings.CutSuffix(text, suffix)
-		if n, numberErr := strconv.ParseFloat(number, 64); hasSuffix && numberErr == nil && math.Abs(n)*float64(unit) < math.MaxInt64 {
-			d, err = time.Duration(n*float64(unit)), nil
-		}
+	if err != nil {
+		d, err = parseSecondsDaysOrWeeks(text)
 	}
 	if err != nil || d <= 0 {
 		return 0, fmt.Errorf("%q is not a positive duration, such as 500ms, 30s or 7d", text)
@@ -157,81 +158,30 @@ func parseDuration(text string) (time.Duration, error) {
 	return d, nil
 }
 
+// parseSecondsDaysOrWeeks reads what time.ParseDuration does not: 30, 7d and 2w.
+func parseSecondsDaysOrWeeks(text string) (time.Duration, error) {
+	number := text
+	unit := time.Second
+	if days, ok := strings.CutSuffix(text, "d"); ok {
+		number = days
+		unit = 24 * time.Hour
+	} else if weeks, ok := strings.CutSuffix(text, "w"); ok {
+		number = weeks
+		unit = 7 * 24 * time.Hour
+	}
+	n, err := strconv.ParseFloat(number, 64)
+	if err != nil {
+		return 0, err
+	}
+	nanoseconds := n * float64(unit)
+	if math.IsNaN(nanoseconds) || math.Abs(nanoseconds) >= math.MaxInt64 {
+		return 0, strconv.ErrRange
+	}
+	return time.Duration(nanoseconds), nil
+}
+
 // Given reports whether a flag was on the command line.
 func (f *Flags) Given(long string) bool {
 	flag, ok := f.set.GetFlag(long)
 	return ok && flag.IsSet()
-}
-
-// parse splits args into flags, arguments and a server's command. ff gets only
-// the flags, each as "--name value": it stops at the first argument, drops a
-// lone "-", and lets a switch swallow the word after it.
-func (f *Flags) parse(args []string) (positional, server []string, err error) {
-	if dashes := slices.Index(args, "--"); dashes >= 0 {
-		args, server = args[:dashes], args[dashes+1:]
-	}
-	var flags []string
-	for len(args) > 0 {
-		arg := args[0]
-		if args = args[1:]; len(arg) < 2 || arg[0] != '-' {
-			positional = append(positional, arg)
-			continue
-		}
-		if isHelpFlag(arg) {
-			return nil, nil, errHelp
-		}
-		flag, value, hasValue, err := f.lookUp(arg)
-		switch {
-		case err != nil:
-			return nil, nil, err
-		case hasValue:
-		case flag.Placeholder == "":
-			value = "true"
-		case len(args) == 0 || strings.HasPrefix(args[0], "--"):
-			return nil, nil, fmt.Errorf("%s needs a value: --%s %s", arg, flag.Long, flag.Placeholder)
-		default:
-			value, args = args[0], args[1:]
-		}
-		flags = append(flags, "--"+flag.Long, value)
-	}
-	if err = f.set.Parse(flags); f.err != nil {
-		err = f.err
-	}
-	return positional, server, err
-}
-
-func (f *Flags) lookUp(arg string) (_ Flag, value string, hasValue bool, err error) {
-	name, value, hasValue := strings.Cut(arg, "=")
-	var names []string
-	for _, flag := range f.list {
-		switch {
-		case name == "--"+flag.Long, flag.Short != "" && name == "-"+flag.Short:
-			return flag, value, hasValue, nil
-		case flag.Short != "" && flag.Placeholder == "N" && strings.TrimRight(arg, "0123456789") == "-"+flag.Short:
-			return flag, arg[2:], true, nil
-		}
-		names = append(names, "--"+flag.Long)
-	}
-	err = fmt.Errorf("%s has no flag %s", f.set.GetName(), name)
-	if near := Nearest(name, names); near != "" {
-		return Flag{}, "", false, term.Hint(err, "did you mean %s?", near)
-	}
-	return Flag{}, "", false, term.Hint(err, "%s help %s lists its flags", Program, f.set.GetName())
-}
-
-func isHelpFlag(arg string) bool { return arg == "-h" || arg == "--help" || arg == "-help" }
-
-// Nearest returns the candidate that typed is most likely a slip for, or "".
-func Nearest(typed string, candidates []string) (nearest string) {
-	best := min(3, (len(strings.TrimLeft(typed, "-"))+2)/2)
-	for _, candidate := range candidates {
-		distance := levenshtein.ComputeDistance(strings.ToLower(typed), candidate)
-		if len(typed) >= 3 && strings.HasPrefix(candidate, typed) {
-			distance = 1
-		}
-		if distance < best {
-			nearest, best = candidate, distance
-		}
-	}
-	return nearest
 }

@@ -21,22 +21,26 @@ func (c *Command) printHelp(out term.Screen, flags *Flags) {
 		out.Line("%s %s", out.Paint(term.Bold, "Also:"), strings.Join(c.Aliases, ", "))
 	}
 	out.Line("\n%s", strings.TrimSpace(c.Help))
-	if len(flags.list) > 0 {
+	printFlags(out, flags.list)
+	printExamples(out, c.Examples)
+}
+
+func printFlags(out term.Screen, flags []Flag) {
+	const width = 24
+	if len(flags) > 0 {
 		out.Line("\n%s", out.Paint(term.Bold, "Flags:"))
 	}
-	for _, flag := range flags.list {
-		const column = 24
+	for _, flag := range flags {
 		spec := strings.TrimSpace("--" + flag.Long + " " + flag.Placeholder)
 		if flag.Short != "" {
 			spec = "-" + flag.Short + ", " + spec
 		}
-		if len(spec) > column {
+		if len(spec) > width {
 			out.Line("  %s", spec)
 			spec = ""
 		}
-		out.Line("  %-*s %s", column, spec, flag.Usage)
+		out.Line("  %-*s %s", width, spec, flag.Usage)
 	}
-	printExamples(out, c.Examples)
 }
 
 func printExamples(out term.Screen, examples []string) {
