@@ -2,7 +2,6 @@ package clientconfig
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"os"
 
@@ -19,12 +18,15 @@ type File struct {
 	Servers []Server
 }
 
-// Read reads and parses a file.
-func Read(location Location) (f *File, err error) {
-	f = &File{Location: location}
-	if f.Content, err = os.ReadFile(f.Path); err == nil {
-		f.Servers, err = Parse(f.Path, f.Content)
+// Read reads and parses a file. With an error it returns a File that has no servers.
+func Read(location Location) (*File, error) {
+	f := &File{Location: location}
+	content, err := os.ReadFile(f.Path)
+	if err != nil {
+		return f, err
 	}
+	f.Content = content
+	f.Servers, err = Parse(f.Path, content)
 	return f, err
 }
 
@@ -34,8 +36,12 @@ func (f *File) Save(edited []byte) error {
 	if err := fsutil.WriteFile(f.Path+BackupSuffix, f.Content, 0o600); err != nil {
 		return err
 	}
-	if now, err := os.ReadFile(f.Path); err != nil || !bytes.Equal(now, f.Content) {
-		return cmp.Or(err, fmt.Errorf("%s has just been changed by another program; try again", f.Path))
+	current, err := os.ReadFile(f.Path)
+	if err != nil {
+		return err
+	}
+	if !bytes.Equal(current, f.Content) {
+		return fmt.Errorf("%s has just been changed by another program; try again", f.Path)
 	}
 	return fsutil.WriteFile(f.Path, edited, 0o600)
 }

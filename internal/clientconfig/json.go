@@ -14,8 +14,10 @@ func parseJSON(content []byte) ([]Server, error) {
 	if len(bytes.TrimSpace(content)) == 0 {
 		return nil, nil
 	}
-	if nesting := bytes.Count(content, []byte("[")) + bytes.Count(content, []byte("{")); nesting > 1<<20 {
-		return nil, errors.New("the file is too large to be a configuration") // the parser recurses without a limit
+	// The parser recurses without a limit.
+	brackets := bytes.Count(content, []byte("[")) + bytes.Count(content, []byte("{"))
+	if brackets > 1<<20 {
+		return nil, errors.New("the file is too large to be a configuration")
 	}
 	root, err := hujson.Parse(append(slices.Clip(content), '\n')) // it wants a line end after a last comment
 	if err != nil {
@@ -26,16 +28,18 @@ func parseJSON(content []byte) ([]Server, error) {
 		serversIn(content, member(&root, "servers"), ""),
 		serversIn(content, member(member(&root, "mcp"), "servers"), ""))
 	for _, project := range members(member(&root, "projects")) {
-		servers = append(servers, serversIn(content, member(&project.Value, "mcpServers"), textOf(&project.Name))...)
+		table := member(&project.Value, "mcpServers")
+		servers = append(servers, serversIn(content, table, textOf(&project.Name))...)
 	}
 	return servers, nil
 }
 
 func members(v *hujson.Value) []hujson.ObjectMember {
-	if v != nil {
-		if object, ok := v.Value.(*hujson.Object); ok {
-			return object.Members
-		}
+	if v == nil {
+		return nil
+	}
+	if object, ok := v.Value.(*hujson.Object); ok {
+		return object.Members
 	}
 	return nil
 }
@@ -59,29 +63,42 @@ func textOf(v *hujson.Value) string {
 
 func serversIn(content []byte, table *hujson.Value, project string) (servers []Server) {
 	for _, entry := range members(table) {
-		command := member(&entry.Value, "command")
-		s := Server{Name: textOf(&entry.Name), Project: project, Command: textOf(command), URL: textOf(member(&entry.Value, "url"))}
-		if command != nil {
-			s.command, s.addAt, s.addLead = span{command.StartOffset, command.EndOffset}, command.EndOffset, `, "args": `
-			if line := lineStart(content, command.StartOffset); strings.HasPrefix(strings.TrimSpace(line), `"command"`) {
-				s.addLead = "," + lineEnd(content) + leadingSpace(line) + `"args": `
-			}
+		s := Server{Name: textOf(&entry.Name), Project: project, URL: textOf(member(&entry.Value, "url"))}
+		if command := member(&entry.Value, "command"); command != nil {
+			s.readJSONCommand(content, command)
 		}
 		if args := member(&entry.Value, "args"); args != nil {
-			s.readArgs(args)
+			s.readJSONArgs(args)
 		}
 		servers = append(servers, s)
 	}
 	return servers
 }
 
-func (s *Server) readArgs(args *hujson.Value) {
+func (s *Server) readJSONCommand(content []byte, command *hujson.Value) {
+	s.Command = textOf(command)
+	s.commandSpan = span{command.StartOffset, command.EndOffset}
+	s.newArgsAt = command.EndOffset
+	s.newArgsPrefix = `, "args": `
+	line := lineBefore(content, command.StartOffset)
+	startsLine := strings.HasPrefix(strings.TrimSpace(line), `"command"`)
+	if startsLine {
+		s.newArgsPrefix = "," + lineEnd(content) + leadingSpace(line) + `"args": `
+	}
+}
+
+func (s *Server) readJSONArgs(args *hujson.Value) {
+	s.argsStart = args.StartOffset + 1
 	list, isList := args.Value.(*hujson.Array)
-	if s.opening, s.odd = args.StartOffset+1, !isList; !isList {
+	if !isList {
+		s.hasBadArgs = true
 		return
 	}
 	for _, element := range list.Elements {
-		s.Args, s.args = append(s.Args, textOf(&element)), append(s.args, span{element.StartOffset, element.EndOffset})
-		s.odd = s.odd || element.Value.Kind() != '"'
+		s.Args = append(s.Args, textOf(&element))
+		s.argSpans = append(s.argSpans, span{element.StartOffset, element.EndOffset})
+		if element.Value.Kind() != '"' {
+			s.hasBadArgs = true
+		}
 	}
 }

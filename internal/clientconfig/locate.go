@@ -18,13 +18,31 @@ type Location struct{ Client, Path string }
 
 // Locate returns the configuration files that exist, for the user and for the working directory.
 func Locate() []Location {
+	var found []Location
+	var seen []fs.FileInfo
+	for _, location := range knownLocations() {
+		info, err := os.Stat(location.Path)
+		if err != nil {
+			continue
+		}
+		// In the home directory, the user's file and the project's are the same.
+		if slices.ContainsFunc(seen, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
+			continue
+		}
+		seen = append(seen, info)
+		found = append(found, location)
+	}
+	return found
+}
+
+func knownLocations() []Location {
 	home, _ := fsutil.Home()
 	settings, err := os.UserConfigDir()
 	if err != nil {
 		settings = filepath.Join(home, ".config")
 	}
 	const desktop = "claude_desktop_config.json"
-	candidates := []Location{
+	locations := []Location{
 		{"Claude Desktop", filepath.Join(settings, "Claude", desktop)},
 		{"Claude Code", ".mcp.json"},
 		{"Claude Code", filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), home), ".claude.json")},
@@ -36,20 +54,14 @@ func Locate() []Location {
 		{"Codex", filepath.Join(cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex")), "config.toml")},
 	}
 	if local := os.Getenv("LOCALAPPDATA"); local != "" {
-		stores, _ := filepath.Glob(filepath.Join(local, "Packages", "Claude_*", "LocalCache", "Roaming", "Claude", desktop))
-		for _, path := range stores {
-			candidates = append(candidates, Location{"Claude Desktop", path})
+		// Claude Desktop from the Microsoft Store keeps its files in its package.
+		pattern := filepath.Join(local, "Packages", "Claude_*", "LocalCache", "Roaming", "Claude", desktop)
+		paths, _ := filepath.Glob(pattern)
+		for _, path := range paths {
+			locations = append(locations, Location{"Claude Desktop", path})
 		}
 	}
-	var seen []fs.FileInfo
-	return slices.DeleteFunc(candidates, func(l Location) bool {
-		info, err := os.Stat(l.Path)
-		if err != nil || slices.ContainsFunc(seen, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
-			return true
-		}
-		seen = append(seen, info)
-		return false
-	})
+	return locations
 }
 
 // OwnPath returns the absolute path by which a client can start this program.
@@ -59,12 +71,14 @@ func OwnPath() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if onPath, err := exec.LookPath("mcptape"); err == nil {
-		a, errA := os.Stat(onPath)
-		b, errB := os.Stat(own)
-		if errA == nil && errB == nil && os.SameFile(a, b) {
-			return filepath.Abs(onPath)
-		}
+	if onPath, err := exec.LookPath("mcptape"); err == nil && isSameFile(onPath, own) {
+		return filepath.Abs(onPath)
 	}
 	return own, nil
+}
+
+func isSameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }

@@ -15,7 +15,8 @@ var layouts = []struct{ file, content string }{
 	{"a.json", "\ufeff{\r\n  \"servers\": {\r\n    \"s\": {\r\n      \"command\": \"run\", // why\r\n    },\r\n  },\r\n} // end"},
 	{"a.json", "{\"servers\":{\"s\":{\"command\":\"run\",\"args\":[ // first\n  \"--\", \"record\",\n]}}}"},
 	{"a.toml", "[mcp_servers.s]\ncommand = 'run'"},
-	{"a.toml", "\ufeff[mcp_servers.\"s\"]\r\n  command = \"\"\"run\"\"\" # why\r\n  args = [\r\n    # first\r\n    'a', # one\r\n    \"b\",\r\n  ]\r\n"},
+	{"a.toml", "\ufeff[mcp_servers.\"s\"]\r\n  command = \"\"\"run\"\"\" # why\r\n" +
+		"  args = [\r\n    # first\r\n    'a', # one\r\n    \"b\",\r\n  ]\r\n"},
 	{"a.toml", "[mcp_servers]\ns = { command = \"run\" }\nt.command = 'run'\n"},
 	{"a.toml", "mcp_servers.s.args = [ ]\nmcp_servers.s.command = 'run'\n"},
 }
@@ -63,8 +64,12 @@ func FuzzWrap(f *testing.F) {
 		f.Add(layout.file == "a.toml", []byte(layout.content))
 	}
 	f.Fuzz(func(t *testing.T, isTOML bool, content []byte) {
-		file := map[bool]string{true: "a.toml", false: "a.json"}[isTOML]
-		if _, restored, err := wrapThenUnwrap(file, content); err == nil && !bytes.Equal(restored, content) && !bytes.Contains(content, []byte("mcptape")) {
+		file := "a.json"
+		if isTOML {
+			file = "a.toml"
+		}
+		_, restored, err := wrapThenUnwrap(file, content)
+		if err == nil && !bytes.Equal(restored, content) && !bytes.Contains(content, []byte("mcptape")) {
 			t.Errorf("%q became %q", content, restored)
 		}
 	})

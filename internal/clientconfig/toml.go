@@ -27,7 +27,8 @@ func parseTOML(content []byte) ([]Server, error) {
 	r := &tomlReader{content: content}
 	var parser unstable.Parser
 	var table []string
-	for parser.Reset(content); parser.NextExpression(); {
+	parser.Reset(content)
+	for parser.NextExpression() {
 		switch node := parser.Expression(); node.Kind {
 		case unstable.Table, unstable.ArrayTable:
 			table, _ = keyOf(node)
@@ -42,16 +43,19 @@ func spanOf(node *unstable.Node) span {
 	return span{int(node.Raw.Offset), int(node.Raw.Offset + node.Raw.Length)}
 }
 
+// keyOf returns the parts of a dotted key.
 func keyOf(node *unstable.Node) (names []string, spans []span) {
 	for steps := node.Key(); steps.Next(); {
-		names, spans = append(names, string(steps.Node().Data)), append(spans, spanOf(steps.Node()))
+		names = append(names, string(steps.Node().Data))
+		spans = append(spans, spanOf(steps.Node()))
 	}
 	return names, spans
 }
 
 func (r *tomlReader) keyValue(node *unstable.Node, table []string, inline bool) {
 	names, spans := keyOf(node)
-	path, value, last := slices.Concat(table, names), node.Value(), spans[len(spans)-1]
+	path := slices.Concat(table, names)
+	value := node.Value()
 	if value.Kind == unstable.InlineTable {
 		for children := value.Children(); children.Next(); {
 			if children.Node().Kind == unstable.KeyValue {
@@ -62,29 +66,51 @@ func (r *tomlReader) keyValue(node *unstable.Node, table []string, inline bool) 
 	if len(path) != 3 || path[0] != "mcp_servers" {
 		return
 	}
-	switch s := r.server(path[1]); {
+	s := r.server(path[1])
+	switch {
 	case path[2] == "url":
 		s.URL = string(value.Data)
 	case path[2] == "command" && value.Kind == unstable.String:
-		s.Command, s.command = string(value.Data), spanOf(value)
-		key := string(r.content[spans[0].start:last.start]) + "args = "
-		if s.addAt, s.addLead = s.command.end, ", "+key; !inline {
-			s.addAt += bytes.IndexAny(append(slices.Clip(r.content[s.addAt:]), '\n'), "\r\n")
-			s.addLead = lineEnd(r.content) + leadingSpace(lineStart(r.content, spans[0].start)) + key
-		}
+		r.readCommand(s, spans, value, inline)
 	case path[2] == "args":
-		s.opening, s.odd = last.end+bytes.IndexByte(r.content[last.end:], '[')+1, value.Kind != unstable.Array
-		for elements := value.Children(); !s.odd && elements.Next(); {
-			s.Args, s.args = append(s.Args, string(elements.Node().Data)), append(s.args, spanOf(elements.Node()))
-			s.odd = elements.Node().Kind != unstable.String
-		}
+		r.readArgs(s, spans, value)
 	}
 }
 
+func (r *tomlReader) readCommand(s *Server, key []span, value *unstable.Node, inline bool) {
+	s.Command = string(value.Data)
+	s.commandSpan = spanOf(value)
+	// If the key is "notes.command", then args must be added as "notes.args".
+	keyStart := key[0].start
+	argsKey := string(r.content[keyStart:key[len(key)-1].start]) + "args = "
+	if inline {
+		s.newArgsAt = s.commandSpan.end
+		s.newArgsPrefix = ", " + argsKey
+		return
+	}
+	s.newArgsAt = endOfLine(r.content, s.commandSpan.end)
+	s.newArgsPrefix = lineEnd(r.content) + leadingSpace(lineBefore(r.content, keyStart)) + argsKey
+}
+
+func (r *tomlReader) readArgs(s *Server, key []span, value *unstable.Node) {
+	keyEnd := key[len(key)-1].end
+	s.argsStart = keyEnd + bytes.IndexByte(r.content[keyEnd:], '[') + 1
+	s.hasBadArgs = value.Kind != unstable.Array
+	elements := value.Children()
+	for !s.hasBadArgs && elements.Next() {
+		element := elements.Node()
+		s.Args = append(s.Args, string(element.Data))
+		s.argSpans = append(s.argSpans, spanOf(element))
+		s.hasBadArgs = element.Kind != unstable.String
+	}
+}
+
+// server returns the server with a name, which it adds if it is new.
 func (r *tomlReader) server(name string) *Server {
 	i := slices.IndexFunc(r.servers, func(s Server) bool { return s.Name == name })
 	if i < 0 {
-		i, r.servers = len(r.servers), append(r.servers, Server{Name: name})
+		i = len(r.servers)
+		r.servers = append(r.servers, Server{Name: name})
 	}
 	return &r.servers[i]
 }
