@@ -93,7 +93,10 @@ func setupRecord(f *cli.Flags) func(*cli.Env) error {
 			Warnf:   env.Warnf,
 		}
 		if *ui {
-			defer viewer.Accompany(&r.sink, in, *port, env.Warnf)()
+			outsideDir := r.sink.Discard || r.sink.Path != ""
+			lines, stop := viewer.ServeWhileRecording(in, *port, outsideDir, env.Warnf)
+			defer stop()
+			r.sink.Copy = lines
 		}
 		if *script != "" {
 			return r.playScript(in, *script, rules)

@@ -28,16 +28,17 @@ type archive struct {
 }
 
 type archivedView struct {
-	Rows    []int   `json:"rows"`
-	Summary summary `json:"summary"`
+	Rows    []int       `json:"rows"` // indexes into Details
+	Summary summaryJSON `json:"summary"`
 }
 
 // Export writes the viewer and the tapes as one HTML file that needs nothing else.
 func Export(out io.Writer, in *input.Input, sources []input.Source) error {
 	l := newLibrary(in, sources)
 	l.in.Warn = in.Warn
-	l.locked(func() { l.scope("") })
+	l.loadAll()
 	l.readers.Wait()
+	defer l.closeFiles()
 	a, err := l.archive()
 	if err != nil {
 		return err
@@ -46,92 +47,111 @@ func Export(out io.Writer, in *input.Input, sources []input.Source) error {
 	if err != nil {
 		return err
 	}
-	style, script := asset("style.css"), bundle("main.js", map[string]bool{})
-	hash := func(text string) string {
-		sum := sha256.Sum256([]byte(text))
-		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-	}
-	_, err = strings.NewReplacer(
-		`<link rel="stylesheet" href="style.css">`, fmt.Sprintf(`<meta http-equiv="Content-Security-Policy" content="%sscript-src %s; style-src %s"><style>%s</style>`, policy, hash(script), hash(style), style),
-		`<script type="module" src="main.js"></script>`, fmt.Sprintf(`<script type="application/json" id="archive">%s</script><script type="module">%s</script>`, data, script),
-	).WriteString(out, asset("index.html"))
+	return writePage(out, data)
+}
+
+// writePage writes index.html with its style, its script and the archive inline.
+func writePage(out io.Writer, archiveJSON []byte) error {
+	style := asset("style.css")
+	script := bundle("main.js", map[string]bool{})
+	policy := basePolicy + "script-src " + hashSource(script) + "; style-src " + hashSource(style)
+	inline := strings.NewReplacer(
+		`<link rel="stylesheet" href="style.css">`,
+		fmt.Sprintf(`<meta http-equiv="Content-Security-Policy" content="%s"><style>%s</style>`, policy, style),
+		`<script type="module" src="main.js"></script>`,
+		fmt.Sprintf(`<script type="application/json" id="archive">%s</script><script type="module">%s</script>`,
+			archiveJSON, script),
+	)
+	_, err := inline.WriteString(out, asset("index.html"))
 	return err
 }
 
-// asset returns an embedded file with the line ends that a browser hashes, whatever the checkout had.
-func asset(name string) string {
-	content, _ := web.ReadFile("web/" + name)
-	return strings.ReplaceAll(string(content), "\r\n", "\n")
+// hashSource returns what allows an inline element with this text in a content security policy.
+func hashSource(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-// bundle joins a module with those that it imports. They share one scope then, so their top-level names must differ.
-func bundle(name string, done map[string]bool) string {
-	if done[name] {
-		return ""
-	}
-	done[name] = true
-	var imported, own strings.Builder
-	for line := range strings.Lines(asset(name)) {
-		if _, file, ok := strings.Cut(line, ` from "./`); ok && strings.HasPrefix(line, "import ") {
-			imported.WriteString(bundle(strings.TrimSuffix(file, "\";\n"), done))
-		} else {
-			own.WriteString(strings.TrimPrefix(line, "export "))
-		}
-	}
-	return imported.String() + own.String()
-}
-
-func (l *library) archive() (a archive, err error) {
-	a = archive{Tapes: l.tapes(), Details: []detailJSON{}, Views: map[string]archivedView{}}
-	var packed bytes.Buffer
-	packer := gzip.NewWriter(&packed)
+func (l *library) closeFiles() {
 	for _, f := range l.feeds {
-		if f.problem != "" {
-			return a, errors.New(f.problem)
-		}
-		defer f.file.Close()
-		if err := l.writeTape(packer, f, nil); err != nil {
-			return a, err
+		if f.file != nil {
+			f.file.Close()
 		}
 	}
-	_ = packer.Close() // into memory
-	a.Tape = packed.Bytes()
-	all, _ := l.viewOf(query{})
-	places, queries := map[*row]int{}, map[query]bool{{}: true}
-	for i, r := range all.rows {
+}
+
+func (l *library) archive() (*archive, error) {
+	packed, err := l.gzipTapes()
+	if err != nil {
+		return nil, err
+	}
+	a := &archive{Tapes: l.tapes(), Details: []detailJSON{}, Tape: packed}
+	all, _ := l.viewOf(query{}) // only a search can fail
+	for _, r := range all.rows {
 		detail, err := r.detail(tape.MaxLineSize)
-		if a.Details, places[r] = append(a.Details, detail), i; err != nil {
-			return a, err
+		if err != nil {
+			return nil, err
 		}
-		addQueries(queries, r, len(l.feeds) > 1)
+		a.Details = append(a.Details, detail)
 	}
-	for q := range queries {
-		selected, _ := l.viewOf(q)
-		archived := archivedView{[]int{}, selected.summary}
-		for _, r := range selected.rows {
-			archived.Rows = append(archived.Rows, places[r])
-		}
-		a.Views[string(rawjson.Marshal([]string{q.Tape, q.Method, q.Tool, q.Status}))] = archived
-	}
+	a.Views = l.archivedViews(all.rows)
 	if len(l.feeds) == 2 {
-		a.Comparison, _ = l.compare(l.feeds[0].key, l.feeds[1].key) // tapes without payloads can still be looked at
+		// Tapes without payloads cannot be compared, but can still be viewed.
+		a.Comparison, _ = l.compare(l.feeds[0].key, l.feeds[1].key)
 	}
 	return a, nil
 }
 
+func (l *library) gzipTapes() ([]byte, error) {
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	for _, f := range l.feeds {
+		if f.problem != "" {
+			return nil, errors.New(f.problem)
+		}
+		if err := l.writeTape(packer, f, nil); err != nil {
+			return nil, err
+		}
+	}
+	_ = packer.Close() // into memory
+	return packed.Bytes(), nil
+}
+
+func (l *library) archivedViews(all []*row) map[string]archivedView {
+	indexes := map[*row]int{}
+	queries := map[query]bool{{}: true}
+	for i, r := range all {
+		indexes[r] = i
+		addQueries(queries, r, len(l.feeds) > 1)
+	}
+	views := map[string]archivedView{}
+	for q := range queries {
+		selected, _ := l.viewOf(q) // only a search can fail
+		archived := archivedView{Rows: []int{}, Summary: selected.summary}
+		for _, r := range selected.rows {
+			archived.Rows = append(archived.Rows, indexes[r])
+		}
+		key := rawjson.Marshal([]string{q.Tape, q.Method, q.Tool, q.Status})
+		views[string(key)] = archived
+	}
+	return views
+}
+
 // addQueries adds each query that selects r.
 func addQueries(queries map[query]bool, r *row, byTape bool) {
-	tapes, statuses := []string{""}, []string{"", r.status()}
+	tapes := []string{""}
 	if byTape {
 		tapes = append(tapes, r.feed.key)
 	}
+	statuses := []string{"", r.status()}
 	if r.sample.Status.IsError() {
-		statuses = append(statuses, "errors")
+		statuses = append(statuses, anyError)
 	}
 	for _, key := range tapes {
 		for _, status := range statuses {
 			for _, q := range []query{{}, {Method: r.method}, {Tool: r.tool}, {Method: r.method, Tool: r.tool}} {
-				q.Tape, q.Status = key, status
+				q.Tape = key
+				q.Status = status
 				queries[q] = true
 			}
 		}

@@ -1,5 +1,3 @@
-// Package viewer shows tapes in a browser: served live, or as one offline file.
-// The page only draws; pairing, selection, statistics and comparison are done here.
 package viewer
 
 import (
@@ -7,7 +5,6 @@ import (
 	"cmp"
 	"io"
 	"io/fs"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -21,41 +18,6 @@ import (
 
 const maxGist = 200
 
-// The kinds of row.
-const (
-	kindCall    = "call"
-	kindNotice  = "notification"
-	kindSession = "session"
-	kindNote    = "note"
-	kindStray   = "stray"
-)
-
-// A row is one line of the page's table. Payloads stay in the tape.
-type row struct {
-	feed     *feed
-	kind     string
-	from     tape.Side
-	at       time.Time
-	label    string
-	gist     string
-	children []*row
-
-	// For a call.
-	n            int
-	method, tool string
-	sample       report.Sample
-	waiting      bool
-	hidden       bool // --select has dropped it
-	call         tape.Shelved
-
-	line   tape.Bookmark // for the other kinds
-	index  int           // in the feed's rows
-	parent *row
-	// matched is what the search with this number found, once the call has ended.
-	searched int
-	matched  bool
-}
-
 // A feed is one tape, read for as long as it grows. The library's lock guards it.
 type feed struct {
 	key, name string
@@ -64,9 +26,11 @@ type feed struct {
 	// stream supplies a tape that is not a file; copy then keeps its bytes.
 	stream io.Reader
 	copy   lockedBuffer
+	// hide, if set, hides the secrets in the label and gist of each call.
+	hide func(string) string
 
 	file    *input.File
-	state   fs.FileInfo // of the file, when it had been read to its end
+	state   fs.FileInfo // of the file when reading began; set when reading ends
 	reading bool
 	problem string
 	rows    []*row
@@ -90,32 +54,49 @@ func (b *lockedBuffer) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// reopen reads the tape anew as it stands, for the packages that take a whole file.
+// reader reads what has been written so far.
+func (b *lockedBuffer) reader() io.Reader {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return bytes.NewReader(b.data)
+}
+
+// reopen opens what the tape holds at this moment, for the packages that take a whole file.
 func (f *feed) reopen(in input.Input) (*input.File, error) {
-	f.copy.mu.Lock()
-	defer f.copy.mu.Unlock()
-	in.Stdin, in.Follow, in.Warn, in.Idle, in.Interrupted = bytes.NewReader(f.copy.data), false, nil, nil, nil
+	in.Stdin = f.copy.reader()
+	in.Follow = false
+	in.Warn = nil
+	in.Idle = nil
+	in.Interrupted = nil
 	return in.Open(f.source)
 }
 
-// read fills the feed. Each change is made inside locked.
-func (f *feed) read(locked func(func())) error {
-	shelf := f.file.Shelf()
-	ended := func(kept bool) func(*tape.Call) error {
-		return func(call *tape.Call) error {
-			locked(func() { f.end(call, shelf, kept) })
+// read fills the feed. Each change is made inside update.
+func (f *feed) read(update func(change func())) error {
+	file := f.file.Shelf()
+	return f.file.Read(input.Handler{
+		Line: func(line *tape.Line, parts []tape.Part) error {
+			update(func() { f.addLine(line, parts, file) })
 			return nil
-		}
-	}
-	return f.file.Read(input.Handler{Call: ended(true), Dropped: ended(false), Line: func(line *tape.Line, parts []tape.Part) error {
-		locked(func() { f.addLine(line, parts, shelf) })
-		return nil
-	}})
+		},
+		Call: func(call *tape.Call) error {
+			update(func() { f.endCall(call, file, false) })
+			return nil
+		},
+		Dropped: func(call *tape.Call) error {
+			update(func() { f.endCall(call, file, true) })
+			return nil
+		},
+	})
 }
 
+// add appends r, under the call whose number is parent unless that is 0.
 func (f *feed) add(r *row, parent int) {
-	r.feed, r.index, f.rows = f, len(f.rows), append(f.rows, r)
-	if r.gist = strings.Clone(term.Head(r.gist, maxGist)); parent > 0 {
+	r.feed = f
+	r.index = len(f.rows)
+	r.gist = cutGist(r.gist)
+	f.rows = append(f.rows, r)
+	if parent > 0 {
 		r.parent = f.calls[parent-1]
 		r.parent.children = append(r.parent.children, r)
 	} else {
@@ -123,52 +104,102 @@ func (f *feed) add(r *row, parent int) {
 	}
 }
 
-func (f *feed) addLine(line *tape.Line, parts []tape.Part, shelf io.ReaderAt) {
+// cutGist returns a copy, so that a row does not keep a whole payload in memory.
+func cutGist(gist string) string { return strings.Clone(term.Head(gist, maxGist)) }
+
+// shown applies hide. It must come before cutGist, since half of a secret is not recognized.
+func (f *feed) shown(text string) string {
+	if f.hide == nil {
+		return text
+	}
+	return f.hide(text)
+}
+
+func (f *feed) addLine(line *tape.Line, parts []tape.Part, file io.ReaderAt) {
+	if len(parts) == 0 {
+		f.addNote(line, file)
+	}
 	for _, part := range parts {
-		switch call := part.Call; {
-		case part.Role == tape.Request || (part.Role == tape.Answer && call.N > len(f.calls)):
-			f.addCall(call, shelf)
-		case part.Role == tape.Answer && call.Status == tape.Cancelled:
-			f.calls[call.N-1].call = tape.Shelve(call, shelf)
-		case part.Role == tape.Notification && part.Msg != nil:
-			m, parent := mcp.Parse(part.Msg), 0
-			if call != nil {
-				parent = call.N
-			}
-			f.add(&row{kind: kindNotice, from: line.From, at: line.Time, label: m.Label(), gist: mcp.Gist(m.Method, m.Params), line: tape.Mark(part, shelf)}, parent)
-		case part.Role == tape.Malformed:
-			f.add(&row{kind: kindStray, from: line.From, at: line.Time, label: "not JSON-RPC", gist: string(part.Msg), line: tape.Mark(part, shelf)}, 0)
-		}
-	}
-	if len(parts) > 0 {
-		return
-	}
-	if r := noteOn(line); r != nil {
-		r.from, r.at, r.line = line.From, line.Time, tape.Mark(tape.Part{Line: line}, shelf)
-		if f.add(r, 0); line.Header != nil && f.source.Path == "" && len(f.rows) == 1 {
-			f.name = cmp.Or(line.Header.Name, f.name)
-		}
+		f.addPart(line, part, file)
 	}
 }
 
-func noteOn(line *tape.Line) *row {
+func (f *feed) addPart(line *tape.Line, part tape.Part, file io.ReaderAt) {
+	call := part.Call
+	lacksRequest := part.Role == tape.Answer && call.N > len(f.calls)
 	switch {
-	case line.Damage != nil:
+	case part.Role == tape.Request || lacksRequest:
+		f.addCall(call, file)
+	case part.Role == tape.Answer && call.Status == tape.Cancelled:
+		f.calls[call.N-1].call = tape.Shelve(call, file) // the call ended before this answer came
+	case part.Role == tape.Notification && part.Msg != nil:
+		m := mcp.Parse(part.Msg)
+		r := &row{kind: kindNotification, label: m.Label(), gist: mcp.Gist(m.Method, m.Params)}
+		r.setLine(line, tape.Mark(part, file))
+		parent := 0
+		if call != nil {
+			parent = call.N
+		}
+		f.add(r, parent)
+	case part.Role == tape.Malformed:
+		r := &row{kind: kindStray, label: "not JSON-RPC", gist: string(part.Msg)}
+		r.setLine(line, tape.Mark(part, file))
+		f.add(r, 0)
+	}
+}
+
+func (r *row) setLine(line *tape.Line, mark tape.Bookmark) {
+	r.from = line.From
+	r.at = line.Time
+	r.line = mark
+}
+
+// addNote adds a line that holds no message.
+func (f *feed) addNote(line *tape.Line, file io.ReaderAt) {
+	r := noteOn(line)
+	if r == nil {
+		return
+	}
+	r.setLine(line, tape.Mark(tape.Part{Line: line}, file))
+	f.add(r, 0)
+	startsStream := f.source.Path == "" && len(f.rows) == 1
+	if startsStream && line.Header != nil {
+		f.name = cmp.Or(line.Header.Name, f.name)
+	}
+}
+
+// noteOn returns the row for a line that holds no message, or nil if the line is not worth showing.
+func noteOn(line *tape.Line) *row {
+	if line.Damage != nil {
 		return &row{kind: kindStray, label: "damaged line", gist: string(line.Raw)}
-	case line.Header != nil:
-		return &row{kind: kindSession, label: cmp.Or(line.Header.Name, "session"), gist: cmp.Or(line.Header.URL, strings.Join(line.Header.Command, " "))}
+	}
+	if header := line.Header; header != nil {
+		server := cmp.Or(header.URL, strings.Join(header.Command, " "))
+		return &row{kind: kindSession, label: cmp.Or(header.Name, "session"), gist: server}
 	}
 	note := report.NoteOn(line)
 	if note.Label == "" {
 		return nil
 	}
-	return &row{kind: map[bool]string{false: kindNote, true: kindStray}[note.Unusual], label: note.Label, gist: note.Text}
+	kind := kindNote
+	if note.Unusual {
+		kind = kindStray
+	}
+	return &row{kind: kind, label: note.Label, gist: note.Text}
 }
 
-func (f *feed) addCall(call *tape.Call, shelf io.ReaderAt) {
+func (f *feed) addCall(call *tape.Call, file io.ReaderAt) {
 	r := &row{
-		kind: kindCall, from: call.From, at: call.Time, label: cmp.Or(call.Label, "(request missing)"), gist: mcp.Gist(call.Method, call.Params),
-		n: call.N, method: call.Method, waiting: true, sample: report.SampleOf(call), call: tape.Shelve(call, shelf),
+		kind:    kindCall,
+		from:    call.From,
+		at:      call.Time,
+		label:   cmp.Or(f.shown(call.Label), "(request missing)"),
+		gist:    f.shown(mcp.Gist(call.Method, call.Params)),
+		n:       call.N,
+		method:  call.Method,
+		waiting: true,
+		sample:  report.SampleOf(call),
+		call:    tape.Shelve(call, file),
 	}
 	if call.Method == mcp.CallTool {
 		r.tool = call.Name
@@ -177,27 +208,14 @@ func (f *feed) addCall(call *tape.Call, shelf io.ReaderAt) {
 	f.add(r, call.Parent)
 }
 
-func (f *feed) end(call *tape.Call, shelf io.ReaderAt, kept bool) {
+func (f *feed) endCall(call *tape.Call, file io.ReaderAt, dropped bool) {
 	r := f.calls[call.N-1]
-	r.waiting, r.hidden, r.sample, r.call = false, !kept, report.SampleOf(call), tape.Shelve(call, shelf)
+	r.waiting = false
+	r.dropped = dropped
+	r.sample = report.SampleOf(call)
+	r.call = tape.Shelve(call, file)
 	if call.Status.IsError() {
-		r.gist = strings.Clone(term.Head(mcp.ErrorText(call.Result, call.Error), maxGist))
+		r.gist = cutGist(f.shown(mcp.ErrorText(call.Result, call.Error)))
 		f.errors++
 	}
-}
-
-// status is what the page calls the state of a call.
-func (r *row) status() string {
-	if r.waiting && r.sample.Status != tape.Open {
-		return "waiting"
-	}
-	return string(r.sample.Status)
-}
-
-// key names a row in a link: a call by its number, which every command knows it by.
-func (r *row) key() string {
-	if r.kind == kindCall {
-		return r.feed.key + "/" + strconv.Itoa(r.n)
-	}
-	return r.feed.key + "/line" + strconv.Itoa(r.index)
 }

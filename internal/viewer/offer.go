@@ -1,148 +1,102 @@
 package viewer
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
-	"crypto/subtle"
+	"errors"
 	"fmt"
 	"io"
-	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"sync"
-	"time"
 
 	"github.com/mcptape/mcptape/internal/fsutil"
-	"github.com/mcptape/mcptape/internal/input"
-	"github.com/mcptape/mcptape/internal/record"
-	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/tape"
 )
 
+// A recorder whose tape is not in the tape directory streams it over HTTP. To
+// tell viewers, it puts an offer in the directory: a file that holds "PORT SECRET".
+
 const (
-	// offersDir holds a file for each recorder whose tape is not in the directory. It says where to fetch that tape, and holds none of it.
 	offersDir = "live"
-	// maxHistory bounds what such a recorder keeps for a viewer that comes late.
+	// maxHistory bounds what the recorder keeps for a viewer that comes late.
 	maxHistory = 32 << 20
-	portRetry  = time.Second
 )
 
-// Accompany serves the viewer beside a recording, until the returned function is
-// called. Of several recorders one holds the port, and another takes over when it ends.
-func Accompany(sink *record.Sink, in *input.Input, port int, warnf func(string, ...any)) (stop func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	v, err := New(&input.Input{Dir: in.Dir}, nil)
-	withdraw := func() {}
-	if err == nil && (sink.Discard || sink.Path != "") {
-		h := &history{}
-		h.grown.L = &h.mu
-		sink.Copy = h
-		withdraw, err = h.offer(v.dir)
-	}
+// makeOffer lets any viewer of dir, and nobody else, fetch what is written to lines.
+// Withdraw gives the viewers a moment to receive the last lines.
+func makeOffer(dir tape.Dir) (lines io.Writer, withdraw func(), err error) {
+	listener, err := Listen(0)
 	if err != nil {
-		warnf("recording without the viewer: %v", err)
-		return cancel
+		return nil, nil, err
 	}
-	go v.serveWhenFree(ctx, port, warnf)
-	return func() { cancel(); withdraw() }
+	secret := rand.Text()
+	file, err := createOfferFile(dir, listener.Port(), secret)
+	if err != nil {
+		_ = listener.Close()
+		return nil, nil, err
+	}
+	h := newHistory(maxHistory)
+	ctx, cancel := context.WithCancel(context.Background())
+	var serving sync.WaitGroup
+	serving.Go(func() { _ = listener.Serve(ctx, streamHandler(h, secret)) }) // the recording goes on without it
+	withdraw = func() {
+		removeOfferFile(file)
+		cancel()
+		serving.Wait()
+	}
+	return h, withdraw, nil
 }
 
-func (v *Viewer) serveWhenFree(ctx context.Context, port int, warnf func(string, ...any)) {
-	listener, err := Listen(port)
-	switch {
-	case err == nil:
-		warnf("viewer at %s", v.URL(listener.Port()))
-	case v.IsServedAt(port):
-		warnf("viewer at %s", v.URL(port))
-	default:
-		warnf("%v; the viewer starts when it can, or run mcptape view", err)
-	}
-	for ; err != nil; listener, err = Listen(port) {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(portRetry):
-		}
-	}
-	_ = v.Serve(ctx, listener) // the recording goes on without it
-}
-
-// A history holds a recording's latest lines, and its first, for any number of readers at their own pace.
-type history struct {
-	mu      sync.Mutex
-	grown   sync.Cond
-	header  []byte
-	lines   [][]byte
-	dropped int
-	size    int
-}
-
-func (h *history) Write(line []byte) (int, error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.lines, h.size = append(h.lines, bytes.Clone(line)), h.size+len(line)
-	if h.header == nil {
-		h.header = h.lines[0]
-	}
-	for h.size > maxHistory && len(h.lines) > 1 {
-		h.size -= len(h.lines[0])
-		h.lines[0], h.lines, h.dropped = nil, h.lines[1:], h.dropped+1
-	}
-	h.grown.Broadcast()
-	return len(line), nil
-}
-
-// line waits for the line with that number, or the oldest that is left, and returns the number after it.
-func (h *history) line(number int) ([]byte, int) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for number >= h.dropped+len(h.lines) {
-		h.grown.Wait()
-	}
-	if number == 0 {
-		return h.header, 1
-	}
-	number = max(number, h.dropped)
-	return h.lines[number-h.dropped], number + 1
-}
-
-// offer lets any viewer of dir, and nobody else, fetch the history.
-func (h *history) offer(dir tape.Dir) (withdraw func(), err error) {
-	folder, secret := filepath.Join(string(dir), offersDir), rand.Text()
+// createOfferFile returns the file open, which marks it as in use for as long as the recorder lives.
+func createOfferFile(dir tape.Dir, port int, secret string) (*os.File, error) {
+	folder := filepath.Join(string(dir), offersDir)
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, err
 	}
-	listener, err := Listen(0)
+	file, _, err := fsutil.Append(filepath.Join(folder, tape.NewID()), 0o600)
 	if err != nil {
 		return nil, err
 	}
-	file, _, err := fsutil.Append(filepath.Join(folder, tape.NewID()), 0o600)
-	if err == nil {
-		_, err = fmt.Fprintln(file, listener.Port(), secret)
+	if _, err := fmt.Fprintln(file, port, secret); err != nil {
+		removeOfferFile(file)
+		return nil, err
 	}
-	go func() {
-		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			go h.send(conn, secret)
+	return file, nil
+}
+
+func removeOfferFile(file *os.File) {
+	_ = file.Close()
+	_ = os.Remove(file.Name()) // if this fails, the next viewer removes it
+}
+
+// streamHandler sends each line as it comes, until the client has gone or the server stops.
+func streamHandler(h *history, secret string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if !isSecret(r.Header.Get("Authorization"), "Bearer "+secret) {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			http.Error(w, "mcptape: the request lacks the recorder's secret", http.StatusUnauthorized)
+			return
 		}
-	}()
-	return func() { _, _, _ = listener.Close(), file.Close(), os.Remove(file.Name()) }, err
+		w.Header().Set("Content-Type", "application/jsonl")
+		control := http.NewResponseController(w)
+		// The viewer waits only briefly for the headers, and the first line may come much later.
+		if err := control.Flush(); err != nil {
+			return
+		}
+		for line := range h.follow(r.Context()) {
+			if _, err := w.Write(line); err != nil {
+				return
+			}
+			if err := control.Flush(); err != nil {
+				return
+			}
+		}
+	}
 }
 
-func (h *history) send(conn net.Conn, secret string) {
-	defer conn.Close()
-	given := make([]byte, len(secret))
-	_ = conn.SetReadDeadline(time.Now().Add(transport.Grace))
-	if _, err := io.ReadFull(conn, given); err != nil || subtle.ConstantTimeCompare(given, []byte(secret)) != 1 {
-		return
-	}
-	for number, err := 0, error(nil); err == nil; {
-		var line []byte
-		line, number = h.line(number)
-		_, err = conn.Write(line)
-	}
-}
-
+// offers returns the ids of the offers in dir.
 func offers(dir tape.Dir) (ids []string) {
 	files, _ := os.ReadDir(filepath.Join(string(dir), offersDir))
 	for _, file := range files {
@@ -164,10 +118,28 @@ func takeOffer(dir tape.Dir, id string) io.Reader {
 		_ = os.Remove(path)
 		return nil
 	}
-	conn, err := net.DialTimeout("tcp", fmt.Sprintf("127.0.0.1:%d", port), time.Second)
+	response, err := getLocal(context.Background(), port, "/", http.Header{"Authorization": {"Bearer " + secret}})
 	if err != nil {
 		return nil
 	}
-	_, _ = io.WriteString(conn, secret) // a failure shows in reading
-	return conn
+	if response.StatusCode != http.StatusOK {
+		_ = response.Body.Close()
+		return nil
+	}
+	return offeredTape{response.Body}
+}
+
+// An offeredTape reads a recorder's response, and closes it at the end.
+type offeredTape struct{ body io.ReadCloser }
+
+func (t offeredTape) Read(p []byte) (int, error) {
+	n, err := t.body.Read(p)
+	if err != nil {
+		_ = t.body.Close()
+	}
+	// A recorder that is killed cannot finish its response, but its tape has simply ended.
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return n, io.EOF
+	}
+	return n, err
 }

@@ -1,50 +1,39 @@
 package viewer
 
 import (
-	"bytes"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/mcptape/mcptape/filter"
 	"github.com/mcptape/mcptape/internal/report"
 )
+
+// anyError is the choice of status that selects every kind of error.
+const anyError = "errors"
 
 // A query is what the page wants to see. Empty fields select everything.
 type query struct {
 	Tape, Method, Tool, Status, Text, JQ string
 }
 
-func (q query) selectsCalls() bool { return q.Method+q.Tool+q.Status+q.JQ != "" }
+// isAboutCalls reports whether q has a filter that only a call can pass.
+func (q query) isAboutCalls() bool {
+	return q.Method != "" || q.Tool != "" || q.Status != "" || q.JQ != ""
+}
+
+// allows reports whether a call has the method, tool and status that q asks for.
+func (q query) allows(r *row) bool {
+	hasMethod := q.Method == "" || q.Method == r.method
+	hasTool := q.Tool == "" || q.Tool == r.tool
+	hasStatus := q.Status == "" || q.Status == r.status() || (q.Status == anyError && r.sample.Status.IsError())
+	return hasMethod && hasTool && hasStatus
+}
 
 // A view is the rows that a query selects, in the table's order.
 type view struct {
 	query   query
 	version int
 	rows    []*row
-	summary summary
-}
-
-type summary struct {
-	Total *report.StatsRow `json:"total"`
-	Tools []toolJSON       `json:"tools"`
-	// These are the choices for the filters, whatever is selected.
-	Methods  []string `json:"methods"`
-	Names    []string `json:"names"`
-	Statuses []string `json:"statuses"`
-}
-
-type toolJSON struct {
-	*report.StatsRow
-	// Spread is every fifth percentile of the latency.
-	Spread []float64 `json:"spread"`
-}
-
-// A search is the part of a query that needs payloads. Its number marks the rows that it has judged.
-type search struct {
-	text, source string
-	expr         *filter.Expr
-	number       int
+	summary summaryJSON
 }
 
 // viewOf answers a query. The caller holds the lock.
@@ -53,23 +42,21 @@ func (l *library) viewOf(q query) (*view, error) {
 	if l.last != nil && l.last.query == q && l.last.version == l.version {
 		return l.last, nil
 	}
-	if s := (search{text: strings.ToLower(q.Text), source: q.JQ, number: l.search.number + 1}); s.text != l.search.text || s.source != l.search.source {
-		if q.JQ != "" {
-			var err error
-			if s.expr, err = filter.Compile(q.JQ); err != nil {
-				return nil, err
-			}
-		}
-		l.search = s
+	if err := l.setSearch(q); err != nil {
+		return nil, err
 	}
-	b := builder{view: &view{query: q, version: l.version}, search: l.search, total: &report.StatsRow{}, choices: [3]map[string]bool{{}, {}, {}}}
-	for _, r := range merged(feeds) {
-		b.visit(r, false)
+	b := &viewBuilder{
+		query:    q,
+		search:   &l.search,
+		total:    &report.StatsRow{},
+		methods:  map[string]bool{},
+		tools:    map[string]bool{},
+		statuses: map[string]bool{},
 	}
-	if b.err != nil {
-		return nil, b.err
+	if err := b.visit(merged(feeds), false); err != nil {
+		return nil, err
 	}
-	l.last = b.finish()
+	l.last = &view{query: q, version: l.version, rows: b.rows, summary: b.summary()}
 	return l.last, nil
 }
 
@@ -82,93 +69,100 @@ func merged(feeds []*feed) []*row {
 	for _, f := range feeds {
 		rows = append(rows, f.top...)
 	}
-	if !slices.ContainsFunc(rows, func(r *row) bool { return r.at.IsZero() && r.kind != kindStray }) {
+	lacksTime := func(r *row) bool { return r.at.IsZero() && r.kind != kindStray }
+	if !slices.ContainsFunc(rows, lacksTime) {
 		slices.SortStableFunc(rows, func(a, b *row) int { return a.at.Compare(b.at) })
 	}
 	return rows
 }
 
-type builder struct {
-	*view
-	search  search
-	total   *report.StatsRow
-	table   report.Stats
-	choices [3]map[string]bool
-	err     error
+type viewBuilder struct {
+	query  query
+	search *search
+
+	rows  []*row
+	total *report.StatsRow
+	table report.Stats
+	// These have the values of all calls, selected or not.
+	methods, tools, statuses map[string]bool
 }
 
-func (b *builder) visit(r *row, parentShown bool) {
-	if r.hidden || b.err != nil {
-		return
-	}
-	var shown bool
-	q := b.query
-	if r.kind == kindCall {
-		status := r.status()
-		b.choices[0][r.method], b.choices[1][r.tool], b.choices[2][status] = true, true, true
-		isError := q.Status == "errors" && r.sample.Status.IsError()
-		shown = (q.Method == "" || q.Method == r.method) && (q.Tool == "" || q.Tool == r.tool) && (q.Status == "" || q.Status == status || isError) && b.finds(r)
-		if shown {
-			b.total.Add(r.sample)
-			b.table.Add(report.GroupOf(r.method, r.label), r.sample)
+// visit adds those of rows that are selected, each followed by its children.
+func (b *viewBuilder) visit(rows []*row, parentSelected bool) error {
+	for _, r := range rows {
+		if r.dropped {
+			continue
 		}
-	} else {
-		shown = parentShown || (!q.selectsCalls() && b.finds(r))
-	}
-	if shown {
-		b.rows = append(b.rows, r)
-	}
-	for _, child := range r.children {
-		b.visit(child, shown)
-	}
-}
-
-func (b *builder) finds(r *row) bool {
-	if b.search.text == "" && b.search.expr == nil {
-		return true
-	}
-	if r.searched != b.search.number {
-		var err error
-		if r.matched, err = b.search.matches(r); err != nil {
-			b.err = err
-		} else if !r.waiting {
-			r.searched = b.search.number
+		selected, err := b.selects(r, parentSelected)
+		if err != nil {
+			return err
+		}
+		if selected {
+			b.rows = append(b.rows, r)
+		}
+		if r.kind == kindCall {
+			b.count(r, selected)
+		}
+		if err := b.visit(r.children, selected); err != nil {
+			return err
 		}
 	}
-	return r.matched
+	return nil
 }
 
-func (s search) matches(r *row) (bool, error) {
-	has := func(texts ...[]byte) bool {
-		return s.text == "" || slices.ContainsFunc(texts, func(text []byte) bool { return bytes.Contains(bytes.ToLower(text), []byte(s.text)) })
-	}
-	if r.kind != kindCall {
-		part, err := r.line.Load()
-		return err == nil && has([]byte(r.label), []byte(r.gist), part.Msg, part.Line.Text), err
-	}
-	call, err := r.call.Load()
-	if err != nil || !has([]byte(r.label), call.Request.Msg, call.Answer.Msg) {
-		return false, err
-	}
-	if s.expr == nil {
+func (b *viewBuilder) selects(r *row, parentSelected bool) (bool, error) {
+	isCall := r.kind == kindCall
+	switch {
+	case isCall && !b.query.allows(r):
+		return false, nil
+	case !isCall && parentSelected:
 		return true, nil
+	case !isCall && b.query.isAboutCalls():
+		return false, nil
 	}
-	return s.expr.Match(call)
+	return b.search.finds(r)
 }
 
-func (b *builder) finish() *view {
+func (b *viewBuilder) count(call *row, selected bool) {
+	b.methods[call.method] = true
+	b.tools[call.tool] = true
+	b.statuses[call.status()] = true
+	if selected {
+		b.total.Add(call.sample)
+		b.table.Add(report.GroupOf(call.method, call.label), call.sample)
+	}
+}
+
+func (b *viewBuilder) summary() summaryJSON {
 	b.total.Finish()
-	choices := func(i int) []string {
-		delete(b.choices[i], "")
-		return slices.AppendSeq([]string{}, slices.Values(slices.Sorted(maps.Keys(b.choices[i]))))
+	summary := summaryJSON{
+		Total:    b.total,
+		Tools:    []toolJSON{},
+		Methods:  choices(b.methods),
+		Names:    choices(b.tools),
+		Statuses: choices(b.statuses),
 	}
-	b.summary = summary{Total: b.total, Tools: []toolJSON{}, Methods: choices(0), Names: choices(1), Statuses: choices(2)}
-	for _, r := range b.table.Rows() {
-		tool := toolJSON{r, []float64{}}
-		for percent := 0; percent <= 100 && r.Max != nil; percent += 5 {
-			tool.Spread = append(tool.Spread, *r.Percentile(percent))
-		}
-		b.summary.Tools = append(b.summary.Tools, tool)
+	for _, stats := range b.table.Rows() {
+		summary.Tools = append(summary.Tools, toolJSON{StatsRow: stats, Spread: spreadOf(stats)})
 	}
-	return b.view
+	return summary
+}
+
+// choices returns the values other than "", sorted. It is never nil, since the page expects an array.
+func choices(values map[string]bool) []string {
+	delete(values, "")
+	sorted := slices.AppendSeq([]string{}, maps.Keys(values))
+	slices.Sort(sorted)
+	return sorted
+}
+
+func spreadOf(stats *report.StatsRow) []float64 {
+	spread := []float64{}
+	if stats.Max == nil {
+		return spread
+	}
+	for percent := 0; percent <= 100; percent += 5 {
+		spread = append(spread, *stats.Percentile(percent))
+	}
+	return spread
 }

@@ -1,18 +1,25 @@
 package viewer
 
 import (
-	"errors"
-	"strings"
-
 	"github.com/mcptape/mcptape/internal/diff"
+	"github.com/mcptape/mcptape/internal/report"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
 )
 
-// inlineLimit is the largest message that is sent without being asked for.
-const inlineLimit = 512 << 10
-
 // These types are the page's too: web/types.js describes each.
+
+type pageJSON struct {
+	Version int         `json:"version"`
+	Count   int         `json:"count"`
+	Offset  int         `json:"offset"`
+	Rows    []rowJSON   `json:"rows"`
+	Summary summaryJSON `json:"summary"`
+	Tapes   []tapeJSON  `json:"tapes"`
+	// Found is the index of the row that was asked for, or -1.
+	Found int    `json:"found"`
+	Dir   string `json:"dir"`
+}
 
 type rowJSON struct {
 	Key     string    `json:"key"`
@@ -31,8 +38,16 @@ type rowJSON struct {
 
 func (r *row) toJSON() rowJSON {
 	encoded := rowJSON{
-		Key: r.key(), Tape: r.feed.name, Kind: r.kind, From: r.from, N: r.n, Label: r.label, Gist: r.gist, Status: r.status(),
-		Latency: term.LatencyOf(r.sample.Latency, r.sample.Timed), Size: r.sample.Size,
+		Key:     r.key(),
+		Tape:    r.feed.name,
+		Kind:    r.kind,
+		From:    r.from,
+		N:       r.n,
+		Label:   r.label,
+		Gist:    r.gist,
+		Status:  r.status(),
+		Latency: term.LatencyOf(r.sample.Latency, r.sample.Timed),
+		Size:    r.sample.Size,
 	}
 	for parent := r.parent; parent != nil; parent = parent.parent {
 		encoded.Depth++
@@ -41,6 +56,21 @@ func (r *row) toJSON() rowJSON {
 		encoded.Time = new(float64(r.at.UnixMicro()) / 1000)
 	}
 	return encoded
+}
+
+type summaryJSON struct {
+	Total *report.StatsRow `json:"total"`
+	Tools []toolJSON       `json:"tools"`
+	// These are the choices for the filters, whatever is selected.
+	Methods  []string `json:"methods"`
+	Names    []string `json:"names"`
+	Statuses []string `json:"statuses"`
+}
+
+type toolJSON struct {
+	*report.StatsRow
+	// Spread is every fifth percentile of the latency.
+	Spread []float64 `json:"spread"`
 }
 
 type tapeJSON struct {
@@ -57,7 +87,15 @@ type tapeJSON struct {
 func (l *library) tapes() []tapeJSON {
 	tapes := []tapeJSON{}
 	for _, f := range l.feeds {
-		t := tapeJSON{Key: f.key, Name: f.name, Started: max(0, f.started.UnixMilli()), Running: f.reading, Calls: len(f.calls), Errors: f.errors, Problem: f.problem}
+		t := tapeJSON{
+			Key:     f.key,
+			Name:    f.name,
+			Started: max(0, f.started.UnixMilli()),
+			Running: f.reading,
+			Calls:   len(f.calls),
+			Errors:  f.errors,
+			Problem: f.problem,
+		}
 		if f.file == nil {
 			t.Calls = -1
 		}
@@ -81,44 +119,6 @@ type partJSON struct {
 	Text *string `json:"text"`
 }
 
-func (r *row) detail(limit int) (detail detailJSON, err error) {
-	detail = detailJSON{Row: r.toJSON(), Parts: []partJSON{}}
-	add := func(title string, part tape.Part) {
-		line := part.Line
-		if line == nil {
-			return
-		}
-		text := part.Msg
-		if text == nil {
-			if text = line.Text; text == nil && r.kind != kindCall {
-				text = line.Raw
-			}
-		}
-		encoded := partJSON{Title: title, Line: line.Number, HTTP: line.HTTP, Size: len(text)}
-		if line.Omitted != "" {
-			encoded.Title += ", without " + line.Omitted
-		}
-		if !line.Time.IsZero() {
-			encoded.Time = line.Time.UTC().Format(tape.TimeLayout)
-		}
-		if len(text) <= limit {
-			encoded.Text = new(string(text))
-		}
-		detail.Parts = append(detail.Parts, encoded)
-	}
-	if r.kind != kindCall {
-		part, err := r.line.Load()
-		add("Line", part)
-		return detail, err
-	}
-	call, err := r.call.Load()
-	if err == nil {
-		add("Request", call.Request)
-		add("Answer", call.Answer)
-	}
-	return detail, err
-}
-
 type comparisonJSON struct {
 	A     *diff.Run  `json:"a"`
 	B     *diff.Run  `json:"b"`
@@ -137,62 +137,4 @@ type changeJSON struct {
 	Path  string   `json:"path"`
 	Note  string   `json:"note"`
 	Lines []string `json:"lines"`
-}
-
-// compare runs diff on two tapes.
-func (l *library) compare(keys ...string) (*comparisonJSON, error) {
-	var runs [2]*diff.Run
-	var calls [2]map[int]*rowJSON
-	for i, key := range keys {
-		l.mu.Lock()
-		f := l.byKey[key]
-		l.mu.Unlock()
-		if f == nil {
-			return nil, errors.New("there is no such tape")
-		}
-		file, err := f.reopen(l.in)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		if runs[i], err = diff.Read(file); err != nil {
-			return nil, err
-		}
-		if calls[i], err = l.callsOf(f); err != nil {
-			return nil, err
-		}
-	}
-	report, err := diff.Compare(runs[0], runs[1], diff.Options{All: true})
-	if err != nil {
-		return nil, err
-	}
-	comparison := &comparisonJSON{A: report.A, B: report.B, Count: report.Count, Pairs: []pairJSON{}}
-	differences := report.Differences
-	for _, aligned := range report.Rows {
-		pair := pairJSON{A: calls[0][aligned.A], B: calls[1][aligned.B], Kind: aligned.Kind}
-		if aligned.Kind != "" {
-			for _, detail := range differences[0].Details {
-				pair.Changes = append(pair.Changes, changeJSON{detail.Path, strings.TrimPrefix(string(detail.Contract)+": "+detail.Note, ": "), detail.Lines()})
-			}
-			differences = differences[1:]
-		}
-		comparison.Pairs = append(comparison.Pairs, pair)
-	}
-	return comparison, nil
-}
-
-// callsOf reads a tape's rows apart from its feed, which may not be loaded or may lag behind.
-func (l *library) callsOf(f *feed) (map[int]*rowJSON, error) {
-	file, err := f.reopen(l.in)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	whole := &feed{key: f.key, source: f.source, file: file}
-	err = whole.read(func(change func()) { change() })
-	calls := map[int]*rowJSON{}
-	for _, r := range whole.calls {
-		calls[r.n] = new(r.toJSON())
-	}
-	return calls, err
 }

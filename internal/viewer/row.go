@@ -1,0 +1,63 @@
+package viewer
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/mcptape/mcptape/internal/report"
+	"github.com/mcptape/mcptape/tape"
+)
+
+// The kinds of row.
+const (
+	kindCall         = "call"
+	kindNotification = "notification"
+	kindSession      = "session"
+	kindNote         = "note"
+	kindStray        = "stray"
+)
+
+// A row is one line of the page's table. Payloads stay in the tape.
+type row struct {
+	feed     *feed
+	index    int // in the feed's rows
+	parent   *row
+	children []*row
+
+	kind  string
+	from  tape.Side
+	at    time.Time
+	label string
+	gist  string
+
+	// For a call.
+	n            int
+	method, tool string
+	sample       report.Sample
+	waiting      bool
+	dropped      bool // by --select
+	call         tape.Shelved
+
+	// For the other kinds.
+	line tape.Bookmark
+
+	// matched caches the result of the search whose number is searched.
+	searched int
+	matched  bool
+}
+
+// status is what the page calls the state of a call.
+func (r *row) status() string {
+	if r.waiting && r.sample.Status != tape.Open {
+		return "waiting"
+	}
+	return string(r.sample.Status)
+}
+
+// key names a row in a link. A call has the same number there as in every command.
+func (r *row) key() string {
+	if r.kind == kindCall {
+		return r.feed.key + "/" + strconv.Itoa(r.n)
+	}
+	return r.feed.key + "/line" + strconv.Itoa(r.index)
+}
