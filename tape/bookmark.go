@@ -11,9 +11,9 @@ import (
 )
 
 // A Bookmark finds a line or one of its messages again, so that a program can
-// know all of a large tape without holding it.
+// index a large tape without keeping it in memory.
 type Bookmark struct {
-	file     io.ReaderAt // or a copy of the line, if the file cannot give it back
+	file     io.ReaderAt // or a copy of the line, if it cannot be read from the file again
 	offset   int64
 	size     int32
 	number   int32
@@ -29,14 +29,21 @@ func Mark(part Part, file io.ReaderAt) Bookmark {
 		return Bookmark{}
 	}
 	raw := line.Bytes()
-	mark := Bookmark{file: file, offset: line.offset, size: int32(len(raw)), number: int32(line.Number), checksum: crc32.ChecksumIEEE(raw)}
+	mark := Bookmark{
+		file:     file,
+		offset:   line.offset,
+		size:     int32(len(raw)),
+		number:   int32(line.Number),
+		checksum: crc32.ChecksumIEEE(raw),
+	}
 	for i, m := range line.messages {
 		if len(part.Msg) > 0 && &m.Raw[0] == &part.Msg[0] {
 			mark.index = int32(i)
 		}
 	}
 	if file == nil || line.Raw == nil || line.offset < 0 {
-		mark.file, mark.offset = bytes.NewReader(bytes.Clone(raw)), 0
+		mark.file = bytes.NewReader(bytes.Clone(raw))
+		mark.offset = 0
 	}
 	return mark
 }
@@ -47,13 +54,15 @@ func (b Bookmark) Load() (Part, error) {
 		return Part{}, nil
 	}
 	raw := make([]byte, b.size)
-	if n, _ := b.file.ReadAt(raw, b.offset); n < len(raw) || crc32.ChecksumIEEE(raw) != b.checksum {
+	n, _ := b.file.ReadAt(raw, b.offset)
+	if n < len(raw) || crc32.ChecksumIEEE(raw) != b.checksum {
 		return Part{}, errors.New("the tape was changed while it was in use")
 	}
 	part := Part{Line: parseAt(int(b.number), raw)}
 	if int(b.index) < len(part.Line.messages) {
 		m := &part.Line.messages[b.index]
-		part.Msg, part.Role = m.Raw, Role(m.Kind)
+		part.Msg = m.Raw
+		part.Role = Role(m.Kind)
 	}
 	return part, nil
 }
@@ -63,14 +72,21 @@ type Shelved struct {
 	request, answer Bookmark
 	session         *Session
 	n, parent       int32
-	status          int8 // in statuses
+	status          int8 // an index into statuses
 }
 
 var statuses = []Status{NoAnswer, OK, Failed, ToolError, InputRequired, Cancelled, Open}
 
-// Shelve returns what Load needs to rebuild call, all but its Related. File is as for Mark.
+// Shelve returns what Load needs to rebuild call, except for its Related. File is as for Mark.
 func Shelve(call *Call, file io.ReaderAt) Shelved {
-	return Shelved{Mark(call.Request, file), Mark(call.Answer, file), call.Session, int32(call.N), int32(call.Parent), int8(max(0, slices.Index(statuses, call.Status)))}
+	return Shelved{
+		request: Mark(call.Request, file),
+		answer:  Mark(call.Answer, file),
+		session: call.Session,
+		n:       int32(call.N),
+		parent:  int32(call.Parent),
+		status:  int8(max(0, slices.Index(statuses, call.Status))),
+	}
 }
 
 // Load rebuilds the call.
@@ -94,6 +110,9 @@ func (s *Shelved) Load() (*Call, error) {
 			p.endExchange(c, part.Line)
 		}
 	}
-	call.N, call.Parent, call.Status, call.ended = int(s.n), int(s.parent), statuses[s.status], true
+	call.N = int(s.n)
+	call.Parent = int(s.parent)
+	call.Status = statuses[s.status]
+	call.ended = true
 	return call, nil
 }

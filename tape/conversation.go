@@ -6,9 +6,9 @@ import (
 	"github.com/mcptape/mcptape/internal/mcp"
 )
 
-// nearby bounds how many calls in flight are searched for a message's owner,
+// maxSearched bounds how many calls in flight are searched for a message's owner,
 // so that a tape of requests without answers still pairs in linear time.
-const nearby = 1024
+const maxSearched = 1024
 
 // A conversation is the calls of one session that may still get an answer.
 type conversation struct {
@@ -28,7 +28,8 @@ func (c *conversation) await(call *Call) {
 	if len(calls) > 0 && calls[0].ended && calls[0].exchange() == 0 {
 		calls = calls[1:] // the id of a cancelled call is in use again
 	}
-	c.awaiting[key], call.idKey = append(calls, call), key.id
+	c.awaiting[key] = append(calls, call)
+	call.idKey = key.id
 	if call.From == Client {
 		c.inFlight = append(c.inFlight, call)
 	}
@@ -39,10 +40,11 @@ func (c *conversation) await(call *Call) {
 func (c *conversation) findAwaiting(from Side, id []byte, exchange int) *Call {
 	calls := c.awaiting[callKey{from, mcp.IDKey(id)}]
 	if exchange != 0 && from == Client {
-		if i := slices.IndexFunc(calls, func(call *Call) bool { return call.exchange() == exchange }); i >= 0 {
+		sameExchange := func(call *Call) bool { return call.exchange() == exchange }
+		if i := slices.IndexFunc(calls, sameExchange); i >= 0 {
 			return calls[i]
 		}
-		if call := c.newest(func(call *Call) bool { return call.exchange() == exchange }); call != nil {
+		if call := c.newest(sameExchange); call != nil {
 			return call
 		}
 	}
@@ -60,6 +62,7 @@ func (c *conversation) takeAwaiting(from Side, id []byte, exchange int) *Call {
 	return call
 }
 
+// forget stops waiting for an answer to call.
 func (c *conversation) forget(call *Call) {
 	key := callKey{call.From, call.idKey}
 	if calls := without(c.awaiting[key], call); len(calls) > 0 {
@@ -68,8 +71,6 @@ func (c *conversation) forget(call *Call) {
 		delete(c.awaiting, key)
 	}
 }
-
-func (c *conversation) land(call *Call) { c.inFlight = without(c.inFlight, call) }
 
 // without removes call from calls, which are in the order of N.
 func without(calls []*Call, call *Call) []*Call {
@@ -92,8 +93,9 @@ func (c *conversation) unended() []*Call {
 	return slices.DeleteFunc(unended, (*Call).Ended)
 }
 
-func (c *conversation) recent() []*Call { return c.inFlight[max(0, len(c.inFlight)-nearby):] }
+func (c *conversation) recent() []*Call { return c.inFlight[max(0, len(c.inFlight)-maxSearched):] }
 
+// newest returns the most recent call in flight that is wanted, or nil.
 func (c *conversation) newest(wanted func(*Call) bool) *Call {
 	for _, call := range slices.Backward(c.recent()) {
 		if wanted(call) {
@@ -101,58 +103,4 @@ func (c *conversation) newest(wanted func(*Call) bool) *Call {
 		}
 	}
 	return nil
-}
-
-func (c *conversation) withProgressToken(line *Line, token []byte) *Call {
-	if token == nil || line.From != Server {
-		return nil
-	}
-	key := mcp.IDKey(token)
-	if call := c.newest(func(call *Call) bool { return call.progressKey == key && call.exchange() == line.exchange() }); call != nil {
-		return call
-	}
-	return c.newest(func(call *Call) bool { return call.progressKey == key })
-}
-
-// likelyOwner returns the call that a server's message was most likely sent
-// for. Over HTTP the exchange tells; over stdio nothing in the message does.
-func (c *conversation) likelyOwner(line *Line) *Call {
-	if call := c.newest(func(call *Call) bool { return call.Status != Open && call.exchange() == line.exchange() }); call != nil {
-		return call
-	}
-	return c.newest(func(call *Call) bool { return call.Status != Open })
-}
-
-// settleRelated corrects those guesses when a call is answered. What came while
-// it was in flight goes to it, as the first call to be answered afterwards; a
-// request of the server that still waits for its answer cannot be what it needed.
-func (c *conversation) settleRelated(answered *Call) {
-	if len(c.inFlight) < 2 || answered.exchange() != 0 {
-		return
-	}
-	waiting := func(part Part) bool { return part.Role == Request && !part.Call.ended }
-	for _, other := range c.recent() {
-		if other.N > answered.N {
-			moveRelated(other, answered, func(part Part) bool { return !waiting(part) && mcp.Parse(part.Msg).Method != mcp.Progress })
-		}
-	}
-	if older := c.newest(func(call *Call) bool { return call.N < answered.N && call.Status != Open }); older != nil {
-		moveRelated(answered, older, waiting)
-	}
-}
-
-func moveRelated(from, to *Call, moves func(Part) bool) {
-	before := len(to.Related)
-	from.Related = slices.DeleteFunc(from.Related, func(part Part) bool {
-		if !moves(part) {
-			return false
-		}
-		if to.Related = append(to.Related, part); part.Role == Request {
-			part.Call.Parent = to.N
-		}
-		return true
-	})
-	if len(to.Related) > before {
-		slices.SortStableFunc(to.Related, func(a, b Part) int { return a.Line.Number - b.Line.Number })
-	}
 }

@@ -11,23 +11,17 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/mcptape/mcptape/internal/fsutil"
-	"github.com/mcptape/mcptape/internal/mcp"
 )
 
 const (
 	fileTimeLayout = "20060102T150405.000000Z"
 	fileSuffix     = ".jsonl"
-	minIDPrefix    = 4
 	maxNameInFile  = 150
 )
-
-// ErrNotFound means that no tape in the directory has the given name or id.
-var ErrNotFound = errors.New("no such tape")
 
 // A Dir is a directory with one file per recording. A file's name holds the
 // tape's start, name and id, so finding a tape needs no index.
@@ -70,11 +64,16 @@ func (d Dir) Create(name, id string, started time.Time) (*os.File, error) {
 	return file, err
 }
 
+// nameInFile escapes name for use in a file name, and shortens it by whole characters to fit.
 func nameInFile(name string) string {
-	for runes := []rune(name); ; runes = runes[:min(len(runes)-1, maxNameInFile)] {
-		if escaped := url.QueryEscape(string(runes)); len(escaped) <= maxNameInFile {
+	runes := []rune(name)
+	runes = runes[:min(len(runes), maxNameInFile)]
+	for {
+		escaped := url.QueryEscape(string(runes))
+		if len(escaped) <= maxNameInFile {
 			return escaped
 		}
+		runes = runes[:len(runes)-1]
 	}
 }
 
@@ -104,7 +103,7 @@ func (d Dir) List() ([]Entry, error) {
 }
 
 func entryFromName(path string) (Entry, bool) {
-	stamp, rest, _ := strings.Cut(strings.TrimSuffix(filepath.Base(path), fileSuffix), "-")
+	stamp, rest, _ := strings.Cut(baseName(path), "-")
 	started, err := time.Parse(fileTimeLayout, stamp)
 	cut := strings.LastIndexByte(rest, '-')
 	if err != nil || cut < 0 {
@@ -115,21 +114,28 @@ func entryFromName(path string) (Entry, bool) {
 }
 
 // entryFromContent describes a tape that someone copied into the directory.
-func entryFromContent(path string) (entry Entry, ok bool) {
+func entryFromContent(path string) (Entry, bool) {
+	var first *Line
 	peek(path, func(line *Line) bool {
-		if ok = line.isTapeLine(); ok {
-			entry = Entry{Path: path, ID: line.Session.ID, Name: strings.TrimSuffix(filepath.Base(path), fileSuffix), Started: line.Time}
-			if line.Header != nil {
-				entry.Name = cmp.Or(line.Header.Name, entry.Name)
-			}
+		if line.isTapeLine() {
+			first = line
 		}
-		return !ok
+		return first == nil
 	})
+	if first == nil {
+		return Entry{}, false
+	}
+	entry := Entry{Path: path, ID: first.Session.ID, Name: baseName(path), Started: first.Time}
+	if first.Header != nil {
+		entry.Name = cmp.Or(first.Header.Name, entry.Name)
+	}
 	if info, err := os.Stat(path); err == nil && entry.Started.IsZero() {
 		entry.Started = info.ModTime()
 	}
-	return entry, ok
+	return entry, true
 }
+
+func baseName(path string) string { return strings.TrimSuffix(filepath.Base(path), fileSuffix) }
 
 // peek shows a tape's lines to more until it returns false.
 func peek(path string, more func(*Line) bool) {
@@ -143,72 +149,4 @@ func peek(path string, more func(*Line) bool) {
 			return
 		}
 	}
-}
-
-// Find returns the tape that ref stands for: "latest", a name (its newest
-// tape), either of those with "~N" (the Nth before that), an id, or a unique
-// prefix of an id of four or more characters.
-func (d Dir) Find(ref string) (Entry, error) {
-	entries, err := d.List()
-	if err != nil {
-		return Entry{}, err
-	}
-	name, back := ref, 0
-	if cut := strings.LastIndexByte(ref, '~'); cut > 0 {
-		if n, err := strconv.Atoi(ref[cut+1:]); err == nil && n >= 0 {
-			name, back = ref[:cut], n
-		}
-	}
-	if name != "latest" {
-		wanted := nameInFile(name)
-		named := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return nameInFile(e.Name) != wanted })
-		if len(named) == 0 {
-			return findByID(entries, ref)
-		}
-		entries = named
-	}
-	newer := 0
-	for entry := range mcp.SkipProbes(entries, activityOf) {
-		if newer == back {
-			return entry, nil
-		}
-		newer++
-	}
-	if newer > 0 {
-		return Entry{}, fmt.Errorf("%s: %w; %s goes back to %s~%d", ref, ErrNotFound, name, name, newer-1)
-	}
-	return Entry{}, fmt.Errorf("%s: %w; nothing has been recorded in %s", ref, ErrNotFound, d)
-}
-
-func findByID(entries []Entry, prefix string) (Entry, error) {
-	var found []Entry
-	for _, entry := range entries {
-		if entry.ID == prefix {
-			return entry, nil
-		}
-		if len(prefix) >= minIDPrefix && strings.HasPrefix(entry.ID, prefix) {
-			found = append(found, entry)
-		}
-	}
-	switch len(found) {
-	case 0:
-		return Entry{}, fmt.Errorf("%s: %w or file", prefix, ErrNotFound)
-	case 1:
-		return found[0], nil
-	}
-	return Entry{}, fmt.Errorf("%s: %d tapes have an id that starts so, such as %s and %s", prefix, len(found), found[0].ID, found[1].ID)
-}
-
-// activityOf reads a tape only until it has seen more than a probe.
-func activityOf(entry Entry) mcp.Activity {
-	var activity mcp.Activity
-	peek(entry.Path, func(line *Line) bool {
-		for _, m := range line.messages {
-			if m.Kind == mcp.Request {
-				activity.Note(m.Method)
-			}
-		}
-		return !activity.Worked()
-	})
-	return activity
 }

@@ -15,7 +15,7 @@ const (
 	Version = 1
 	// MaxLineSize is the longest line of a tape, in bytes.
 	MaxLineSize = 128 << 20
-	// TimeLayout is how a tape spells times, always in UTC.
+	// TimeLayout is the format of times on a tape, always in UTC.
 	TimeLayout = "2006-01-02T15:04:05.000000Z"
 )
 
@@ -110,7 +110,7 @@ type Line struct {
 	label, status, latency []byte
 
 	sessionID []byte
-	offset    int64 // where Raw stands verbatim in the input, or -1
+	offset    int64 // of Raw in the input, or -1 if the input does not hold it verbatim
 	messages  []mcp.Message
 	single    [1]mcp.Message // backs messages without a second allocation
 }
@@ -139,13 +139,16 @@ func (l *Line) scanMsg(data []byte) bool {
 	}
 	if bytes.IndexByte(msg, '\n') >= 0 || bytes.IndexByte(msg, '\r') >= 0 {
 		// Valid JSON has raw line breaks only between tokens.
-		return l.scanMsg(bytes.ReplaceAll(bytes.ReplaceAll(msg, []byte("\n"), nil), []byte("\r"), nil))
+		msg = bytes.ReplaceAll(msg, []byte("\n"), nil)
+		msg = bytes.ReplaceAll(msg, []byte("\r"), nil)
+		return l.scanMsg(msg)
 	}
-	l.Msg, l.messages = msg, messages
+	l.Msg = msg
+	l.messages = messages
 	return true
 }
 
-// Bytes returns the line as it stands on a tape, without a line end.
+// Bytes returns the line as it is written on a tape, without a line end.
 func (l *Line) Bytes() []byte {
 	if l.Raw != nil {
 		return l.Raw
@@ -154,7 +157,7 @@ func (l *Line) Bytes() []byte {
 }
 
 // WithMsg returns a copy of the line that holds msg, which must be valid JSON.
-// Other fields keep their bytes, but for a label or status that msg outdates.
+// The label and status are updated to match msg. Other fields keep their bytes.
 func (l *Line) WithMsg(msg []byte) *Line {
 	raw := rawjson.Set(l.Bytes(), msg, "msg")
 	switch m := mcp.Parse(msg); m.Kind {
@@ -168,7 +171,7 @@ func (l *Line) WithMsg(msg []byte) *Line {
 	return l.WithRaw(raw)
 }
 
-// WithRaw returns the line that raw spells, in this line's session and place.
+// WithRaw parses raw as a line with this line's session and number.
 func (l *Line) WithRaw(raw []byte) *Line {
 	edited := &Line{Number: l.Number, Session: l.Session, offset: -1}
 	edited.Damage = edited.parse(raw)

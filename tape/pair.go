@@ -62,7 +62,7 @@ func (p *Pairer) InFlight(session *Session) iter.Seq[*Call] {
 	return slices.Values(calls)
 }
 
-// FindInFlight returns the newest of those calls that has the given id, or nil.
+// FindInFlight returns the client's newest call in session that has the given id and has not ended, or nil.
 func (p *Pairer) FindInFlight(session *Session, id json.RawMessage) *Call {
 	c := p.sessions[session]
 	if c == nil {
@@ -124,8 +124,16 @@ func (p *Pairer) request(c *conversation, part Part, m *mcp.Message) *Call {
 	p.count++
 	line := part.Line
 	call := &Call{
-		N: p.count, Session: line.Session, Time: line.Time, From: line.From, ID: m.ID,
-		Method: m.Method, Name: m.Name, Label: m.Label(), Status: NoAnswer, Params: m.Params,
+		N:       p.count,
+		Session: line.Session,
+		Time:    line.Time,
+		From:    line.From,
+		ID:      m.ID,
+		Method:  m.Method,
+		Name:    m.Name,
+		Label:   m.Label(),
+		Status:  NoAnswer,
+		Params:  m.Params,
 	}
 	part.Call = call
 	call.Request = part
@@ -151,15 +159,19 @@ func (p *Pairer) answer(c *conversation, part Part, m *mcp.Message) *Call {
 	if call == nil {
 		call = p.withoutRequest(line, m)
 	} else if !call.Time.IsZero() && !line.Time.IsZero() {
-		call.Latency, call.Timed = line.Time.Sub(call.Time), true
+		call.Latency = line.Time.Sub(call.Time)
+		call.Timed = true
 	}
 	part.Call = call
-	call.Answer, call.Result, call.Error = part, m.Result, m.Error
+	call.Answer = part
+	call.Result = m.Result
+	call.Error = m.Error
 	if call.ended || call.Status == Cancelled {
 		p.end(c, call)
 		return call
 	}
-	if call.Status = statusOf(m); call.Status == InputRequired {
+	call.Status = statusOf(m)
+	if call.Status == InputRequired {
 		if c.needInput == nil {
 			c.needInput = map[string]int{}
 		}
@@ -177,11 +189,13 @@ func (p *Pairer) withoutRequest(line *Line, m *mcp.Message) *Call {
 	p.count++
 	call := &Call{N: p.count, Session: line.Session, Time: line.Time, From: otherSide(line.From), ID: m.ID}
 	if len(line.messages) == 1 {
-		call.Label, call.Status = rawjson.String(line.label), Status(rawjson.String(line.status))
+		call.Label = rawjson.String(line.label)
+		call.Status = Status(rawjson.String(line.status))
 		call.Method, call.Name, _ = strings.Cut(call.Label, " ")
 	}
 	if ms, err := strconv.ParseFloat(string(line.latency), 64); err == nil {
-		call.Latency, call.Timed = time.Duration(ms*1000+0.5)*time.Microsecond, true
+		call.Latency = time.Duration(ms*1000+0.5) * time.Microsecond
+		call.Timed = true
 		if !call.Time.IsZero() {
 			call.Time = call.Time.Add(-call.Latency)
 		}
@@ -189,26 +203,31 @@ func (p *Pairer) withoutRequest(line *Line, m *mcp.Message) *Call {
 	return call
 }
 
+// notify returns the call that a notification is about, or nil.
 func (p *Pairer) notify(c *conversation, part Part, m *mcp.Message) *Call {
-	line, ends := part.Line, false
+	line := part.Line
 	switch {
 	case m.Method == mcp.Cancelled:
 		part.Call = c.findAwaiting(line.From, rawjson.Get(m.Params, "requestId"), 0)
-		if ends = true; part.Call != nil && part.Call.Status == NoAnswer {
-			part.Call.Status = Cancelled
-		}
 	case m.Method == mcp.Acknowledged:
-		part.Call, ends = c.findAwaiting(Client, mcp.Meta(m.Params, mcp.MetaSubscription), line.exchange()), true
+		part.Call = c.findAwaiting(Client, mcp.Meta(m.Params, mcp.MetaSubscription), line.exchange())
 	case m.Method == mcp.Progress:
 		part.Call = c.withProgressToken(line, rawjson.Get(m.Params, "progressToken"))
 	case line.From == Server:
 		part.Call = c.likelyOwner(line)
 	}
-	p.relate(part.Call, part)
-	if ends && part.Call != nil {
-		p.end(c, part.Call)
+	call := part.Call
+	if call == nil {
+		return nil
 	}
-	return part.Call
+	p.relate(call, part)
+	if m.Method == mcp.Cancelled && call.Status == NoAnswer {
+		call.Status = Cancelled
+	}
+	if m.Method == mcp.Cancelled || m.Method == mcp.Acknowledged {
+		p.end(c, call)
+	}
+	return call
 }
 
 func (p *Pairer) relate(owner *Call, part Part) {
@@ -235,9 +254,11 @@ func (p *Pairer) endExchange(c *conversation, line *Line) {
 		}
 		switch {
 		case refused:
-			call.Status, call.Answer = Failed, Part{Line: line, Role: Answer, Call: call}
+			call.Status = Failed
+			call.Answer = Part{Line: line, Role: Answer, Call: call}
 			call.Error = fmt.Appendf(nil, `{"code":%d,"message":"HTTP %d"}`, mcp.CodeInternal, line.HTTP.Status)
-			call.Latency, call.Timed = line.Time.Sub(call.Time), !line.Time.IsZero() && !call.Time.IsZero()
+			call.Latency = line.Time.Sub(call.Time)
+			call.Timed = !line.Time.IsZero() && !call.Time.IsZero()
 			p.parts = append(p.parts, call.Answer)
 		case mcp.IsModern(call.Params) && call.Status == NoAnswer:
 			call.Status = Cancelled
@@ -255,7 +276,7 @@ func (p *Pairer) end(c *conversation, call *Call) {
 		return
 	}
 	call.ended = true
-	c.land(call)
+	c.inFlight = without(c.inFlight, call)
 	if p.OnEnd != nil {
 		p.OnEnd(call)
 	}
@@ -274,12 +295,14 @@ func (p *Pairer) describe(line *Line) {
 			label = append(label, part.Call.Label...)
 		}
 	}
-	if label = bytes.TrimSuffix(label, []byte(", ")); len(label) > 0 {
+	label = bytes.TrimSuffix(label, []byte(", "))
+	if len(label) > 0 {
 		line.label = rawjson.AppendQuote(make([]byte, 0, len(label)+2), label)
 	}
 	if len(p.parts) == 1 && p.parts[0].Role == Answer {
 		call := p.parts[0].Call
-		if line.status = rawjson.Quote(string(call.Status)); call.Timed {
+		line.status = rawjson.Quote(string(call.Status))
+		if call.Timed {
 			line.latency = milliseconds(call.Latency)
 		}
 	}

@@ -37,10 +37,15 @@ func (l *Line) parseFields() error {
 	s.Object(func(key []byte) {
 		if string(key) == "msg" {
 			l.Msg, l.messages = mcp.Scan(&s, l.single[:0])
-		} else if value := s.Value(); value != nil && string(value) != "null" {
-			if err := l.setField(key, value); err != nil && fieldErr == nil {
-				fieldErr = fmt.Errorf("%q: %w", string(key), err)
-			}
+			return
+		}
+		value := s.Value()
+		if value == nil || string(value) == "null" {
+			return
+		}
+		err := l.setField(key, value)
+		if err != nil && fieldErr == nil {
+			fieldErr = fmt.Errorf("%q: %w", string(key), err)
 		}
 	})
 	switch err := s.End(); {
@@ -49,7 +54,9 @@ func (l *Line) parseFields() error {
 	case l.From == "" && l.Msg != nil && l.sessionID != nil:
 		return errors.New(`a line with "msg" needs "from"`)
 	case l.From == "":
-		l.Msg, l.messages, l.Text = nil, nil, nil
+		l.Msg = nil
+		l.messages = nil
+		l.Text = nil
 	}
 	if !l.isTapeLine() {
 		return nil // another program's line, whose fields may mean anything
@@ -62,7 +69,8 @@ func (l *Line) setField(key, value []byte) (err error) {
 	case "time":
 		l.Time, err = parseTime(rawjson.Text(value))
 	case "session":
-		if l.sessionID = rawjson.Text(value); rawjson.IsNumber(value) {
+		l.sessionID = rawjson.Text(value)
+		if rawjson.IsNumber(value) {
 			l.sessionID = value
 		}
 	case "from":
@@ -134,9 +142,10 @@ func parseTime(text []byte) (at time.Time, err error) {
 	if at.UnmarshalText(text) == nil {
 		return at, nil
 	}
-	// As people write it by hand, and as log stores give it back.
+	// People and log stores may write a space for the T, and a zone without a colon or none at all.
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05"} {
-		if at, err = time.Parse(layout, strings.Replace(string(text), " ", "T", 1)); err == nil {
+		at, err = time.Parse(layout, strings.Replace(string(text), " ", "T", 1))
+		if err == nil {
 			return at, nil
 		}
 	}

@@ -1,15 +1,12 @@
 package tape
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"maps"
 	"slices"
-
-	"github.com/mcptape/mcptape/internal/rawjson"
 )
 
 var (
@@ -43,16 +40,16 @@ type Reader struct {
 	// its session. Otherwise damaged lines are yielded, with Damage set.
 	Strict bool
 	// KeepText yields as damaged lines, without a warning, what is otherwise
-	// passed over: Markdown fences, and text before the first tape line.
+	// skipped: Markdown fences, and text before the first tape line.
 	KeepText bool
-	// Warn, if set, is told of each damaged line that is not an error.
+	// Warn, if set, is called for each damaged line that is not an error.
 	Warn func(error)
 	// Idle, if set, is called before waiting for input: the time to flush output.
 	Idle func()
 	// Done, once closed, ends the input early, as if it had no more lines.
 	Done <-chan struct{}
 	// Convert, if set, is offered each line or JSON document that is not a tape
-	// line. It returns the tape lines that stand for it, if it knows the format.
+	// line. It returns the equivalent tape lines, if it knows the format.
 	// At the end of the input it is offered nil, for any lines that it has held back.
 	Convert func(raw []byte) (lines [][]byte, known bool)
 
@@ -63,11 +60,11 @@ type Reader struct {
 	sessions   map[string]*Session
 	current    *Session
 	origin     string           // the file that grep says the current line came from
-	torn       map[string]*Line // by session id: lines that may yet prove not to be last
+	torn       map[string]*Line // by session id: truncated lines, which are damage if the session goes on
 	document   document
 	lastNumber int   // of the last line that was converted
 	started    bool  // a tape line has been seen
-	preamble   *Line // the first line that was passed over before that
+	preamble   *Line // the first line that was skipped before that
 }
 
 // NewReader returns a Reader of in, which errors call name.
@@ -89,10 +86,12 @@ func (r *Reader) Lines() iter.Seq2[*Line, error] {
 }
 
 func (r *Reader) read() error {
-	blocks, stop := make(chan *block, blocksAhead), make(chan struct{})
+	blocks := make(chan *block, blocksAhead)
+	stop := make(chan struct{})
 	defer close(stop)
 	go readBlocks(r.in, blocks, stop)
-	for linesBefore := 0; ; {
+	linesBefore := 0
+	for {
 		if len(blocks) == 0 && r.Idle != nil {
 			r.Idle()
 		}
@@ -112,7 +111,8 @@ func (r *Reader) read() error {
 		linesBefore += b.breaks
 		if errors.Is(b.err, io.EOF) {
 			return r.finish()
-		} else if b.err != nil {
+		}
+		if b.err != nil {
 			return &Error{r.name, linesBefore + 1, b.err}
 		}
 	}
@@ -126,7 +126,7 @@ func (r *Reader) take(line *Line) error {
 	return r.tidy(line)
 }
 
-// emit places a sound line in its session and yields it.
+// emit places an undamaged line in its session and yields it.
 func (r *Reader) emit(line *Line) error {
 	if line.isTapeLine() {
 		r.started = true
@@ -143,80 +143,21 @@ func (r *Reader) emit(line *Line) error {
 	return nil
 }
 
+// sessionOf returns the session of line, and makes it the current one. A header always opens a new session.
 func (r *Reader) sessionOf(line *Line) *Session {
 	if line.Header == nil && r.current != nil {
-		if line.sessionID == nil || (r.origin == "" && r.current.ID == string(line.sessionID)) {
+		sameID := r.origin == "" && r.current.ID == string(line.sessionID)
+		if line.sessionID == nil || sameID {
 			return r.current
 		}
 	}
 	key := r.origin + string(line.sessionID)
-	if r.current = r.sessions[key]; r.current == nil || line.Header != nil {
+	r.current = r.sessions[key]
+	if r.current == nil || line.Header != nil {
 		r.current = &Session{ID: string(line.sessionID), Header: line.Header}
 		r.sessions[key] = r.current
 	}
 	return r.current
-}
-
-// damaged deals with a line that nothing could make sense of.
-func (r *Reader) damaged(line *Line) error {
-	switch {
-	case errors.Is(line.Damage, rawjson.ErrTooDeep), errors.Is(line.Damage, errNewer):
-		return r.errorAt(line, line.Damage)
-	case !r.started && !looksLikeTapeLine(line.Raw):
-		r.preamble = cmp.Or(r.preamble, line)
-		return r.passOver(line)
-	case errors.Is(line.Damage, rawjson.ErrTruncated):
-		if err := r.settleTorn(line); err != nil {
-			return err
-		}
-		r.torn[string(line.sessionID)] = line
-	default:
-		if err := r.reportDamage(line); err != nil {
-			return err
-		}
-	}
-	r.started = true
-	if !r.yield(line) {
-		return errStopped
-	}
-	return nil
-}
-
-func (r *Reader) passOver(line *Line) error {
-	if r.KeepText && !r.yield(line) {
-		return errStopped
-	}
-	return nil
-}
-
-func (r *Reader) reportDamage(line *Line) error {
-	err := r.errorAt(line, fmt.Errorf("damaged line: %w", line.Damage))
-	if r.Strict {
-		return err
-	}
-	r.warn(err)
-	return nil
-}
-
-// settleTorn judges a torn line once another line with its session id follows.
-func (r *Reader) settleTorn(next *Line) error {
-	if len(r.torn) == 0 {
-		return nil
-	}
-	torn := r.torn[string(next.sessionID)]
-	if torn == nil {
-		return nil
-	}
-	delete(r.torn, string(next.sessionID))
-	if next.Header == nil {
-		return r.reportDamage(torn)
-	}
-	r.warnTorn(torn)
-	return nil
-}
-
-func (r *Reader) warnTorn(line *Line) {
-	r.warn(r.errorAt(line, errors.New("the session's last line is cut short, and was left out")))
 }
 
 func (r *Reader) finish() error {
@@ -230,19 +171,12 @@ func (r *Reader) finish() error {
 			return err
 		}
 	}
-	for _, line := range slices.SortedFunc(maps.Values(r.torn), func(a, b *Line) int { return a.Number - b.Number }) {
+	byNumber := func(a, b *Line) int { return a.Number - b.Number }
+	for _, line := range slices.SortedFunc(maps.Values(r.torn), byNumber) {
 		r.warnTorn(line)
 	}
 	if !r.started && r.preamble != nil {
 		return &Error{File: r.name, Err: ErrNotTape}
 	}
 	return nil
-}
-
-func (r *Reader) errorAt(line *Line, err error) error { return &Error{r.name, line.Number, err} }
-
-func (r *Reader) warn(err error) {
-	if r.Warn != nil {
-		r.Warn(err)
-	}
 }

@@ -2,7 +2,6 @@ package tape
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/mcptape/mcptape/internal/rawjson"
 )
@@ -20,11 +19,11 @@ func (r *Reader) tidy(line *Line) error {
 		return r.take(line)
 	}
 	switch string(text) {
-	case "", "[", "]", "[]", "--": // "--" parts the groups that grep -A prints
+	case "", "[", "]", "[]", "--": // "--" separates the groups that grep -A prints
 		return nil
 	}
 	if bytes.HasPrefix(text, []byte("```")) || bytes.HasPrefix(text, []byte("~~~")) {
-		return r.passOver(line)
+		return r.skipText(line)
 	}
 	if opensDocument(text) {
 		r.document = document{number: line.Number, indent: indentOf(line.Raw)}
@@ -40,7 +39,8 @@ func (r *Reader) takeValue(number int, text []byte) error {
 		return r.emit(line)
 	}
 	if converted, known := r.convert(text); known {
-		r.started, r.lastNumber = true, number
+		r.started = true
+		r.lastNumber = number
 		return r.takeAll(number, converted)
 	}
 	if line.Damage == nil {
@@ -71,7 +71,7 @@ func (r *Reader) takeAll(number int, values [][]byte) error {
 	return nil
 }
 
-// takeUnknown handles a JSON object that is no tape line.
+// takeUnknown handles a JSON object that is not a tape line.
 func (r *Reader) takeUnknown(line *Line) error {
 	switch {
 	case r.started:
@@ -93,23 +93,34 @@ func (r *Reader) convert(text []byte) ([][]byte, bool) {
 
 func parseAt(number int, raw []byte) *Line { return (&Line{Number: number}).WithRaw(raw) }
 
+// looksLikeTapeLine reports whether text, which may be damaged, was meant as a tape line.
 func looksLikeTapeLine(text []byte) bool {
-	return bytes.HasPrefix(text, []byte("{")) && slices.ContainsFunc([]string{`"session"`, `"from"`, `"tape"`, `"method"`}, func(key string) bool {
-		return bytes.Contains(text, []byte(key))
-	})
+	if !bytes.HasPrefix(text, []byte("{")) {
+		return false
+	}
+	for _, key := range []string{`"session"`, `"from"`, `"tape"`, `"method"`} {
+		if bytes.Contains(text, []byte(key)) {
+			return true
+		}
+	}
+	return false
 }
 
-// cutGrepPrefix parts "file:12:{...}" into a key for the file and the line.
+// cutGrepPrefix splits "file:12:{...}" into a key for the file and the line.
 // Two files may use one session id, so the key keeps their sessions apart.
 func cutGrepPrefix(text []byte) (origin string, rest []byte) {
 	start := bytes.Index(text, []byte(`{"`))
-	if start < 2 || text[0] == '{' || (text[start-1] != ':' && text[start-1] != '-') || !looksLikeTapeLine(text[start:]) {
+	if start < 2 || text[0] == '{' {
+		return "", nil
+	}
+	afterSeparator := text[start-1] == ':' || text[start-1] == '-'
+	if !afterSeparator || !looksLikeTapeLine(text[start:]) {
 		return "", nil
 	}
 	return string(bytes.TrimRight(text[:start], "0123456789:-")) + ":", text[start:]
 }
 
-// splitJoined parts lines that lost the line end between them, as when cat
+// splitJoined splits lines that lost the line end between them, as when cat
 // joins a torn tape, or one without a final newline, to the next.
 func splitJoined(text []byte) [][]byte {
 	s := rawjson.ScanEnvelope(text)
@@ -119,78 +130,14 @@ func splitJoined(text []byte) [][]byte {
 		}
 	}
 	for _, opening := range []string{`{"time":"`, `{"session":"`} {
-		if start := bytes.LastIndex(text, []byte(opening)); start > 0 && text[0] == '{' {
-			if last := parseAt(0, text[start:]); last.Damage == nil && last.isTapeLine() && last.sessionID != nil {
-				return [][]byte{text[:start], text[start:]}
-			}
-		}
-	}
-	return nil
-}
-
-// A document is a JSON object spread over several lines, as jq prints it.
-type document struct {
-	data   []byte
-	number int
-	indent int
-	depth  int
-}
-
-func (d *document) isOpen() bool { return d.data != nil }
-
-// accepts reports whether line continues the document. A whole tape line that
-// is not indented under it means that the document was cut short.
-func (d *document) accepts(line *Line) bool {
-	return line.Damage != nil || !line.isTapeLine() || indentOf(line.Raw) > d.indent
-}
-
-func indentOf(raw []byte) int { return len(raw) - len(bytes.TrimLeft(raw, " \t")) }
-
-func opensDocument(text []byte) bool {
-	return text[len(text)-1] == '{' && len(bytes.Trim(text, "[{}], \t")) == 0
-}
-
-func (r *Reader) extendDocument(text []byte) error {
-	d := &r.document
-	if len(d.data)+len(text) > MaxLineSize {
-		return &Error{r.name, d.number, errLineTooLong}
-	}
-	inString := false
-	for i := 0; i < len(text); i++ {
-		c := text[i]
-		switch {
-		case d.depth == 0 && c != '{':
-			continue // the brackets and commas of an array around the objects
-		case inString && c == '\\' && i+1 < len(text):
-			d.data = append(d.data, c)
-			i++
-			c = text[i]
-		case c == '"':
-			inString = !inString
-		case inString:
-		case c == ' ' || c == '\t':
+		start := bytes.LastIndex(text, []byte(opening))
+		if start <= 0 || text[0] != '{' {
 			continue
-		case c == '{' || c == '[':
-			d.depth++
-		case c == '}' || c == ']':
-			d.depth--
 		}
-		if d.data = append(d.data, c); d.depth == 0 {
-			number, indent := d.number, d.indent
-			if err := r.closeDocument(); err != nil {
-				return err
-			}
-			d.number, d.indent = number, indent
+		last := parseAt(0, text[start:])
+		if last.Damage == nil && last.isTapeLine() && last.sessionID != nil {
+			return [][]byte{text[:start], text[start:]}
 		}
-	}
-	if d.depth > rawjson.MaxDepth+1 {
-		return &Error{r.name, d.number, rawjson.ErrTooDeep}
 	}
 	return nil
-}
-
-func (r *Reader) closeDocument() error {
-	d := r.document
-	r.document = document{}
-	return r.takeValue(d.number, d.data)
 }
