@@ -1,12 +1,14 @@
 package tape
 
 import (
-	"cmp"
+	"bytes"
 	"errors"
 	"fmt"
 
 	"github.com/mcptape/mcptape/internal/rawjson"
 )
+
+var errHasNUL = fmt.Errorf("%w: it has NUL bytes, and UTF-16 needs a byte-order mark", ErrNotTape)
 
 // damaged handles a line that could not be read in any way.
 func (r *Reader) damaged(line *Line) error {
@@ -14,7 +16,7 @@ func (r *Reader) damaged(line *Line) error {
 	case errors.Is(line.Damage, rawjson.ErrTooDeep), errors.Is(line.Damage, errNewer):
 		return r.errorAt(line, line.Damage)
 	case !r.started && !looksLikeTapeLine(line.Raw):
-		r.preamble = cmp.Or(r.preamble, line)
+		r.notePreamble(line)
 		return r.skipText(line)
 	case errors.Is(line.Damage, rawjson.ErrTruncated):
 		if err := r.settleTorn(line); err != nil {
@@ -31,6 +33,15 @@ func (r *Reader) damaged(line *Line) error {
 		return errStopped
 	}
 	return nil
+}
+
+// notePreamble notes text that comes before the first tape line.
+func (r *Reader) notePreamble(line *Line) {
+	if bytes.IndexByte(line.Raw, 0) >= 0 {
+		r.notTape = errHasNUL
+	} else if r.notTape == nil {
+		r.notTape = ErrNotTape
+	}
 }
 
 func (r *Reader) skipText(line *Line) error {

@@ -33,8 +33,9 @@ func (e *Error) Error() string {
 func (e *Error) Unwrap() error { return e.Err }
 
 // A Reader reads a tape in bounded memory. It also takes tapes as people pass
-// them around: gzip, UTF-16, CRLF, pretty-printed, as an array, in a Markdown
-// fence, or with grep's prefixes. Set its fields before calling Lines.
+// them around: gzip, UTF-8 or UTF-16 with a byte-order mark, CRLF,
+// pretty-printed, as an array, in a Markdown fence, or with grep's prefixes.
+// Set its fields before calling Lines.
 type Reader struct {
 	// Strict makes a damaged line an error, unless it is the torn last line of
 	// its session. Otherwise damaged lines are yielded, with Damage set.
@@ -64,7 +65,7 @@ type Reader struct {
 	document   document
 	lastNumber int   // of the last line that was converted
 	started    bool  // a tape line has been seen
-	preamble   *Line // the first line that was skipped before that
+	notTape    error // what to report if there is other text, but no tape line follows
 }
 
 // NewReader returns a Reader of in, which errors call name.
@@ -175,8 +176,8 @@ func (r *Reader) finish() error {
 	for _, line := range slices.SortedFunc(maps.Values(r.torn), byNumber) {
 		r.warnTorn(line)
 	}
-	if !r.started && r.preamble != nil {
-		return &Error{File: r.name, Err: ErrNotTape}
+	if !r.started && r.notTape != nil {
+		return &Error{File: r.name, Err: r.notTape}
 	}
 	return nil
 }

@@ -8,7 +8,7 @@ import (
 
 // tidy handles a physical line that is not simply a tape line.
 func (r *Reader) tidy(line *Line) error {
-	text := bytes.TrimSpace(bytes.TrimPrefix(line.Raw, []byte("\ufeff")))
+	text := bytes.TrimSpace(trimBOM(line.Raw))
 	if r.document.isOpen() {
 		if r.document.accepts(line) {
 			return r.extendDocument(text)
@@ -78,9 +78,8 @@ func (r *Reader) takeUnknown(line *Line) error {
 		return r.emit(line)
 	case rawjson.Get(line.Raw, "jsonrpc") != nil:
 		return r.errorAt(line, ErrBareMessages)
-	case r.preamble == nil:
-		r.preamble = line
 	}
+	r.notePreamble(line)
 	return r.emit(line)
 }
 
@@ -125,7 +124,7 @@ func cutGrepPrefix(text []byte) (origin string, rest []byte) {
 func splitJoined(text []byte) [][]byte {
 	s := rawjson.ScanEnvelope(text)
 	if first := s.Value(); rawjson.IsObject(first) {
-		if rest := bytes.TrimPrefix(text[len(first):], []byte("\ufeff")); looksLikeTapeLine(rest) {
+		if rest := trimBOM(text[len(first):]); looksLikeTapeLine(rest) {
 			return [][]byte{first, rest}
 		}
 	}
