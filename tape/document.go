@@ -2,16 +2,20 @@ package tape
 
 import (
 	"bytes"
+	"errors"
 
 	"github.com/mcptape/mcptape/internal/rawjson"
 )
 
+var errSplitToken = errors.New("a line ends in the middle of a JSON value")
+
 // A document is a JSON object spread over several lines, as jq prints it.
 type document struct {
-	data   []byte
-	number int
-	indent int
-	depth  int
+	data        []byte // the tokens so far, without the space between them
+	number      int    // of its first line
+	indent      int    // of its first line
+	depth       int
+	hasBadToken bool
 }
 
 func (d *document) isOpen() bool { return d.data != nil }
@@ -28,37 +32,46 @@ func opensDocument(text []byte) bool {
 	return text[len(text)-1] == '{' && len(bytes.Trim(text, "[{}], \t")) == 0
 }
 
+// addToken adds the first token of text, and returns the rest. If the token is
+// bad it adds all of text, so that the document is reported as damaged.
+func (d *document) addToken(text []byte) (rest []byte) {
+	s := rawjson.Scan(text)
+	token := s.Token()
+	if token == nil {
+		d.data = append(d.data, bytes.TrimLeft(text, " \t")...)
+		d.hasBadToken = true
+		return nil
+	}
+	d.data = append(d.data, token...)
+	switch token[0] {
+	case '{', '[':
+		d.depth++
+	case '}', ']':
+		d.depth--
+	}
+	return text[s.Offset():]
+}
+
+// extendDocument adds a line to the document. The line may end it and start another, as "}, {" does.
 func (r *Reader) extendDocument(text []byte) error {
 	d := &r.document
 	if len(d.data)+len(text) > MaxLineSize {
 		return &Error{r.name, d.number, errLineTooLong}
 	}
-	inString := false
-	for i := 0; i < len(text); i++ {
-		c := text[i]
-		switch {
-		case d.depth == 0 && c != '{':
-			continue // the brackets and commas of an array around the objects
-		case inString && c == '\\' && i+1 < len(text):
-			d.data = append(d.data, c)
-			i++
-			c = text[i]
-		case c == '"':
-			inString = !inString
-		case inString:
-		case c == ' ' || c == '\t':
-			continue
-		case c == '{' || c == '[':
-			d.depth++
-		case c == '}' || c == ']':
-			d.depth--
+	for len(text) > 0 {
+		if d.depth == 0 {
+			// Skip the brackets and commas of an array around the objects.
+			start := bytes.IndexByte(text, '{')
+			if start < 0 {
+				break
+			}
+			text = text[start:]
 		}
-		if d.data = append(d.data, c); d.depth == 0 {
-			number, indent := d.number, d.indent
+		text = d.addToken(text)
+		if d.depth == 0 {
 			if err := r.closeDocument(); err != nil {
 				return err
 			}
-			d.number, d.indent = number, indent
 		}
 	}
 	if d.depth > rawjson.MaxDepth+1 {
@@ -69,6 +82,10 @@ func (r *Reader) extendDocument(text []byte) error {
 
 func (r *Reader) closeDocument() error {
 	d := r.document
-	r.document = document{}
+	r.document = document{number: d.number, indent: d.indent} // for one that starts on the same line
+	if d.hasBadToken && rawjson.IsDocument(d.data) {
+		// The halves of a string that was wrapped over two lines look valid once they are joined.
+		return r.damaged(&Line{Raw: d.data, Number: d.number, Damage: errSplitToken, offset: -1})
+	}
 	return r.takeValue(d.number, d.data)
 }

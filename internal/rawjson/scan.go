@@ -88,6 +88,17 @@ func (s *Scanner) Value() []byte {
 	return s.since(start)
 }
 
+// Token consumes one bracket, comma, colon or scalar and returns its bytes, or nil
+// if none is next. It does not check that tokens come in a valid order.
+func (s *Scanner) Token() []byte {
+	switch s.Peek() {
+	case '{', '}', '[', ']', ',', ':':
+		s.pos++
+		return s.since(s.pos - 1)
+	}
+	return s.Value()
+}
+
 // Object consumes the next value and returns its bytes. If it is an object,
 // member is called with each unescaped key, and must consume that key's value.
 func (s *Scanner) Object(member func(key []byte)) []byte {
