@@ -14,7 +14,8 @@ import (
 // bytes. Setting .error removes the result, and setting .result the error. An
 // expression with no output changes nothing. A call without an answer can be given one.
 func (e *Expr) Edit(call *tape.Call) (request, answer []byte, err error) {
-	request, answer = call.Request.Msg, call.Answer.Msg
+	request = call.Request.Msg
+	answer = call.Answer.Msg
 	original := valueOf(call, allFields)
 	outputs, opened, err := e.plainFirst(original, sizeOf(call))
 	if err != nil || len(outputs) == 0 {
@@ -24,29 +25,67 @@ func (e *Expr) Edit(call *tape.Call) (request, answer []byte, err error) {
 	if err != nil {
 		return request, answer, err
 	}
+	if err := e.checkReadOnly(original, edited); err != nil {
+		return request, answer, err
+	}
+	hasOutcome := edited["result"] != nil || edited["error"] != nil
+	if answer == nil && original["error"] == nil && hasOutcome {
+		answer = emptyAnswer(call.ID)
+	}
+	dropOldOutcome(original, edited)
+	request = patchMember(request, "params", original, edited)
+	answer = patchMember(answer, "result", original, edited)
+	answer = patchMember(answer, "error", original, edited)
+	return request, answer, nil
+}
+
+func (e *Expr) checkReadOnly(original, edited map[string]any) error {
 	for _, field := range []string{"id", "method", "name", "label", "status"} {
 		if !bytes.Equal(rawjson.Encode(edited[field]), rawjson.Encode(original[field])) {
-			return request, answer, fmt.Errorf("`%s` changes .%s, but only .params, .result and .error can be edited", e.source, field)
+			return fmt.Errorf("`%s` changes .%s, but only .params, .result and .error can be edited", e.source, field)
 		}
 	}
-	if answer == nil && original["error"] == nil && (edited["result"] != nil || edited["error"] != nil) {
-		answer = rawjson.Delete(mcp.NewResult(call.ID, []byte("null")), "result")
+	return nil
+}
+
+// emptyAnswer returns an answer that has neither a result nor an error yet.
+func emptyAnswer(id []byte) []byte {
+	return rawjson.Delete(mcp.NewResult(id, []byte("null")), "result")
+}
+
+// dropOldOutcome keeps only the new one if an edit left both a result and an error.
+func dropOldOutcome(original, edited map[string]any) {
+	if edited["error"] == nil || edited["result"] == nil {
+		return
 	}
-	if edited["error"] != nil && edited["result"] != nil {
-		if original["error"] != nil {
-			delete(edited, "error")
-		} else {
-			delete(edited, "result")
-		}
+	if original["error"] != nil {
+		delete(edited, "error")
+	} else {
+		delete(edited, "result")
 	}
-	patch := func(msg []byte, key string) []byte {
-		switch {
-		case msg == nil || (edited[key] == nil && original[key] == nil):
-			return msg
-		case edited[key] == nil:
-			return rawjson.Delete(msg, key)
-		}
-		return rawjson.Set(msg, rawjson.Patch(rawjson.Get(msg, key), edited[key]), key)
+}
+
+// patchMember returns msg with the edited value of key.
+func patchMember(msg []byte, key string, original, edited map[string]any) []byte {
+	switch {
+	case msg == nil, edited[key] == nil && original[key] == nil:
+		return msg
+	case edited[key] == nil:
+		return rawjson.Delete(msg, key)
 	}
-	return patch(request, "params"), patch(patch(answer, "result"), "error"), nil
+	patched := rawjson.Patch(rawjson.Get(msg, key), edited[key])
+	return rawjson.Set(msg, patched, key)
+}
+
+// editedCall refuses an output that is not the call, since `.result.items | sort`
+// in place of `.result.items |= sort` would otherwise make any two calls equal.
+func (e *Expr) editedCall(output any, original map[string]any, opened bool) (map[string]any, error) {
+	if opened {
+		output = rawjson.Close(output, original)
+	}
+	edited, ok := output.(map[string]any)
+	if !ok || edited["from"] == nil || edited["n"] == nil {
+		return nil, fmt.Errorf("`%s` must give the whole call; edit a part of it with = or |=", e.source)
+	}
+	return edited, nil
 }

@@ -35,9 +35,10 @@ func compile(source string, asPath bool) (*Expr, error) {
 	}
 	e := &Expr{source: source, reach: reach(query)}
 	if asPath {
-		query = &gojq.Query{Term: &gojq.Term{Type: gojq.TermTypeFunc, Func: &gojq.Func{Name: "path", Args: []*gojq.Query{query}}}}
+		query = callTo("path", query)
 	}
-	if e.program, err = compileProgram(query); err != nil {
+	e.program, err = compileProgram(query)
+	if err != nil {
 		return nil, fmt.Errorf("bad expression `%s`: %w", source, err)
 	}
 	return e, nil
@@ -67,7 +68,7 @@ func anyTrue(outputs []any) bool {
 }
 
 // Values returns the outputs for call. If the expression fails on the call as
-// it is, it is tried with JSON text opened up, so .text.id reaches into a text.
+// it is, it is tried again with the JSON inside strings decoded, so that .text.id works.
 func (e *Expr) Values(call *tape.Call) ([]any, error) {
 	outputs, _, err := e.plainFirst(valueOf(call, e.reach), sizeOf(call))
 	return outputs, err
@@ -87,7 +88,7 @@ func (e *Expr) paths(value any, size int) ([][]any, error) {
 			paths = append(paths, resolveIndexes(path, value))
 		}
 	}
-	return paths, passOverMismatch(err)
+	return paths, onlyLimitError(err)
 }
 
 // resolveIndexes turns jq's indexes, which may be negative or of any numeric type, into plain ints.
@@ -100,14 +101,21 @@ func resolveIndexes(path []any, value any) []any {
 		array, _ := value.([]any)
 		object, _ := value.(map[string]any)
 		if key, ok := step.(string); ok {
-			resolved[i], value = key, object[key]
-		} else if index, ok := rawjson.Int(rawjson.Encode(step)); ok {
-			if index < 0 {
-				index += len(array)
-			}
-			if resolved[i], value = index, nil; index >= 0 && index < len(array) {
-				value = array[index]
-			}
+			resolved[i] = key
+			value = object[key]
+			continue
+		}
+		index, ok := rawjson.Int(rawjson.Encode(step))
+		if !ok {
+			continue
+		}
+		if index < 0 {
+			index += len(array)
+		}
+		resolved[i] = index
+		value = nil
+		if index >= 0 && index < len(array) {
+			value = array[index]
 		}
 	}
 	return resolved
@@ -121,8 +129,11 @@ func (e *Expr) run(input any, size int) ([]any, error) {
 	return outputs, nil
 }
 
+// plainFirst runs the expression on value. If that fails, it tries again with
+// the JSON inside strings decoded, and reports that as opened.
 func (e *Expr) plainFirst(value any, size int) (outputs []any, opened bool, err error) {
-	if outputs, err = e.run(value, size); err == nil || errors.Is(err, ErrLimit) {
+	outputs, err = e.run(value, size)
+	if err == nil || errors.Is(err, ErrLimit) {
 		return outputs, false, err
 	}
 	if inside, hasText := rawjson.Open(value); hasText {
@@ -133,10 +144,11 @@ func (e *Expr) plainFirst(value any, size int) (outputs []any, opened bool, err 
 	return nil, false, err
 }
 
-// openedFirst is how rules see a call, so that .. and walk reach into JSON text.
+// openedFirst is plainFirst in the other order. Rules use it, so that .. and walk reach into JSON text.
 func (e *Expr) openedFirst(value any, size int) (outputs []any, opened bool, err error) {
 	if inside, hasText := rawjson.Open(value); hasText {
-		if outputs, err = e.run(inside, size); err == nil || errors.Is(err, ErrLimit) {
+		outputs, err = e.run(inside, size)
+		if err == nil || errors.Is(err, ErrLimit) {
 			return outputs, true, err
 		}
 	}
@@ -144,8 +156,9 @@ func (e *Expr) openedFirst(value any, size int) (outputs []any, opened bool, err
 	return outputs, false, err
 }
 
-// passOverMismatch forgives a rule for calls of another shape than it was written for.
-func passOverMismatch(err error) error {
+// onlyLimitError drops any error but ErrLimit. A rule is written for calls of one
+// shape, and is expected to fail on the others.
+func onlyLimitError(err error) error {
 	if errors.Is(err, ErrLimit) {
 		return err
 	}

@@ -36,11 +36,15 @@ func guard(node reflect.Value) {
 	}
 }
 
+// guardOperator rewrites `a * b` as `_factors(a; b) | .[0] * .[1]`, and
+// `p = v` as `getpath(path(p) | _indexes) = v`.
 func guardOperator(q *gojq.Query) {
 	switch q.Op {
 	case gojq.OpMul:
 		product, _ := gojq.Parse(".[0] * .[1]")
-		q.Left, q.Op, q.Right = callTo("_factors", q.Left, q.Right), gojq.OpPipe, product
+		q.Left = callTo("_factors", q.Left, q.Right)
+		q.Op = gojq.OpPipe
+		q.Right = product
 	case gojq.OpAssign, gojq.OpModify, gojq.OpUpdateAdd, gojq.OpUpdateAlt:
 		q.Left = callTo("getpath", pipe(callTo("path", q.Left), callTo("_indexes")))
 	}
@@ -54,15 +58,19 @@ func pipe(left, right *gojq.Query) *gojq.Query {
 	return &gojq.Query{Left: left, Op: gojq.OpPipe, Right: right}
 }
 
+// checkFactors is _factors in jq. It refuses to repeat a string past the memory limit.
 func checkFactors(_ any, factors []any) any {
 	for i, factor := range factors {
-		if text, ok := factor.(string); ok && float64(len(text))*magnitude(factors[1-i]) > memoryLimit {
+		text, isString := factor.(string)
+		other := factors[1-i]
+		if isString && float64(len(text))*magnitude(other) > memoryLimit {
 			return errTooBig
 		}
 	}
 	return []any{factors[0], factors[1]}
 }
 
+// checkIndexes is _indexes in jq. It refuses a path that would create a huge array.
 func checkIndexes(path any, _ []any) any {
 	steps, _ := path.([]any)
 	for _, step := range steps {

@@ -6,12 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/tape"
 )
 
 // Rules say which differences between two calls do not matter. The zero value
-// has none. Rules are values: With returns a longer set and leaves its receiver.
+// has none. Rules are values: With returns a longer set and does not change its receiver.
 type Rules struct {
 	keys                     [][]string
 	ignore, normalize, carry []*Expr
@@ -26,25 +25,38 @@ func (r Rules) WithKey(key string) Rules {
 // With adds a rule. An Ignore that neither starts with "." nor has a "(" is a
 // list of keys or dotted paths, such as "timestamp,meta.requestId".
 func (r Rules) With(rule tape.Rule) (Rules, error) {
-	var errs []error
-	add := func(exprs *[]*Expr, source string, asPath bool) {
-		if source != "" {
-			expr, err := compile(source, asPath)
-			*exprs, errs = append(slices.Clip(*exprs), expr), append(errs, err)
-		}
-	}
-	if ignore := strings.TrimSpace(rule.Ignore); strings.HasPrefix(ignore, ".") || strings.Contains(ignore, "(") {
-		add(&r.ignore, ignore, true)
+	var ignoreErr, normalizeErr, carryErr error
+	ignore := strings.TrimSpace(rule.Ignore)
+	if strings.HasPrefix(ignore, ".") || strings.Contains(ignore, "(") {
+		r.ignore, ignoreErr = appendCompiled(r.ignore, ignore, CompilePath)
 	} else {
-		for dotted := range strings.SplitSeq(ignore, ",") {
-			if steps := strings.FieldsFunc(strings.TrimSpace(dotted), func(r rune) bool { return r == '.' || r == '[' || r == ']' }); len(steps) > 0 {
-				r.keys = append(slices.Clip(r.keys), steps)
-			}
+		r.keys = append(slices.Clip(r.keys), parseKeys(ignore)...)
+	}
+	r.normalize, normalizeErr = appendCompiled(r.normalize, rule.Normalize, Compile)
+	r.carry, carryErr = appendCompiled(r.carry, rule.Carry, Compile)
+	return r, errors.Join(ignoreErr, normalizeErr, carryErr)
+}
+
+// appendCompiled returns a copy of exprs with source added, unless source is empty.
+func appendCompiled(exprs []*Expr, source string, compile func(string) (*Expr, error)) ([]*Expr, error) {
+	if source == "" {
+		return exprs, nil
+	}
+	expr, err := compile(source)
+	return append(slices.Clip(exprs), expr), err
+}
+
+// parseKeys splits a list such as "time,items[0].id" into the steps of each path.
+func parseKeys(list string) [][]string {
+	isSeparator := func(r rune) bool { return r == '.' || r == '[' || r == ']' }
+	var keys [][]string
+	for dotted := range strings.SplitSeq(list, ",") {
+		steps := strings.FieldsFunc(strings.TrimSpace(dotted), isSeparator)
+		if len(steps) > 0 {
+			keys = append(keys, steps)
 		}
 	}
-	add(&r.normalize, rule.Normalize, false)
-	add(&r.carry, rule.Carry, false)
-	return r, errors.Join(errs...)
+	return keys
 }
 
 // IsZero reports whether there are no rules.
@@ -64,12 +76,17 @@ func (r Rules) IgnoresKey(path []any) bool {
 func endsWith(path []any, dotted []string) bool {
 	for i, step := range slices.Backward(path) {
 		want := dotted[len(dotted)-1]
-		if _, isIndex := step.(int); want == "*" || want == fmt.Sprint(step) {
-			if dotted = dotted[:len(dotted)-1]; len(dotted) == 0 {
+		if want == "*" || want == fmt.Sprint(step) {
+			dotted = dotted[:len(dotted)-1]
+			if len(dotted) == 0 {
 				return true
 			}
-		} else if !isIndex || i == len(path)-1 {
-			break
+			continue
+		}
+		// Only an index may be left out, and not at the end of the path.
+		_, isIndex := step.(int)
+		if !isIndex || i == len(path)-1 {
+			return false
 		}
 	}
 	return false
@@ -81,13 +98,15 @@ func (r Rules) View(call *tape.Call) (value map[string]any, ignored [][]any, err
 	value = valueOf(call, allFields)
 	for _, expr := range r.normalize {
 		outputs, opened, err := expr.openedFirst(value, sizeOf(call))
-		if err = passOverMismatch(err); err != nil {
+		if err := onlyLimitError(err); err != nil {
 			return nil, nil, err
 		}
-		if len(outputs) > 0 {
-			if value, err = expr.editedCall(outputs[0], value, opened); err != nil {
-				return nil, nil, err
-			}
+		if len(outputs) == 0 {
+			continue
+		}
+		value, err = expr.editedCall(outputs[0], value, opened)
+		if err != nil {
+			return nil, nil, err
 		}
 	}
 	for _, expr := range r.ignore {
@@ -100,25 +119,12 @@ func (r Rules) View(call *tape.Call) (value map[string]any, ignored [][]any, err
 	return value, ignored, nil
 }
 
-// editedCall refuses an output that is not the call, since `.result.items | sort`
-// in place of `.result.items |= sort` would otherwise make any two calls equal.
-func (e *Expr) editedCall(output any, original map[string]any, opened bool) (map[string]any, error) {
-	if opened {
-		output = rawjson.Close(output, original)
-	}
-	edited, ok := output.(map[string]any)
-	if !ok || edited["from"] == nil || edited["n"] == nil {
-		return nil, fmt.Errorf("`%s` must give the whole call; edit a part of it with = or |=", e.source)
-	}
-	return edited, nil
-}
-
 // Carried returns, for each carry rule, the values that it finds in call.
 func (r Rules) Carried(call *tape.Call) ([][]any, error) {
 	var carried [][]any
 	for _, expr := range r.carry {
 		outputs, _, err := expr.openedFirst(valueOf(call, expr.reach), sizeOf(call))
-		if err = passOverMismatch(err); err != nil {
+		if err := onlyLimitError(err); err != nil {
 			return nil, err
 		}
 		carried = append(carried, outputs)

@@ -50,7 +50,8 @@ func (p *program) run(input any, size int) ([]any, error) {
 
 	var outputs []any
 	budget := memoryLimit + 32*size
-	for results := p.code.RunWithContext(w.ctx, input); ; {
+	results := p.code.RunWithContext(w.ctx, input)
+	for {
 		v, more := results.Next()
 		err, failed := v.(error)
 		switch {
@@ -67,8 +68,8 @@ func (p *program) run(input any, size int) ([]any, error) {
 	}
 }
 
-// fits weighs a value as it would be written out. A value that holds itself
-// twice at every level is small in memory and endless on paper.
+// fits subtracts the encoded size of v from budget, and reports whether the budget
+// covers it. jq values share memory, so a small value can encode to terabytes.
 func fits(v any, budget *int, depth int) bool {
 	*budget -= 16
 	switch v := v.(type) {
@@ -82,7 +83,8 @@ func fits(v any, budget *int, depth int) bool {
 		}
 	case map[string]any:
 		for key, member := range v {
-			if *budget -= len(key); !fits(member, budget, depth+1) {
+			*budget -= len(key)
+			if !fits(member, budget, depth+1) {
 				return false
 			}
 		}

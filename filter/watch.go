@@ -15,10 +15,11 @@ type watcher struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 
-	mu             sync.Mutex
-	running, awake bool
-	limit          time.Duration
-	// These are zero until the watcher first looks at a run.
+	mu        sync.Mutex
+	running   bool
+	scheduled bool // a timer will call check
+	limit     time.Duration
+	// These are zero until the watcher first checks a run.
 	deadline    time.Time
 	allowedHeap uint64
 }
@@ -33,10 +34,13 @@ func startWatching(limit time.Duration) *watcher {
 	w := watchers.Get().(*watcher)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.running, w.limit, w.deadline, w.allowedHeap = true, limit, time.Time{}, 0
-	if !w.awake {
-		w.awake = true
-		time.AfterFunc(watchEvery, w.look)
+	w.running = true
+	w.limit = limit
+	w.deadline = time.Time{}
+	w.allowedHeap = 0
+	if !w.scheduled {
+		w.scheduled = true
+		time.AfterFunc(watchEvery, w.check)
 	}
 	return w
 }
@@ -44,29 +48,36 @@ func startWatching(limit time.Duration) *watcher {
 func (w *watcher) stop() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.running = false; w.ctx.Err() == nil {
+	w.running = false
+	if w.ctx.Err() == nil { // a cancelled context cannot be reused
 		watchers.Put(w)
 	}
 }
 
-func (w *watcher) look() {
+// check enforces the limits, and schedules itself again while a run is in progress.
+func (w *watcher) check() {
 	heap := heapSize()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.awake = w.running; !w.awake {
+	if !w.running {
+		w.scheduled = false
 		return
 	}
-	switch late := time.Since(w.deadline); {
+	late := time.Since(w.deadline)
+	cancelled := w.ctx.Err() != nil
+	farPastLimit := heap > w.allowedHeap+memoryLimit || late > time.Second
+	switch {
 	case w.deadline.IsZero():
-		w.deadline, w.allowedHeap = time.Now().Add(w.limit), heap+max(memoryLimit, 2*heap)
-	case w.ctx.Err() != nil && (heap > w.allowedHeap+memoryLimit || late > time.Second) && OnRunaway != nil:
+		w.deadline = time.Now().Add(w.limit)
+		w.allowedHeap = heap + max(memoryLimit, 2*heap)
+	case cancelled && farPastLimit && OnRunaway != nil:
 		OnRunaway(context.Cause(w.ctx))
 	case heap > w.allowedHeap:
 		w.cancel(errTooBig)
 	case late > 0:
 		w.cancel(errTooSlow)
 	}
-	time.AfterFunc(watchEvery, w.look)
+	time.AfterFunc(watchEvery, w.check)
 }
 
 func heapSize() uint64 {
