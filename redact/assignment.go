@@ -8,6 +8,13 @@ import (
 
 const maxName = 100
 
+var (
+	assignmentOperators = []string{"=", ":", ":=", "=>"}
+	// In source code, a value is one of these words, or a field of one of these objects.
+	codeLiterals = strings.Fields("true false null nil none undefined")
+	codeObjects  = strings.Fields("self this process os config cfg settings args opts options env req request")
+)
+
 // findAssignment looks at the name around text[i], and returns its value if
 // the name is secret: NAME=value, name: "value", --name value and the like. It
 // also returns the end of the name.
@@ -16,37 +23,57 @@ func (r *Redactor) findAssignment(text []byte, i int) (found span, nameEnd int) 
 	pos := nameEnd + len(quoteAt(text[nameEnd:]))
 	gap := spaces(text[pos:])
 	pos += gap
-	if pos == len(text) || (text[pos] != '=' && text[pos] != ':' && text[pos] != '>' && gap != 1) {
-		return found, nameEnd
+	if pos == len(text) {
+		return span{}, nameEnd
+	}
+	hasOperator := text[pos] == '=' || text[pos] == ':' || text[pos] == '>'
+	if !hasOperator && gap != 1 {
+		return span{}, nameEnd
 	}
 	nameStart := i
 	for nameStart > max(0, i-maxName) && urlSafeChars[text[nameStart-1]] {
 		nameStart--
 	}
-	name := text[nameStart:nameEnd]
 	if text[pos] == '>' {
 		return r.findElement(text, nameStart, nameEnd), nameEnd
 	}
-	operator := text[pos:min(len(text), pos+3)]
-	operator = operator[:len(operator)-len(bytes.TrimLeft(operator, ":=>"))]
+	return r.findAssignedValue(text, text[nameStart:nameEnd], pos, gap > 0), nameEnd
+}
+
+// findAssignedValue finds the value of a secret name. The operator, or the value
+// of a flag, starts at text[pos]. Spaced says that there is space before it.
+func (r *Redactor) findAssignedValue(text, name []byte, pos int, spaced bool) span {
+	operator := operatorAt(text[pos:])
 	isFlag := len(operator) == 0 && bytes.HasPrefix(name, []byte("--"))
-	if (!isFlag && !slices.Contains([]string{"=", ":", ":=", "=>"}, string(operator))) || r.classify(name) < secretName {
-		return found, nameEnd
+	assigns := isFlag || slices.Contains(assignmentOperators, string(operator))
+	if !assigns || r.classify(name) < secretName {
+		return span{}
 	}
 	pos += len(operator)
-	tight := gap == 0 && string(operator) == "=" && spaces(text[pos:]) == 0
-	pos += spaces(text[pos:])
+	gap := spaces(text[pos:])
+	pos += gap
+	tight := !spaced && string(operator) == "=" && gap == 0 // NAME=value, as in a shell
 	start, end := valueAt(text[pos:], strings.ToLower(string(name)), tight, isFlag)
-	// A value that repeats its name is a keyword argument or a constant: token=token.
-	if end <= start || isReference(text[pos+start:pos+end]) || bytes.EqualFold(text[pos+start:pos+end], name) {
-		return found, nameEnd
+	if end <= start {
+		return span{}
 	}
-	return span{pos + start, pos + end, string(name)}, nameEnd
+	value := text[pos+start : pos+end]
+	// A value that repeats its name is a keyword argument or a constant: token=token.
+	if isReference(value) || bytes.EqualFold(value, name) {
+		return span{}
+	}
+	return span{pos + start, pos + end, string(name)}
+}
+
+// operatorAt returns the run of up to three operator characters that text starts with.
+func operatorAt(text []byte) []byte {
+	return operatorChars.leading(text[:min(len(text), 3)])
 }
 
 // findElement finds the value of <password>value</password>.
 func (r *Redactor) findElement(text []byte, nameStart, nameEnd int) (found span) {
-	name, start := text[nameStart:nameEnd], nameEnd+1
+	name := text[nameStart:nameEnd]
+	start := nameEnd + 1
 	if nameStart == 0 || text[nameStart-1] != '<' || r.classify(name) < secretName {
 		return found
 	}
@@ -72,7 +99,7 @@ func valueAt(text []byte, name string, tight, isFlag bool) (start, end int) {
 	switch {
 	case len(value) == 0 || value[0] == '-' || bytes.ContainsAny(value, "([{") || isCodeWord(value):
 		return 0, 0
-	case tight || (len(value) >= minTracked && looksRandom(value)) || (isFlag && len(value) >= 12):
+	case tight, len(value) >= minTracked && looksRandom(value), isFlag && len(value) >= 12:
 		return 0, len(value)
 	}
 	return 0, 0
@@ -84,7 +111,8 @@ func headerValue(text []byte) (start, end int) {
 	first, rest, _ := bytes.Cut(line, []byte(" "))
 	switch {
 	case slices.Contains([]string{"bearer", "basic", "token", "apikey"}, strings.ToLower(string(first))):
-		return len(first) + 1, len(first) + 1 + len(upTo(rest, " ,;"))
+		start = len(first) + 1
+		return start, start + len(upTo(rest, " ,;"))
 	case bytes.IndexByte(first, '=') > 0:
 		return 0, len(line)
 	case len(first) >= minTracked && looksRandom(first):
@@ -92,17 +120,6 @@ func headerValue(text []byte) (start, end int) {
 	}
 	return 0, 0
 }
-
-func upTo(text []byte, stops string) []byte {
-	if end := bytes.IndexAny(text, stops); end >= 0 {
-		return text[:end]
-	}
-	return text
-}
-
-func spaces(text []byte) int { return blanks.span(text) }
-
-var blanks, backslashes = charSet{' ': true, '\t': true}, charSet{'\\': true}
 
 // quoteAt returns the quote that text starts with, with the backslashes that it
 // has inside JSON that could not be parsed.
@@ -142,20 +159,30 @@ func isCodeWord(value []byte) bool {
 	word := strings.ToLower(string(value))
 	owner, _, dotted := strings.Cut(word, ".")
 	if dotted {
-		return len(owner) == 1 || slices.Contains(strings.Fields("self this process os config cfg settings args opts options env req request"), owner)
+		return len(owner) == 1 || slices.Contains(codeObjects, owner)
 	}
-	return slices.Contains(strings.Fields("true false null nil none undefined"), word)
+	return slices.Contains(codeLiterals, word)
 }
 
 // isReference reports whether a value only says where the secret comes from,
 // as $TOKEN, {token} and %s do, or has been masked already.
 func isReference(value []byte) bool {
-	switch {
-	case len(bytes.Trim(value, "*.…• ")) == 0, len(value) == 2 && value[0] == '%':
+	if len(bytes.Trim(value, "*.…• ")) == 0 {
 		return true
-	case value[0] == '$':
-		name := value[1:]
-		return len(name) == 0 || name[0] == '{' || name[0] == '(' || (urlSafeChars.span(name) == len(name) && bytes.Equal(name, bytes.ToUpper(name)))
 	}
-	return (value[0] == '{' || value[0] == '<') && value[len(value)-1] == value[0]+2
+	switch value[0] {
+	case '%':
+		return len(value) == 2
+	case '{':
+		return value[len(value)-1] == '}'
+	case '<':
+		return value[len(value)-1] == '>'
+	case '$':
+		name := value[1:]
+		if len(name) == 0 || name[0] == '{' || name[0] == '(' {
+			return true
+		}
+		return urlSafeChars.containsAll(name) && isUpper(name)
+	}
+	return false
 }

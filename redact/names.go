@@ -2,7 +2,6 @@ package redact
 
 import (
 	"bytes"
-	"net/http"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,8 +25,6 @@ var (
 	secretWords = strings.Fields(`password passwords passwd passphrase secret secrets token authorization
 		credential credentials cookie cookies jwt apikey apikeys apitoken accesstoken authtoken clientsecret
 		secretkey privatekey`)
-	// An HTTP header is also secret if it ends in one of these, as X-Team-Key and X-Csrftoken do.
-	secretHeaderEndings = strings.Fields(`authorization -auth token secret key`)
 	// A name is secret if its last two words are one of these.
 	secretPairs = []string{"key base", "secret string", "secret value"}
 	// "key" is secret only after one of these.
@@ -77,41 +74,10 @@ func (r *Redactor) classify(name []byte) nameClass {
 	return plainName
 }
 
-// Credentials returns the secrets in the headers of an HTTP request or response, by
-// label, for [Redactor.Remember]. They are its cookies, its MCP session id, and the
-// values of headers with secret names, without a scheme such as "Bearer".
-func Credentials(header http.Header) map[string]string {
-	found := map[string]string{}
-	for name := range header {
-		if isSecretHeader(name) {
-			value := header.Get(name)
-			found[strings.ToLower(name)] = value[strings.LastIndexByte(value, ' ')+1:]
-		}
-	}
-	const shortestCookie = 12 // shorter ones are settings, such as a language
-	request, response := http.Request{Header: header}, http.Response{Header: header}
-	for _, cookie := range append(request.Cookies(), response.Cookies()...) {
-		if len(cookie.Value) >= shortestCookie {
-			found["cookie-"+cookie.Name] = cookie.Value
-		}
-	}
-	return found
-}
-
-func isSecretHeader(name string) bool {
-	lower := strings.ToLower(name)
-	if strings.HasSuffix(lower, "cookie") {
-		return false // each cookie counts on its own
-	}
-	hasEnding := func(ending string) bool { return strings.HasSuffix(lower, ending) }
-	return name == mcp.HeaderSession || classifyWords([]byte(name)) == secretName ||
-		slices.ContainsFunc(secretHeaderEndings, hasEnding)
-}
-
 func classifyWords(name []byte) nameClass {
 	rest, last := cutLastWord(bytes.TrimRight(name, "0123456789_-"))
 	_, before := cutLastWord(rest)
-	isVariable := before != "" && bytes.IndexByte(name, '_') > 0 && bytes.Equal(name, bytes.ToUpper(name))
+	isVariable := before != "" && bytes.IndexByte(name, '_') > 0 && isUpper(name)
 	var secret bool
 	switch last {
 	case "token":
@@ -136,18 +102,18 @@ func classifyWords(name []byte) nameClass {
 	return plainName
 }
 
-// cutLastWord splits snake_case, kebab-case and camelCase, and lowers the word.
+// cutLastWord splits off the last word of a snake_case, kebab-case or camelCase name, in lower case.
 func cutLastWord(name []byte) (rest []byte, word string) {
 	name = bytes.TrimRight(name, "_-. ")
 	start := len(name)
-	for start > 0 && name[start-1]-'a' < 26 {
+	for start > 0 && isLowerLetter(name[start-1]) {
 		start--
 	}
 	if start == len(name) {
-		for start > 0 && name[start-1]-'A' < 26 {
+		for start > 0 && isUpperLetter(name[start-1]) {
 			start--
 		}
-	} else if start > 0 && name[start-1]-'A' < 26 {
+	} else if start > 0 && isUpperLetter(name[start-1]) {
 		start--
 	}
 	if start == len(name) {
@@ -158,5 +124,6 @@ func cutLastWord(name []byte) (rest []byte, word string) {
 
 // isKeyFile reports whether a variable says where a secret is, rather than what it is.
 func isKeyFile(value string) bool {
-	return filepath.IsAbs(value) && slices.Contains([]string{".json", ".pem", ".key", ".p12", ".txt"}, filepath.Ext(value))
+	extensions := []string{".json", ".pem", ".key", ".p12", ".txt"}
+	return filepath.IsAbs(value) && slices.Contains(extensions, filepath.Ext(value))
 }

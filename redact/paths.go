@@ -20,17 +20,9 @@ func (r *Redactor) hidePaths(line *tape.Line) (*tape.Line, error) {
 		if part.Role != tape.Request && part.Role != tape.Answer {
 			continue
 		}
-		msg := []byte(part.Msg)
-		for _, expr := range r.options.Paths {
-			paths, err := expr.Paths(part.Call)
-			if err != nil {
-				return line, err
-			}
-			for _, path := range paths {
-				if len(path) > 0 && (path[0] == "params" || path[0] == "result" || path[0] == "error") {
-					msg = rawjson.EditAt(msg, path, func(raw []byte) []byte { return r.hideAll(line.Session, raw, lastKey(path)) })
-				}
-			}
+		msg, err := r.hidePathsIn(part)
+		if err != nil {
+			return line, err
 		}
 		if !bytes.Equal(msg, part.Msg) {
 			edits = append(edits, rawjson.Edit{Start: start, End: done, Text: string(msg)})
@@ -41,13 +33,39 @@ func (r *Redactor) hidePaths(line *tape.Line) (*tape.Line, error) {
 	}
 	edited := line.WithMsg(rawjson.Apply(own.Msg, edits))
 	if line.Raw == nil {
-		edited.Raw = nil
+		edited.Raw = nil // still new, so that a Pairer labels it
 	}
 	return edited, nil
 }
 
+// hidePathsIn returns a request or answer with the values at Options.Paths hidden.
+func (r *Redactor) hidePathsIn(part tape.Part) ([]byte, error) {
+	msg := []byte(part.Msg)
+	for _, expr := range r.options.Paths {
+		paths, err := expr.Paths(part.Call)
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range paths {
+			if !isInPayload(path) {
+				continue
+			}
+			msg = rawjson.EditAt(msg, path, func(raw []byte) []byte {
+				return r.hideAll(part.Line.Session, raw, lastKey(path))
+			})
+		}
+	}
+	return msg, nil
+}
+
+func isInPayload(path []any) bool {
+	return len(path) > 0 && (path[0] == "params" || path[0] == "result" || path[0] == "error")
+}
+
+// hideAll hides every string and number in the JSON raw.
 func (r *Redactor) hideAll(session *tape.Session, raw []byte, name string) []byte {
-	return rawjson.Apply(raw, r.findInJSON(r.vaultOf(session), raw, position{class: userSecretName, name: []byte(name)}))
+	at := position{class: userSecretName, name: []byte(name)}
+	return rawjson.Apply(raw, r.findInJSON(r.vaultOf(session), raw, at))
 }
 
 func lastKey(path []any) string {

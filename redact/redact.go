@@ -23,7 +23,7 @@ import (
 // Options add to the built-in rules, or make exceptions to them.
 type Options struct {
 	// Keys name more secrets; Keep names keys whose values are never touched.
-	// Both disregard case, "-" and "_".
+	// Both ignore case, "-" and "_".
 	Keys, Keep []string
 	// Patterns match more secrets in text: the first group, if there is one.
 	Patterns []*regexp.Regexp
@@ -33,7 +33,7 @@ type Options struct {
 	Secrets map[string]string
 	// Environ is as os.Environ returns it. Its secret-named values are secrets.
 	Environ []string
-	// OnSecret, if set, is told of each secret that is hidden.
+	// OnSecret, if set, is called for each secret that is hidden.
 	OnSecret func(label, value string)
 }
 
@@ -52,7 +52,12 @@ type namedValue struct{ name, value string }
 
 // New returns a Redactor.
 func New(options Options) *Redactor {
-	r := &Redactor{options: options, keys: nameSet(options.Keys), keep: nameSet(options.Keep), sessions: map[*tape.Session]*vault{}}
+	r := &Redactor{
+		options:  options,
+		keys:     nameSet(options.Keys),
+		keep:     nameSet(options.Keep),
+		sessions: map[*tape.Session]*vault{},
+	}
 	r.triggers.addBuiltIn()
 	for _, key := range options.Keys {
 		r.triggers.add(key, triggerName)
@@ -116,7 +121,8 @@ func (r *Redactor) wholeLine(v *vault, line *tape.Line) *tape.Line {
 			clean = withText(clean, text)
 		}
 	}
-	if clean = r.json(v, clean, inLine); !changed(clean, raw) {
+	clean = r.json(v, clean, inLine)
+	if !changed(clean, raw) {
 		return line
 	}
 	edited := line.WithRaw(clean)
@@ -128,7 +134,8 @@ func (r *Redactor) wholeLine(v *vault, line *tape.Line) *tape.Line {
 
 func withText(raw, text []byte) []byte {
 	if rawjson.Get(raw, "base64") != nil || !utf8.Valid(text) {
-		return rawjson.Set(rawjson.Delete(raw, "text"), rawjson.Quote(base64.StdEncoding.EncodeToString(text)), "base64")
+		encoded := rawjson.Quote(base64.StdEncoding.EncodeToString(text))
+		return rawjson.Set(rawjson.Delete(raw, "text"), encoded, "base64")
 	}
 	return rawjson.Set(raw, rawjson.Quote(string(text)), "text")
 }
@@ -145,6 +152,7 @@ func (r *Redactor) Text(session *tape.Session, text string) string {
 	return string(r.text(r.vaultOf(session), []byte(text)))
 }
 
+// changed reports whether clean is an edited copy of data, and not data itself.
 func changed(clean, data []byte) bool {
 	return len(clean) != len(data) || (len(data) > 0 && &clean[0] != &data[0])
 }
@@ -152,11 +160,18 @@ func changed(clean, data []byte) bool {
 // output cleans a line of stderr or stray stdout, where a key may span lines.
 func (r *Redactor) output(v *vault, text []byte) []byte {
 	body := bytes.TrimSpace(text)
-	if v.inPrivateKey && len(body) > 0 && base64Chars.span(body) == len(body) {
+	if v.inPrivateKey && len(body) > 0 && base64Chars.containsAll(body) {
 		return []byte(r.hide(v, privateKeyLabel, string(body)))
 	}
-	v.inPrivateKey = bytes.Contains(body, []byte(privateKeyBegin)) && bytes.HasSuffix(body, []byte(privateKeyMarker)) && !bytes.Contains(body, []byte(privateKeyEnd))
+	v.inPrivateKey = opensPrivateKey(body)
 	return r.text(v, text)
+}
+
+// opensPrivateKey reports whether the lines after this one are the body of a private key.
+func opensPrivateKey(line []byte) bool {
+	return bytes.Contains(line, []byte(privateKeyBegin)) &&
+		bytes.HasSuffix(line, []byte(privateKeyMarker)) &&
+		!bytes.Contains(line, []byte(privateKeyEnd))
 }
 
 func (r *Redactor) json(v *vault, raw []byte, at place) []byte {
@@ -167,21 +182,34 @@ func (r *Redactor) text(v *vault, text []byte) []byte {
 	return r.untilClean(v, text, func(text []byte) []rawjson.Edit { return r.findInText(v, text, position{}) })
 }
 
-// untilClean looks again after an edit, because a secret that was found late in
-// data may have been echoed earlier in it, and a placeholder may end a word that
-// hid the start of another. Long data is spared that where neither can be.
+// untilClean applies the edits that find returns, until there are none. One pass is not
+// enough: a secret that was found late in data may also appear earlier in it, and a
+// placeholder may split a word, so that another secret starts a word. Long data
+// gets no further pass if neither can have happened.
 func (r *Redactor) untilClean(v *vault, data []byte, find func([]byte) []rawjson.Edit) []byte {
-	const maxPasses, long = 8, 64 << 10
+	const maxPasses = 8
+	const long = 64 << 10
 	for range maxPasses {
 		known := v.values
 		edits := find(data)
-		settled := len(data) >= long && v.values == known && len(r.options.Patterns) == 0 &&
-			!slices.ContainsFunc(edits, func(e rawjson.Edit) bool { return e.End < len(data) && urlSafeChars[data[e.End]] })
-		if data = rawjson.Apply(data, edits); len(edits) == 0 || settled {
+		if len(edits) == 0 {
+			break
+		}
+		noNewSecrets := v.values == known
+		lastPass := len(data) >= long && noNewSecrets && len(r.options.Patterns) == 0 && !splitsWord(data, edits)
+		data = rawjson.Apply(data, edits)
+		if lastPass {
 			break
 		}
 	}
 	return data
+}
+
+// splitsWord reports whether any edit ends in the middle of a word.
+func splitsWord(data []byte, edits []rawjson.Edit) bool {
+	return slices.ContainsFunc(edits, func(e rawjson.Edit) bool {
+		return e.End < len(data) && urlSafeChars[data[e.End]]
+	})
 }
 
 // hide returns the placeholder for a secret that was found under name.

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-// A shape is a secret that shows itself by a literal prefix. Its match function
+// A shape is a secret that is recognized by a literal prefix. Its match function
 // gets the text from that prefix on, and returns where the secret is in it.
 type shape struct {
 	label, prefix string
@@ -74,67 +74,40 @@ var shapesByStart = func() (index [256][]*shape) {
 	return index
 }()
 
-type charSet [256]bool
-
-var (
-	alphanumerics = alphanumericsAnd("")
-	urlSafeChars  = alphanumericsAnd("_-")
-	dottedChars   = alphanumericsAnd("_-.")
-	base64Chars   = alphanumericsAnd("+/=")
-	bearerChars   = alphanumericsAnd("_-.~+/=")
-)
-
-func alphanumericsAnd(others string) (set charSet) {
-	for c := range byte(0x80) {
-		set[c] = c|0x20-'a' < 26 || c-'0' < 10
-	}
-	for _, c := range []byte(others) {
-		set[c] = true
-	}
-	return set
-}
-
-// span returns how many of the first bytes of text are in the set.
-func (set *charSet) span(text []byte) int {
-	for i, c := range text {
-		if !set[c] {
-			return i
-		}
-	}
-	return len(text)
-}
-
-func hasDigit(text []byte) bool { return bytes.ContainsAny(text, "0123456789") }
-
 // token matches at least minimum characters that do not read as hyphenated words.
 func token(chars *charSet, minimum int) func([]byte, int) (int, int) {
 	return func(text []byte, prefixLength int) (int, int) {
-		body := bytes.TrimRight(text[prefixLength:prefixLength+chars.span(text[prefixLength:])], ".")
-		if len(body) < minimum || (!hasDigit(body) && bytes.Count(body, []byte("-")) >= 2 && bytes.Equal(body, bytes.ToLower(body))) {
+		body := bytes.TrimRight(chars.leading(text[prefixLength:]), ".")
+		if len(body) < minimum || isHyphenatedWords(body) {
 			return 0, 0
 		}
 		return 0, prefixLength + len(body)
 	}
 }
 
+// isHyphenatedWords reports whether text is like the rest of "sk-learn-model-selection".
+func isHyphenatedWords(text []byte) bool {
+	return !hasDigit(text) && bytes.Count(text, []byte("-")) >= 2 && bytes.Equal(text, bytes.ToLower(text))
+}
+
 func awsKeyID(text []byte, _ int) (int, int) {
-	if n := alphanumerics.span(text); n == 20 && bytes.Equal(text[:n], bytes.ToUpper(text[:n])) {
+	if n := alphanumerics.span(text); n == 20 && isUpper(text[:n]) {
 		return 0, n
 	}
 	return 0, 0
 }
 
 func jwt(text []byte, _ int) (int, int) {
-	whole := bytes.TrimRight(text[:dottedChars.span(text)], ".")
+	whole := bytes.TrimRight(dottedChars.leading(text), ".")
 	if bytes.Count(whole, []byte(".")) < 2 || bytes.IndexByte(whole, '.') < 10 {
 		return 0, 0
 	}
 	return 0, len(whole)
 }
 
-// bearer passes over prose such as "Bearer authentication".
+// bearer skips prose such as "Bearer authentication".
 func bearer(text []byte, start int) (int, int) {
-	value := bytes.TrimRight(text[start:start+bearerChars.span(text[start:])], ".")
+	value := bytes.TrimRight(bearerChars.leading(text[start:]), ".")
 	if len(value) >= 20 || (len(value) >= 8 && hasDigit(value)) {
 		return start, start + len(value)
 	}
@@ -142,7 +115,7 @@ func bearer(text []byte, start int) (int, int) {
 }
 
 func basic(text []byte, start int) (int, int) {
-	value := text[start : start+base64Chars.span(text[start:])]
+	value := base64Chars.leading(text[start:])
 	pair, err := base64.StdEncoding.AppendDecode(nil, value)
 	if err != nil || len(value) < 8 || bytes.IndexByte(pair, ':') < 0 || !utf8.Valid(pair) {
 		return 0, 0
@@ -155,7 +128,7 @@ func isBasic(text []byte) bool {
 	return end == len(text)
 }
 
-// curlPassword passes over docker's -u 1000:1000 and node:node.
+// curlPassword skips docker's -u 1000:1000 and node:node.
 func curlPassword(text []byte, start int) (int, int) {
 	user, password, _ := bytes.Cut(upTo(text[start:min(len(text), 1024)], " \t\r\n\"'`\\"), []byte(":"))
 	if len(password) < minTracked || password[0] == '/' || !looksRandom(password) || isReference(password) {
@@ -163,8 +136,6 @@ func curlPassword(text []byte, start int) (int, int) {
 	}
 	return start + len(user) + 1, start + len(user) + 1 + len(password)
 }
-
-var signatureChars = alphanumericsAnd("%+/=_-")
 
 // signature matches what makes a signed URL work.
 func signature(text []byte, start int) (int, int) {
@@ -174,10 +145,9 @@ func signature(text []byte, start int) (int, int) {
 	return 0, 0
 }
 
-var privateKeyBodyChars = alphanumericsAnd("+/=\r\n\\")
-
 func privateKey(text []byte, start int) (int, int) {
-	const dashes, longestKey = "-----", 64 << 10
+	const dashes = "-----"
+	const longestKey = 64 << 10
 	text = text[:min(len(text), longestKey)]
 	kind, _, closed := bytes.Cut(text[start:min(len(text), start+48)], []byte(dashes))
 	if !closed || !bytes.Contains(kind, []byte("PRIVATE KEY")) {
@@ -187,18 +157,16 @@ func privateKey(text []byte, start int) (int, int) {
 	if i := bytes.Index(text, []byte(privateKeyEnd+string(kind)+dashes)); i >= 0 {
 		return 0, i + len(privateKeyEnd) + len(kind) + len(dashes)
 	}
-	if cut := bytes.TrimRight(text[body:body+privateKeyBodyChars.span(text[body:])], "\\"); len(cut) >= 16 {
+	if cut := bytes.TrimRight(privateKeyBodyChars.leading(text[body:]), "\\"); len(cut) >= 16 {
 		return 0, body + len(cut)
 	}
 	return 0, 0
 }
 
 func urlPassword(text []byte, start int) (int, int) {
-	authority := text[start:min(len(text), 1024)]
-	if end := bytes.IndexAny(authority, "/?# \t\r\n\"'<>\\`"); end >= 0 {
-		authority = authority[:end]
-	}
-	colon, at := bytes.IndexByte(authority, ':'), bytes.LastIndexByte(authority, '@')
+	authority := upTo(text[start:min(len(text), 1024)], "/?# \t\r\n\"'<>\\`")
+	colon := bytes.IndexByte(authority, ':')
+	at := bytes.LastIndexByte(authority, '@')
 	if colon < 0 || at <= colon+1 || isReference(authority[colon+1:at]) {
 		return 0, 0
 	}
@@ -223,5 +191,10 @@ func findShape(text []byte, i int) (found span) {
 
 // startsWord also counts an escape such as \n or %20 as the end of a word.
 func startsWord(text []byte, i int) bool {
-	return i == 0 || !alphanumerics[text[i-1]] || (i >= 2 && text[i-2] == '\\') || (i >= 3 && text[i-3] == '%')
+	if i == 0 || !alphanumerics[text[i-1]] {
+		return true
+	}
+	afterBackslashEscape := i >= 2 && text[i-2] == '\\'
+	afterPercentEscape := i >= 3 && text[i-3] == '%'
+	return afterBackslashEscape || afterPercentEscape
 }

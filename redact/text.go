@@ -33,7 +33,8 @@ func (r *Redactor) findInText(v *vault, text []byte, at position) []rawjson.Edit
 	}
 	var edits []rawjson.Edit
 	for _, s := range merge(spans, hidden) {
-		edits = append(edits, rawjson.Edit{Start: s.start, End: s.end, Text: r.hide(v, s.name, string(text[s.start:s.end]))})
+		placeholder := r.hide(v, s.name, string(text[s.start:s.end]))
+		edits = append(edits, rawjson.Edit{Start: s.start, End: s.end, Text: placeholder})
 	}
 	return edits
 }
@@ -57,12 +58,14 @@ func (r *Redactor) scanText(v *vault, text []byte, wanted trigger) (spans, hidde
 		}
 		if kind&triggerShape != 0 && i >= shapeEnd {
 			if found := findShape(text, i); found.end > 0 {
-				spans, shapeEnd = append(spans, found), found.end
+				spans = append(spans, found)
+				shapeEnd = found.end
 			}
 		}
 		if kind&triggerName != 0 && i >= nameEnd {
 			var found span
-			if found, nameEnd = r.findAssignment(text, i); found.end > 0 {
+			found, nameEnd = r.findAssignment(text, i)
+			if found.end > 0 {
 				spans = append(spans, found)
 			}
 		}
@@ -70,7 +73,7 @@ func (r *Redactor) scanText(v *vault, text []byte, wanted trigger) (spans, hidde
 	return spans, hidden
 }
 
-// merge joins spans that overlap, and drops those that touch a placeholder.
+// merge joins spans that overlap, and drops those that overlap a placeholder.
 func merge(spans, hidden []span) []span {
 	slices.SortStableFunc(spans, func(a, b span) int { return a.start - b.start })
 	merged := spans[:0]
@@ -78,11 +81,13 @@ func merge(spans, hidden []span) []span {
 		for len(hidden) > 0 && hidden[0].end <= s.start {
 			hidden = hidden[1:]
 		}
-		switch last := len(merged) - 1; {
-		case s.start == s.end, len(hidden) > 0 && hidden[0].start < s.end:
-		case last >= 0 && s.start < merged[last].end:
+		overlapsPlaceholder := len(hidden) > 0 && hidden[0].start < s.end
+		if s.start == s.end || overlapsPlaceholder {
+			continue
+		}
+		if last := len(merged) - 1; last >= 0 && s.start < merged[last].end {
 			merged[last].end = max(merged[last].end, s.end)
-		default:
+		} else {
 			merged = append(merged, s)
 		}
 	}

@@ -41,7 +41,7 @@ func (t *triggers) add(start string, kind trigger) {
 	}
 }
 
-// foldCase makes letters small, and joins a few other characters, which does no harm.
+// foldCase turns letters into lower case. It also makes a few other characters equal, which does no harm.
 const foldCase = 0x2020202020202020
 
 // slot hashes the low three bytes of a folded word: the multiplier shifts the fourth out.
@@ -51,35 +51,56 @@ func slotAt(text []byte, i int) uint32 {
 	return slot(uint32(binary.LittleEndian.Uint16(text[i:])) | uint32(text[i+2])<<16 | foldCase&0xFFFFFF)
 }
 
-// all yields each place that has one of the wanted kinds. Another core takes the second half of a long text.
+// all yields each place that has one of the wanted kinds.
 func (t *triggers) all(text []byte, wanted trigger) iter.Seq2[int, trigger] {
-	const worthSharing, mostHeld = 128 << 10, 1 << 16
+	const worthSharing = 128 << 10
 	return func(yield func(int, trigger) bool) {
 		from := 0
 		if len(text) >= worthSharing {
-			half, later := len(text)/2, make(chan []int, 1)
-			go func() { later <- t.collect(text, half, wanted, mostHeld) }()
-			places := t.collect(text[:half+2], 0, wanted, mostHeld)
-			if more := <-later; len(places) < mostHeld {
-				if places = append(places, more...); len(more) < mostHeld {
-					from = len(text)
-				}
-			}
+			var places []int
+			places, from = t.collectInParallel(text, wanted)
 			for _, i := range places {
-				if from = max(from, i+1); !yield(i, t[slotAt(text, i)]&wanted) {
+				if !yield(i, t[slotAt(text, i)]&wanted) {
 					return
 				}
 			}
 		}
-		for i, kind := t.next(text, from, wanted); i >= 0 && yield(i, kind); {
+		i, kind := t.next(text, from, wanted)
+		for i >= 0 && yield(i, kind) {
 			i, kind = t.next(text, i+1, wanted)
 		}
 	}
 }
 
-func (t *triggers) collect(text []byte, from int, wanted trigger, most int) (places []int) {
-	for i, _ := t.next(text, from, wanted); i >= 0 && len(places) < most; i, _ = t.next(text, i+1, wanted) {
+// maxCollected bounds the memory for a text that has a trigger at almost every byte.
+const maxCollected = 1 << 16
+
+// collectInParallel searches the two halves of text on two cores. If there are too
+// many places it returns only the first ones. The search must go on from resume.
+func (t *triggers) collectInParallel(text []byte, wanted trigger) (places []int, resume int) {
+	half := len(text) / 2
+	result := make(chan []int, 1)
+	go func() { result <- t.collect(text, half, wanted) }()
+	places = t.collect(text[:half+2], 0, wanted) // a trigger is three bytes long
+	second := <-result
+	if len(places) == maxCollected {
+		return places, places[len(places)-1] + 1
+	}
+	places = append(places, second...)
+	if len(second) == maxCollected {
+		return places, second[len(second)-1] + 1
+	}
+	return places, len(text)
+}
+
+func (t *triggers) collect(text []byte, from int, wanted trigger) (places []int) {
+	for len(places) < maxCollected {
+		i, _ := t.next(text, from, wanted)
+		if i < 0 {
+			break
+		}
 		places = append(places, i)
+		from = i + 1
 	}
 	return places
 }
@@ -87,9 +108,12 @@ func (t *triggers) collect(text []byte, from int, wanted trigger, most int) (pla
 // next returns the first place from i on that has one of the wanted kinds, or -1.
 func (t *triggers) next(text []byte, i int, wanted trigger) (int, trigger) {
 	for i+3 <= len(text) {
+		// Skip six places at a time while none of them has a trigger.
 		for ; i+8 <= len(text); i += 6 {
 			w := binary.LittleEndian.Uint64(text[i:i+8]) | foldCase
-			if (t[slot(uint32(w))]|t[slot(uint32(w>>8))]|t[slot(uint32(w>>16))]|t[slot(uint32(w>>24))]|t[slot(uint32(w>>32))]|t[slot(uint32(w>>40))])&wanted != 0 {
+			kinds := t[slot(uint32(w))] | t[slot(uint32(w>>8))] | t[slot(uint32(w>>16))] |
+				t[slot(uint32(w>>24))] | t[slot(uint32(w>>32))] | t[slot(uint32(w>>40))]
+			if kinds&wanted != 0 {
 				break
 			}
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/mcptape/mcptape/internal/subst"
 )
 
-// minTracked is the shortest value that is hunted wherever it appears. Shorter
+// minTracked is the shortest value that is hidden wherever it appears. Shorter
 // ones would match by chance.
 const minTracked = 6
 
@@ -20,10 +20,10 @@ const minGiven = 3
 // A vault is what one session has hidden so far.
 type vault struct {
 	triggers     *triggers
-	labels       map[string]string // by value, in each of its spellings
-	taken        map[string]int    // labels in use, with the last number given under each
-	lengths      map[[minGiven]byte][]int
-	values       int // how many have been remembered
+	labels       map[string]string        // by value, in each of its spellings
+	taken        map[string]int           // labels in use, with the last number given under each
+	lengths      map[[minGiven]byte][]int // the sorted lengths of the tracked spellings, by their first bytes
+	values       int                      // how many have been remembered
 	inPrivateKey bool
 }
 
@@ -50,7 +50,9 @@ func (v *vault) remember(name, value string, given bool) string {
 // reserve keeps a label from being given to another value.
 func (v *vault) reserve(label string) {
 	if v.labels == nil {
-		v.labels, v.taken, v.lengths = map[string]string{}, map[string]int{}, map[[minGiven]byte][]int{}
+		v.labels = map[string]string{}
+		v.taken = map[string]int{}
+		v.lengths = map[[minGiven]byte][]int{}
 	}
 	v.taken[label] = max(1, v.taken[label])
 }
@@ -74,18 +76,30 @@ func (v *vault) track(label, value string) {
 // spellings returns value as it may be echoed: plain, escaped and percent-encoded.
 func spellings(value string) []string {
 	all := []string{value}
-	if urlSafeChars.span([]byte(value)) == len(value) {
+	if urlSafeChars.containsAll([]byte(value)) {
 		return all
 	}
 	unquote := func(quoted string) string { return quoted[1 : len(quoted)-1] }
-	escaped, query := unquote(string(rawjson.Quote(value))), url.QueryEscape(value)
+	escaped := unquote(string(rawjson.Quote(value)))
+	query := url.QueryEscape(value)
 	percent := strings.ReplaceAll(query, "+", "%20")
-	all = append(all, escaped, unquote(strconv.QuoteToASCII(value)), unquote(string(rawjson.Quote(escaped))),
+	likeGoJSON := strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`)
+	likeEncodeURIComponent := strings.NewReplacer("%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
+	all = append(all,
+		escaped,
+		unquote(strconv.QuoteToASCII(value)),
+		unquote(string(rawjson.Quote(escaped))), // JSON inside JSON
 		strings.ReplaceAll(escaped, "/", `\/`),
-		strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`).Replace(escaped),
-		query, percent, lowerEscapes(query), lowerEscapes(percent), url.PathEscape(value), url.UserPassword("", value).String()[1:],
+		likeGoJSON.Replace(escaped),
+		query,
+		percent,
+		lowerEscapes(query),
+		lowerEscapes(percent),
+		url.PathEscape(value),
+		url.UserPassword("", value).String()[1:],
 		strings.ReplaceAll(percent, "%2F", "/"),
-		strings.NewReplacer("%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*").Replace(percent))
+		likeEncodeURIComponent.Replace(percent),
+	)
 	if decoded, err := url.PathUnescape(value); err == nil {
 		all = append(all, decoded)
 	}

@@ -2,7 +2,6 @@ package redact
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/subst"
@@ -11,21 +10,7 @@ import (
 // maxNesting bounds JSON inside text inside JSON; deeper text is read as prose.
 const maxNesting = 8
 
-// A place is where a value stands in a tape line, as far as the protocol cares.
-type place uint8
-
-const (
-	inPayload place = iota
-	inLine
-	inMessage
-	inParams
-	inTool
-	inSchema
-	inSchemaProperties
-	structural // ids, methods, tool names and the like: hiding them breaks the tape
-)
-
-// A position is all that the way down to a value says about it.
+// A position is what the keys that lead to a value say about it.
 type position struct {
 	place   place
 	class   nameClass
@@ -74,16 +59,19 @@ func (w *walker) object(at position) {
 			child.class = w.classify(key)
 		}
 		switch {
-		case at.place == inSchemaProperties:
-		case child.class == keptName:
+		case at.place == inSchemaProperties, child.class == keptName:
+			// The child inherits nothing.
 		case at.class == userSecretName, at.class == secretName && string(key) == "value":
-			child.class, child.name = at.class, at.name
+			child.class = at.class
+			child.name = at.name
 		case string(key) == "pass" && (at.class == secretName || string(at.name) == "auth"):
 			child.class = secretName
 		case pairName != nil && string(key) == "value" && w.classify(pairName) >= secretName:
-			child.class, child.name = secretName, pairName
+			child.class = secretName
+			child.name = pairName
 		}
-		if text := w.value(child); string(key) == "name" || string(key) == "key" {
+		text := w.value(child)
+		if string(key) == "name" || string(key) == "key" {
 			pairName = text
 		}
 	})
@@ -93,55 +81,14 @@ func (w *walker) array(at position) {
 	var previous []byte
 	w.scanner.Array(func() {
 		child := at
-		isFlag := len(previous) > 1 && previous[0] == '-' && urlSafeChars.span(previous) == len(previous)
+		isFlag := len(previous) > 1 && previous[0] == '-' && urlSafeChars.containsAll(previous)
 		isHeader := string(at.name) == "headers" && bytes.IndexByte(previous, ':') < 0 // [name, value]
 		if (isFlag || isHeader) && w.classify(previous) >= secretName {
-			child.class, child.name = secretName, previous
+			child.class = secretName
+			child.name = previous
 		}
 		previous = w.value(child)
 	})
-}
-
-func placeOf(key []byte, parent place) place {
-	switch parent {
-	case inLine:
-		switch string(key) {
-		case "msg":
-			return inMessage
-		case "time", "session", "tape", "transport", "from", "status", "latency_ms", "text", "base64", "exit", "signal", "ignore", "normalize", "carry":
-			return structural
-		}
-	case inMessage:
-		switch string(key) {
-		case "jsonrpc", "id", "method":
-			return structural
-		case "params":
-			return inParams
-		}
-	case inParams, inTool:
-		if string(key) == "name" || string(key) == "requestId" {
-			return structural
-		}
-	case inSchemaProperties:
-		return inSchema
-	case inSchema:
-		switch string(key) {
-		case "properties", "$defs", "definitions", "patternProperties":
-			return inSchemaProperties
-		case "type", "required", "format", "$ref", "$schema", "x-mcp-header":
-			return structural
-		}
-		return inSchema
-	}
-	switch string(key) {
-	case "tools":
-		return inTool
-	case "inputSchema", "outputSchema", "requestedSchema":
-		return inSchema
-	case "progressToken", "io.modelcontextprotocol/subscriptionId", "mcp-method":
-		return structural
-	}
-	return inPayload
 }
 
 func (w *walker) scalar(raw []byte, at position) {
@@ -152,7 +99,7 @@ func (w *walker) scalar(raw []byte, at position) {
 		hidden = w.hide(w.vault, string(at.name), string(raw))
 	case !rawjson.IsString(raw) || len(raw) == len(`""`):
 		return
-	case at.class >= secretName && !subst.HasPlaceholder(raw) && !isMasked(rawjson.Text(raw)), string(at.name) == "auth" && isBasic(rawjson.Text(raw)):
+	case isWholeSecret(raw, at):
 		hidden = w.hideWhole(w.vault, string(at.name), rawjson.Text(raw))
 	default:
 		if text := w.textOf(raw, at); !isBinary(at.name, text) && !isToolLabel(at.name, text) {
@@ -161,6 +108,14 @@ func (w *walker) scalar(raw []byte, at position) {
 		return
 	}
 	w.edits = append(w.edits, rawjson.Edit{Start: start, End: start + len(raw), Text: `"` + hidden + `"`})
+}
+
+// isWholeSecret reports whether all of the JSON string raw is a secret, because of its key.
+func isWholeSecret(raw []byte, at position) bool {
+	if at.class >= secretName && !subst.HasPlaceholder(raw) && !isMasked(rawjson.Text(raw)) {
+		return true
+	}
+	return string(at.name) == "auth" && isBasic(rawjson.Text(raw))
 }
 
 // textOf unescapes into a reused buffer, unless an outer string is using it.
@@ -184,17 +139,26 @@ func (r *Redactor) hideWhole(v *vault, name string, value []byte) string {
 
 // isMasked reports whether a secret-named value is a mask or a ${REFERENCE}.
 func isMasked(text []byte) bool {
-	return len(bytes.Trim(text, "*•")) == 0 || (bytes.HasPrefix(text, []byte("${")) && bytes.HasSuffix(text, []byte("}")))
+	if len(bytes.Trim(text, "*•")) == 0 {
+		return true
+	}
+	return bytes.HasPrefix(text, []byte("${")) && bytes.HasSuffix(text, []byte("}"))
 }
 
 // isBinary reports whether text is an image or the like, where a match is chance.
 func isBinary(key, text []byte) bool {
-	return (string(key) == "data" || string(key) == "blob") && len(text) > 256 && base64Chars.span(text) == len(text)
+	return (string(key) == "data" || string(key) == "blob") && len(text) > 256 && base64Chars.containsAll(text)
 }
 
+// isToolLabel reports whether text is a line's label that holds only a method and a tool or prompt name.
 func isToolLabel(key, text []byte) bool {
-	return string(key) == "label" && slices.ContainsFunc([]string{"tools/call ", "prompts/get "}, func(method string) bool {
-		name, ok := bytes.CutPrefix(text, []byte(method))
-		return ok && dottedChars.span(name) == len(name)
-	})
+	if string(key) != "label" {
+		return false
+	}
+	for _, method := range []string{"tools/call ", "prompts/get "} {
+		if name, ok := bytes.CutPrefix(text, []byte(method)); ok {
+			return dottedChars.containsAll(name)
+		}
+	}
+	return false
 }
