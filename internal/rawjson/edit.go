@@ -20,7 +20,8 @@ func Apply(data []byte, edits []Edit) []byte {
 	out := make([]byte, 0, len(data)+32*len(edits))
 	done := 0
 	for _, e := range edits {
-		out = append(append(out, data[done:e.Start]...), e.Text...)
+		out = append(out, data[done:e.Start]...)
+		out = append(out, e.Text...)
 		done = e.End
 	}
 	return append(out, data[done:]...)
@@ -29,31 +30,42 @@ func Apply(data []byte, edits []Edit) []byte {
 // Requote turns edits of the text of the JSON string raw into edits of the
 // document in which raw starts at offset, and appends them to dst.
 func Requote(dst []Edit, raw []byte, offset int, edits []Edit) []Edit {
-	rawPos, textPos := 1, 0
-	var scratch []byte
-	advance := func(target int) int {
-		for textPos < target {
-			// A piece that is no longer than the text to go cannot overshoot it.
-			piece := raw[rawPos : rawPos+min(target-textPos, 1024)]
-			scratch = slices.Grow(scratch[:0], len(piece))
-			written, read := 0, 0
-			if hasVector {
-				written, read = vectorUnquote(scratch[:len(piece)], piece)
-			}
-			if read == 0 && piece[0] == '\\' {
-				scratch, read = appendUnescaped(scratch, raw[rawPos:])
-				written = len(scratch)
-			} else if read == 0 {
-				written, read = 1, 1
-			}
-			rawPos, textPos = rawPos+read, textPos+written
-		}
-		return offset + rawPos
-	}
+	cursor := stringCursor{raw: raw, rawPos: len(`"`)}
 	for _, e := range edits {
-		dst = append(dst, Edit{advance(e.Start), advance(e.End), string(appendEscaped(nil, e.Text))})
+		start := offset + cursor.advance(e.Start)
+		end := offset + cursor.advance(e.End)
+		dst = append(dst, Edit{start, end, string(appendEscaped(nil, e.Text))})
 	}
 	return dst
+}
+
+// A stringCursor moves through a JSON string and its unescaped text together.
+type stringCursor struct {
+	raw             []byte
+	rawPos, textPos int
+	scratch         []byte
+}
+
+// advance moves forward to a position in the text, and returns the matching position in raw.
+func (c *stringCursor) advance(target int) int {
+	for c.textPos < target {
+		// Unescaping never makes a piece longer, so this piece cannot overshoot the target.
+		piece := c.raw[c.rawPos : c.rawPos+min(target-c.textPos, 1024)]
+		c.scratch = slices.Grow(c.scratch[:0], len(piece))
+		written, read := 0, 0
+		if hasVector {
+			written, read = vectorUnquote(c.scratch[:len(piece)], piece)
+		}
+		if read == 0 && piece[0] == '\\' {
+			c.scratch, read = appendUnescaped(c.scratch, c.raw[c.rawPos:])
+			written = len(c.scratch)
+		} else if read == 0 {
+			written, read = 1, 1
+		}
+		c.rawPos += read
+		c.textPos += written
+	}
+	return c.rawPos
 }
 
 // Set returns raw with value at path. Missing objects on the way are created,
@@ -71,9 +83,11 @@ func Set(raw, value []byte, path ...string) []byte {
 			return slices.Concat(raw[:m.valueStart], Set(raw[m.valueStart:m.end], value, path[1:]...), raw[m.end:])
 		}
 	}
-	end, comma := 1, []byte(nil)
+	end := len("{")
+	var comma []byte
 	if len(members) > 0 {
-		end, comma = members[len(members)-1].end, []byte(",")
+		end = members[len(members)-1].end
+		comma = []byte(",")
 	}
 	return slices.Concat(raw[:end], comma, Quote(path[0]), []byte(":"), Set(nil, value, path[1:]...), raw[end:])
 }
@@ -112,11 +126,12 @@ type memberSpan struct {
 
 func memberSpans(raw []byte) []memberSpan {
 	var spans []memberSpan
-	s, start := Scan(raw), 1
+	s := Scan(raw)
+	start := len("{")
 	s.Object(func(key []byte) {
 		value := s.Value()
 		spans = append(spans, memberSpan{string(key), start, s.pos - len(value), s.pos})
-		s.Peek()
+		s.skipSpace()
 		start = s.pos + 1
 	})
 	if s.err != nil {
@@ -138,14 +153,19 @@ func EditAt(raw []byte, path []any, edit func(value []byte) []byte) []byte {
 		return raw
 	}
 	var edits []Edit
-	s, index := Scan(raw), 0
+	s := Scan(raw)
 	visit := func(step any) {
-		if value := s.Value(); step == path[0] {
+		value := s.Value()
+		if step == path[0] {
 			edits = append(edits, Edit{s.pos - len(value), s.pos, string(EditAt(value, path[1:], edit))})
 		}
 	}
 	if s.Peek() == '[' {
-		s.Array(func() { visit(index); index++ })
+		index := 0
+		s.Array(func() {
+			visit(index)
+			index++
+		})
 	} else {
 		s.Object(func(key []byte) { visit(string(key)) })
 	}

@@ -12,7 +12,8 @@ func Get(raw []byte, path ...string) []byte {
 		s := ScanEnvelope(raw)
 		raw = nil
 		s.Object(func(key []byte) {
-			if value := s.Value(); string(key) == want {
+			value := s.Value()
+			if string(key) == want {
 				raw = value
 			}
 		})
@@ -26,10 +27,13 @@ func GetString(raw []byte, path ...string) string { return String(Get(raw, path.
 // Members yields the keys and values of an object, and nothing for other values.
 func Members(raw []byte) iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
-		s, more := ScanEnvelope(raw), true
+		s := ScanEnvelope(raw)
+		more := true
 		s.Object(func(key []byte) {
 			value := s.Value()
-			more = more && value != nil && yield(string(key), value)
+			if more {
+				more = value != nil && yield(string(key), value)
+			}
 		})
 	}
 }
@@ -38,7 +42,8 @@ func Members(raw []byte) iter.Seq2[string, []byte] {
 func Elements(raw []byte) [][]byte {
 	var elements [][]byte
 	s := ScanEnvelope(raw)
-	if s.Array(func() { elements = append(elements, s.Value()) }) == nil {
+	array := s.Array(func() { elements = append(elements, s.Value()) })
+	if array == nil {
 		return nil
 	}
 	return elements

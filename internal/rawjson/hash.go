@@ -40,8 +40,9 @@ func mix(a, b uint64) uint64 { return maphash.Comparable(seed, [2]uint64{a, b}) 
 // CanonicalNumber returns one spelling for all JSON numbers of the same exact
 // value. It never expands a large exponent, so 1e999999999 costs nothing.
 func CanonicalNumber(number string) string {
-	const mostZeros = 30 // an integer with no more than this at its end is spelled out
-	if len(number) <= mostZeros && number != "-0" && !strings.ContainsFunc(number, func(r rune) bool { return r == '.' || r > '9' }) {
+	const mostZeros = 30 // an integer that ends in more zeros than this gets an exponent
+	isInteger := !strings.ContainsFunc(number, func(r rune) bool { return r == '.' || r == 'e' || r == 'E' })
+	if isInteger && len(number) <= mostZeros && number != "-0" {
 		return number
 	}
 	mantissa, exponentText, _ := strings.Cut(strings.ToLower(number), "e")

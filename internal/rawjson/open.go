@@ -4,17 +4,23 @@ import "bytes"
 
 // OpenText returns the value of text that is a JSON object or array.
 func OpenText(text string) (value any, ok bool) {
+	if !startsWithBracket(text) {
+		return nil, false // without copying text
+	}
+	data := []byte(text)
+	if !IsDocument(data) {
+		return nil, false
+	}
+	return Decode(data), true
+}
+
+func startsWithBracket(text string) bool {
 	for i := range len(text) {
-		if c := text[i]; c == '{' || c == '[' {
-			if data := []byte(text); IsDocument(data) {
-				return Decode(data), true
-			}
-			break
-		} else if c > ' ' {
-			break
+		if c := text[i]; c > ' ' {
+			return c == '{' || c == '['
 		}
 	}
-	return nil, false
+	return false
 }
 
 // Open returns a copy of the decoded value v in which each string that holds
@@ -72,7 +78,7 @@ func Close(edited, original any) any {
 	return edited
 }
 
-// closeArray knows an element that was only moved by its value.
+// closeArray is Close for an array. It looks elements up by value, so that one that only moved keeps its bytes.
 func closeArray(edited, original []any) []any {
 	untouched := map[uint64]any{}
 	for _, element := range original {
@@ -83,8 +89,10 @@ func closeArray(edited, original []any) []any {
 	for i, element := range edited {
 		if was, ok := untouched[Hash(Encode(element))]; ok {
 			closed[i] = was
-		} else if closed[i] = element; i < len(original) {
+		} else if i < len(original) {
 			closed[i] = Close(element, original[i])
+		} else {
+			closed[i] = element
 		}
 	}
 	return closed

@@ -4,10 +4,8 @@ package rawjson
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"math/bits"
 )
 
 // MaxDepth is the deepest nesting that a value may have.
@@ -54,12 +52,15 @@ func (s *Scanner) Peek() byte {
 	return 0
 }
 
+func (s *Scanner) skipSpace() { s.Peek() }
+
 // Offset returns how many bytes have been consumed.
 func (s *Scanner) Offset() int { return s.pos }
 
 // End returns the first error, or an error if anything but space is left.
 func (s *Scanner) End() error {
-	if s.Peek(); s.pos < len(s.buf) {
+	s.skipSpace()
+	if s.pos < len(s.buf) {
 		s.failAt(s.pos)
 	}
 	return s.err
@@ -158,8 +159,10 @@ func (s *Scanner) since(start int) []byte {
 // open enters a container and reports whether it has any content.
 func (s *Scanner) open(closer byte) bool {
 	s.pos++
-	if s.depth++; s.depth > MaxDepth {
-		s.err, s.pos = ErrTooDeep, len(s.buf)
+	s.depth++
+	if s.depth > MaxDepth {
+		s.err = ErrTooDeep
+		s.pos = len(s.buf)
 		return false
 	}
 	return s.Peek() != closer || s.next(closer)
@@ -200,102 +203,15 @@ func (e *syntaxError) Error() string {
 	return fmt.Sprintf("unexpected %q at byte %d", []byte{e.found}, e.offset+1)
 }
 
-// plainUntil returns the index of the first quote, backslash or control
-// character at or after i, testing eight bytes at a time.
-func plainUntil(buf []byte, i int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	for ; i+8 <= len(buf); i += 8 {
-		w := binary.LittleEndian.Uint64(buf[i:])
-		if m := (((w ^ ones*'"') - ones) | ((w ^ ones*'\\') - ones) | (w - ones*' ')) &^ w & highs; m != 0 {
-			return i + bits.TrailingZeros64(m)/8
-		}
-	}
-	for i < len(buf) && buf[i] != '"' && buf[i] != '\\' && buf[i] >= ' ' {
-		i++
-	}
-	return i
-}
-
-// skipString reports whether the string may have an escape.
-func (s *Scanner) skipString() (escaped bool) {
-	buf, i := s.buf, s.pos+1
-	for {
-		if escaped && hasVector {
-			i += vectorSkip(buf[i:])
-		}
-		i = plainUntil(buf, i)
-		switch {
-		case i < len(buf) && buf[i] == '"':
-			s.pos = i + 1
-			return escaped
-		case i >= len(buf) || buf[i] != '\\':
-			s.failAt(i)
-			return false
-		case i+1 < len(buf) && unescaped[buf[i+1]] != 0:
-			i += 2
-		case i+1 < len(buf) && buf[i+1] == 'u':
-			end := i + 6
-			for i += 2; i < end; i++ {
-				if i >= len(buf) || hexValue(buf[i]) < 0 {
-					s.failAt(i)
-					return false
-				}
-			}
-		default:
-			s.failAt(i + 1)
-			return false
-		}
-		escaped = true
-	}
-}
-
-func (s *Scanner) skipWord(word string) {
-	for i := range len(word) {
-		if !s.accept(word[i]) {
-			s.failAt(s.pos)
-			return
-		}
-	}
-}
-
-func (s *Scanner) skipNumber() {
-	s.accept('-')
-	if !s.accept('0') {
-		s.skipDigits()
-	}
-	if s.accept('.') {
-		s.skipDigits()
-	}
-	if s.accept('e') || s.accept('E') {
-		_ = s.accept('+') || s.accept('-')
-		s.skipDigits()
-	}
-}
-
-func (s *Scanner) skipDigits() {
-	start := s.pos
-	for s.pos < len(s.buf) && s.buf[s.pos]-'0' <= 9 {
-		s.pos++
-	}
-	if s.pos == start {
-		s.failAt(start)
-	}
-}
-
-func (s *Scanner) accept(c byte) bool {
-	ok := s.pos < len(s.buf) && s.buf[s.pos] == c
-	if ok {
-		s.pos++
-	}
-	return ok
-}
-
 // IsDocument reports whether text is a JSON object or array, as the text of a
 // tool's answer often is.
 func IsDocument(text []byte) bool {
 	text = bytes.TrimSpace(text)
-	if len(text) < 2 || (text[0] != '{' && text[0] != '[') || text[len(text)-1] != text[0]+2 {
+	if len(text) < 2 {
 		return false
 	}
-	return Check(text) == nil
+	first := text[0]
+	last := text[len(text)-1]
+	bracketed := (first == '{' && last == '}') || (first == '[' && last == ']')
+	return bracketed && Check(text) == nil
 }

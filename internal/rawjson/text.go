@@ -45,10 +45,12 @@ func Text(raw []byte) []byte {
 // Unquote appends the text of the valid JSON string raw to dst.
 func Unquote(dst, raw []byte) []byte {
 	raw = raw[1 : len(raw)-1]
-	for dst = slices.Grow(dst, len(raw)); ; {
+	dst = slices.Grow(dst, len(raw))
+	for {
 		if hasVector {
 			written, read := vectorUnquote(dst[len(dst):len(dst)+len(raw)], raw)
-			dst, raw = dst[:len(dst)+written], raw[read:]
+			dst = dst[:len(dst)+written]
+			raw = raw[read:]
 		}
 		i := bytes.IndexByte(raw, '\\')
 		if i < 0 {
@@ -92,7 +94,9 @@ func Quote(text string) []byte { return AppendQuote(make([]byte, 0, len(text)+2)
 
 // AppendQuote appends text as a JSON string, escaping only what JSON requires.
 func AppendQuote[T string | []byte](dst []byte, text T) []byte {
-	return append(appendEscaped(append(dst, '"'), text), '"')
+	dst = append(dst, '"')
+	dst = appendEscaped(dst, text)
+	return append(dst, '"')
 }
 
 func appendEscaped[T string | []byte](dst []byte, text T) []byte {
@@ -109,6 +113,7 @@ func appendEscaped[T string | []byte](dst []byte, text T) []byte {
 		case c < ' ':
 			dst = appendUnicodeEscape(dst, rune(c))
 		case c == 0xED && i+2 < len(text) && text[i+1]&0xE0 == 0xA0 && text[i+2]&0xC0 == 0x80:
+			// These three bytes are a lone surrogate, as appendUnescaped writes it.
 			dst = appendUnicodeEscape(dst, 0xD000|rune(text[i+1]&0x3F)<<6|rune(text[i+2]&0x3F))
 			i += 2
 		default:

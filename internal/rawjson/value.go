@@ -78,7 +78,10 @@ func appendValue(dst []byte, v any) []byte {
 	case map[string]any:
 		dst = append(dst, '{')
 		for i, key := range slices.Sorted(maps.Keys(v)) {
-			dst = appendValue(append(AppendQuote(appendComma(dst, i), key), ':'), v[key])
+			dst = appendComma(dst, i)
+			dst = AppendQuote(dst, key)
+			dst = append(dst, ':')
+			dst = appendValue(dst, v[key])
 		}
 		return append(dst, '}')
 	default: // bool, int, json.Number and *big.Int all print as JSON
@@ -91,53 +94,6 @@ func appendComma(dst []byte, index int) []byte {
 		return append(dst, ',')
 	}
 	return dst
-}
-
-// Patch returns JSON for v that keeps the bytes and key order of raw wherever
-// the two agree.
-func Patch(raw []byte, v any) []byte {
-	if raw == nil {
-		return Encode(v)
-	}
-	if encoded := Encode(v); Hash(raw) == Hash(encoded) {
-		return raw
-	}
-	switch v := v.(type) {
-	case map[string]any:
-		if !IsObject(raw) {
-			break
-		}
-		for key := range Members(raw) {
-			if _, kept := v[key]; !kept {
-				raw = Delete(raw, key)
-			}
-		}
-		for _, key := range slices.Sorted(maps.Keys(v)) {
-			raw = Set(raw, Patch(Get(raw, key), v[key]), key)
-		}
-		return raw
-	case []any:
-		return patchArray(Elements(raw), v)
-	}
-	return Encode(v)
-}
-
-// patchArray finds moved elements too, so that sorting a list keeps their bytes.
-func patchArray(old [][]byte, array []any) []byte {
-	byValue := make(map[uint64][]byte, len(old))
-	for _, element := range slices.Backward(old) {
-		byValue[Hash(element)] = element
-	}
-	out := []byte("[")
-	for i, v := range array {
-		hash := Hash(Encode(v))
-		element, moved := byValue[hash]
-		if i < len(old) && (!moved || Hash(old[i]) == hash) {
-			element = old[i]
-		}
-		out = append(appendComma(out, i), Patch(element, v)...)
-	}
-	return append(out, ']')
 }
 
 // Marshal returns a struct, map or slice as encoding/json does, but leaves <, > and & alone.
