@@ -53,7 +53,8 @@ func (o *object) time(key string, value time.Time) {
 	// Adding a million pads the microseconds with zeros. Its leading 1 becomes the point.
 	buf = strconv.AppendInt(buf[:point], int64(1_000_000+value.Nanosecond()/1000), 10)
 	buf[point] = '.'
-	o.buf = append(buf, 'Z', '"')
+	buf = append(buf, 'Z', '"')
+	o.buf = buf
 }
 
 // inline appends the fields of a struct as members of this object.
