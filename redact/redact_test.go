@@ -25,24 +25,69 @@ func clean(redactor *redact.Redactor, msg string) string {
 }
 
 func TestHides(t *testing.T) {
-	for given, want := range map[string]string{
-		`{"text":"{\"api_key\":\"abc123\"}","structuredContent":{"api_key":"abc123"}}`: `{"text":"{\"api_key\":\"[redacted:api_key]\"}","structuredContent":{"api_key":"[redacted:api_key]"}}`,
-		`[{"pin_password":"abc123"},{"pin_password":1234}]`:                            `[{"pin_password":"[redacted:pin_password]"},{"pin_password":"[redacted:pin_password#2]"}]`,
-		`{"early":"is p@ss/w0rd or p%40ss%2Fw0rd","password":"p@ss/w0rd"}`:             `{"early":"is [redacted:password] or [redacted:password]","password":"[redacted:password]"}`,
-		`{"t":"use ` + github + `, ` + jwt + `"}`:                                      `{"t":"use [redacted:github-token], [redacted:jwt]"}`,
-		`{"t":"` + pem + `"}`:                                                         `{"t":"[redacted:private-key]"}`,
-		`{"t":"postgres://app:s3cr3t@db/x"}`:                                          `{"t":"postgres://app:[redacted:url-password]@db/x"}`,
-		`{"t":"A=1\nDB_PASSWORD=tiger\nB=2"}`:                                         `{"t":"A=1\nDB_PASSWORD=[redacted:DB_PASSWORD]\nB=2"}`,
-		`{"t":"from the environment: e7d1c0ffee"}`:                                    `{"t":"from the environment: [redacted:SHOP_TOKEN]"}`,
-		`{"t":"SECRET_KEY_BASE=aa11bb22 <password>xml123</password>"}`:                `{"t":"SECRET_KEY_BASE=[redacted:SECRET_KEY_BASE] <password>[redacted:password]</password>"}`,
-		`{"t":"curl -u me:admin123 https://x/?sv=1&sig=AbCdEf123456%2Bxyz789ABCDEF"}`: `{"t":"curl -u me:[redacted:password] https://x/?sv=1&sig=[redacted:signature]"}`,
-		`{"credentials":{"user":"me","pass":"a"},"auth":"dXNlcjpwYXNz","SecretString":"b","headers":[["x-api-key","c"]]}`: `{"credentials":{"user":"me","pass":"[redacted:pass]"},"auth":"[redacted:auth]","SecretString":"[redacted:SecretString]","headers":[["x-api-key","[redacted:x-api-key]"]]}`,
-		`{"p\u0061ssword":"abc"}`: `{"p\u0061ssword":"[redacted:password]"}`,
-		`{"id":"sesame","method":"sesame","params":{"name":"sesame","token":"sesame"}}`: `{"id":"sesame","method":"sesame","params":{"name":"sesame","token":"[redacted:token]"}}`,
-		`sent Authorization: Basic dXNlcjpwYXNz`:                                        `sent Authorization: Basic [redacted:Authorization]`,
+	options := redact.Options{Environ: []string{"SHOP_TOKEN=e7d1c0ffee", "HOME=/home/dev"}}
+	for _, tt := range []struct{ given, want string }{
+		{
+			`{"text":"{\"api_key\":\"abc123\"}","structuredContent":{"api_key":"abc123"}}`,
+			`{"text":"{\"api_key\":\"[redacted:api_key]\"}","structuredContent":{"api_key":"[redacted:api_key]"}}`,
+		},
+		{
+			`[{"pin_password":"abc123"},{"pin_password":1234}]`,
+			`[{"pin_password":"[redacted:pin_password]"},{"pin_password":"[redacted:pin_password#2]"}]`,
+		},
+		{
+			`{"early":"is p@ss/w0rd or p%40ss%2Fw0rd","password":"p@ss/w0rd"}`,
+			`{"early":"is [redacted:password] or [redacted:password]","password":"[redacted:password]"}`,
+		},
+		{
+			`{"t":"use ` + github + `, ` + jwt + `"}`,
+			`{"t":"use [redacted:github-token], [redacted:jwt]"}`,
+		},
+		{
+			`{"t":"` + pem + `"}`,
+			`{"t":"[redacted:private-key]"}`,
+		},
+		{
+			`{"t":"postgres://app:s3cr3t@db/x"}`,
+			`{"t":"postgres://app:[redacted:url-password]@db/x"}`,
+		},
+		{
+			`{"t":"A=1\nDB_PASSWORD=tiger\nB=2"}`,
+			`{"t":"A=1\nDB_PASSWORD=[redacted:DB_PASSWORD]\nB=2"}`,
+		},
+		{
+			`{"t":"from the environment: e7d1c0ffee"}`,
+			`{"t":"from the environment: [redacted:SHOP_TOKEN]"}`,
+		},
+		{
+			`{"t":"SECRET_KEY_BASE=aa11bb22 <password>xml123</password>"}`,
+			`{"t":"SECRET_KEY_BASE=[redacted:SECRET_KEY_BASE] <password>[redacted:password]</password>"}`,
+		},
+		{
+			`{"t":"curl -u me:admin123 https://x/?sv=1&sig=AbCdEf123456%2Bxyz789ABCDEF"}`,
+			`{"t":"curl -u me:[redacted:password] https://x/?sv=1&sig=[redacted:signature]"}`,
+		},
+		{
+			`{"credentials":{"user":"me","pass":"a"},"auth":"dXNlcjpwYXNz",` +
+				`"SecretString":"b","headers":[["x-api-key","c"]]}`,
+			`{"credentials":{"user":"me","pass":"[redacted:pass]"},"auth":"[redacted:auth]",` +
+				`"SecretString":"[redacted:SecretString]","headers":[["x-api-key","[redacted:x-api-key]"]]}`,
+		},
+		{
+			`{"p\u0061ssword":"abc"}`,
+			`{"p\u0061ssword":"[redacted:password]"}`,
+		},
+		{
+			`{"id":"sesame","method":"sesame","params":{"name":"sesame","token":"sesame"}}`,
+			`{"id":"sesame","method":"sesame","params":{"name":"sesame","token":"[redacted:token]"}}`,
+		},
+		{
+			`sent Authorization: Basic dXNlcjpwYXNz`,
+			`sent Authorization: Basic [redacted:Authorization]`,
+		},
 	} {
-		if got := clean(redact.New(redact.Options{Environ: []string{"SHOP_TOKEN=e7d1c0ffee", "HOME=/home/dev"}}), given); got != want {
-			t.Errorf("\ngiven %s\n  got %s\n want %s", given, got, want)
+		if got := clean(redact.New(options), tt.given); got != tt.want {
+			t.Errorf("\ngiven %s\n  got %s\n want %s", tt.given, got, tt.want)
 		}
 	}
 }
@@ -51,7 +96,8 @@ var harmless = []string{
 	`{"pass":12,"auth":"oauth2","t":"docker run -u 1000:1000 <token> here"}`,
 	`{"t":"call(token=token); names = {userPassword: \"userPassword\"}"}`,
 	`{"nextPageToken":"CiAKGjBpNDd2Nmp2","_meta":{"progressToken":"p-123456"},"max_tokens":1024,"nextCursor":"` + jwt + `"}`,
-	`{"tools":[{"name":"login","inputSchema":{"properties":{"password":{"type":"string","description":"The password"}},"required":["password"]}}]}`,
+	`{"tools":[{"name":"login","inputSchema":` +
+		`{"properties":{"password":{"type":"string","description":"The password"}},"required":["password"]}}]}`,
 	`{"t":"/tmp/go-build123/b001 550e8400-e29b-41d4-a716-446655440000 9fceb02d0ae598e95dc970b74767f19372d61af8"}`,
 	`{"mimeType":"image/png","data":"` + strings.Repeat("iVBORw0KGgo/AKIAIOSFODNN7EXAMPLE/", 20) + `"}`,
 	`{"z":1.10,"a":9007199254740993, "t":"<&>\u00e9 token = next()\nBearer authentication; password: required"}`,
@@ -66,11 +112,17 @@ func TestKeeps(t *testing.T) {
 }
 
 func TestIsIdempotentAndKeepsJSONValid(t *testing.T) {
-	pieces := []string{"password", "api_key", "token", "=", ": ", `"`, `\`, " ", "\n", "hunter2", "s3cr3t-value", github, jwt, "Bearer ", "://u:", "@", "[redacted:x]", "{", "}", "é", "%40"}
-	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 12), func(words []string) string { return strings.Join(words, "") })
+	pieces := []string{
+		"password", "api_key", "token", "=", ": ", `"`, `\`, " ", "\n", "hunter2", "s3cr3t-value",
+		github, jwt, "Bearer ", "://u:", "@", "[redacted:x]", "{", "}", "é", "%40",
+	}
+	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 12), func(words []string) string {
+		return strings.Join(words, "")
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		inner, _ := json.Marshal(rapid.MapOfN(text, text, 0, 3).Draw(t, "inner"))
-		msg, _ := json.Marshal(map[string]any{"result": rapid.MapOfN(text, text, 0, 3).Draw(t, "outer"), "text": string(inner)})
+		outer := rapid.MapOfN(text, text, 0, 3).Draw(t, "outer")
+		msg, _ := json.Marshal(map[string]any{"result": outer, "text": string(inner)})
 		once := clean(redact.New(redact.Options{}), string(msg))
 		var parsed struct{ Text string }
 		if err := json.Unmarshal([]byte(once), &parsed); err != nil || !json.Valid([]byte(parsed.Text)) {
@@ -84,11 +136,13 @@ func TestIsIdempotentAndKeepsJSONValid(t *testing.T) {
 
 // A long text is searched in halves, and not always twice.
 func TestFindsTheSameInALongText(t *testing.T) {
-	const short, want = `\n\u00e9 ghp_` + `aB3aB3aB3aB3aB3aB3aB3aB3 and\tPASSWORD=hunter2 `, `\n\u00e9 [redacted:github-token] and\tPASSWORD=[redacted:PASSWORD] `
+	const short = `\n\u00e9 ghp_` + `aB3aB3aB3aB3aB3aB3aB3aB3 and\tPASSWORD=hunter2 `
+	const want = `\n\u00e9 [redacted:github-token] and\tPASSWORD=[redacted:PASSWORD] `
 	redactor := redact.New(redact.Options{})
 	for _, filler := range []string{`a\n\u00e9 `, "key "} {
 		for shift := range len(short) {
-			before, after := strings.Repeat(filler, 70_000), strings.Repeat(" ", 2*shift)+strings.Repeat(filler, 70_000)
+			before := strings.Repeat(filler, 70_000)
+			after := strings.Repeat(" ", 2*shift) + strings.Repeat(filler, 70_000)
 			if got := clean(redactor, `{"t":"`+before+short+after+`"}`); got != `{"t":"`+before+want+after+`"}` {
 				t.Fatalf("shifted by %d: %s", shift, got[len(before):len(before)+100])
 			}
@@ -98,7 +152,8 @@ func TestFindsTheSameInALongText(t *testing.T) {
 
 func TestLeavesALineWithoutSecretsAlone(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		msg := rapid.StringMatching(`\{"(path|n|note)": ?("([a-d <&>é]|\\n|\\u00e9)*"|1\.10|9007199254740993)\}`).Draw(t, "msg")
+		const pattern = `\{"(path|n|note)": ?("([a-d <&>é]|\\n|\\u00e9)*"|1\.10|9007199254740993)\}`
+		msg := rapid.StringMatching(pattern).Draw(t, "msg")
 		if got := clean(redact.New(redact.Options{}), msg); got != msg {
 			t.Fatalf("%s became %s", msg, got)
 		}
