@@ -13,7 +13,10 @@ import (
 )
 
 func FuzzScannerAgreesWithEncodingJSON(f *testing.F) {
-	for _, seed := range []string{`{"a":[1,2.5e-3,"x\n\u00e9\ud83d\ude00",true,null]}`, `{"a":}`, `[1,]`, `01`, `"\x"`, `-`, " 1 ", "\"\t\"", `{"\u0061":1}`, "1\x00"} {
+	for _, seed := range []string{
+		`{"a":[1,2.5e-3,"x\n\u00e9\ud83d\ude00",true,null]}`,
+		`{"a":}`, `[1,]`, `01`, `"\x"`, `-`, " 1 ", "\"\t\"", `{"\u0061":1}`, "1\x00",
+	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -25,7 +28,8 @@ func FuzzScannerAgreesWithEncodingJSON(f *testing.F) {
 			t.Fatalf("Check(%q) = %v, but json.Valid = %v", data, err, json.Valid(data))
 		}
 		var want string
-		if raw := bytes.TrimSpace(data); IsString(raw) && json.Unmarshal(raw, &want) == nil && utf8.Valid(Text(raw)) && String(raw) != want {
+		raw := bytes.TrimSpace(data)
+		if IsString(raw) && json.Unmarshal(raw, &want) == nil && utf8.Valid(Text(raw)) && String(raw) != want {
 			t.Fatalf("String(%q) = %q, want %q", raw, String(raw), want)
 		}
 		if err == nil && Check(Encode(Decode(data))) != nil {
@@ -39,6 +43,25 @@ func TestEveryPrefixIsTruncated(t *testing.T) {
 	for n := range len(whole) {
 		if err := Check([]byte(whole[:n])); !errors.Is(err, ErrTruncated) {
 			t.Errorf("Check(%q) = %v, want ErrTruncated", whole[:n], err)
+		}
+	}
+}
+
+func TestToken(t *testing.T) {
+	for _, tt := range []struct{ text, want, wantError string }{
+		{`{ "a }": [-1.5e3, true]}`, `{|"a }"|:|[|-1.5e3|,|true|]|}`, "the JSON ends too soon"},
+		{`], null {`, `]|,|null|{`, "the JSON ends too soon"},
+		{`1, oops]`, `1|,`, `unexpected "o" at byte 4`},
+		{`: "cut`, `:`, "the JSON ends too soon"},
+	} {
+		s := Scan([]byte(tt.text))
+		var tokens []string
+		for token := s.Token(); token != nil; token = s.Token() {
+			tokens = append(tokens, string(token))
+		}
+		got := strings.Join(tokens, "|")
+		if got != tt.want || s.End().Error() != tt.wantError {
+			t.Errorf("%s: got %s and %v", tt.text, got, s.End())
 		}
 	}
 }
@@ -60,10 +83,13 @@ func BenchmarkScan(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	const start = `{"time":"2026-03-01T09:30:00.000412Z","session":"3f9a1c07","from":"server","label":"tools/call read_file",`
+	const start = `{"time":"2026-03-01T09:30:00.000412Z","session":"3f9a1c07","from":"server",` +
+		`"label":"tools/call read_file",`
 	lines := [][]byte{
-		[]byte(start + `"msg":{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":"read_file","arguments":{"path":"a.go"}}}}`),
-		[]byte(start + `"status":"ok","latency_ms":3.4,"msg":{"jsonrpc":"2.0","id":7,"result":{"content":[{"type":"text","text":` + string(Quote(string(source[2000:3000]))) + `}]}}}`),
+		[]byte(start + `"msg":{"jsonrpc":"2.0","id":7,"method":"tools/call",` +
+			`"params":{"name":"read_file","arguments":{"path":"a.go"}}}}`),
+		[]byte(start + `"status":"ok","latency_ms":3.4,"msg":{"jsonrpc":"2.0","id":7,` +
+			`"result":{"content":[{"type":"text","text":` + string(Quote(string(source[2000:3000]))) + `}]}}}`),
 	}
 	run := func(name string, scan func(line []byte)) {
 		b.Run(name, func(b *testing.B) {
