@@ -5,10 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"time"
 )
-
-const localTimeout = time.Second
 
 // localClient talks to other mcptape processes. It uses no proxy and follows
 // no redirect, so a request reaches only the port that it was sent to.
@@ -17,12 +14,8 @@ var localClient = &http.Client{
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
-// getLocal requests path from a loopback port. Connecting and receiving the
-// headers may take localTimeout together; only ctx limits the body.
+// getLocal requests path from a loopback port.
 func getLocal(ctx context.Context, port int, path string, header http.Header) (*http.Response, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	timer := time.AfterFunc(localTimeout, cancel)
-	defer timer.Stop()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, localURL(port, path), nil)
 	if err != nil {
 		return nil, err

@@ -81,7 +81,7 @@ func streamHandler(h *history, secret string) http.HandlerFunc {
 		}
 		w.Header().Set("Content-Type", "application/jsonl")
 		control := http.NewResponseController(w)
-		// The viewer waits only briefly for the headers, and the first line may come much later.
+		// The first line may come much later than the headers.
 		if err := control.Flush(); err != nil {
 			return
 		}
@@ -118,21 +118,36 @@ func takeOffer(dir tape.Dir, id string) io.Reader {
 		_ = os.Remove(path)
 		return nil
 	}
-	response, err := getLocal(context.Background(), port, "/", http.Header{"Authorization": {"Bearer " + secret}})
+	return &offeredTape{port: port, secret: secret}
+}
+
+// An offeredTape reads a recorder's response, and closes it at the end. It makes its
+// request at the first Read, so that a suspended recorder holds up only its own tape.
+type offeredTape struct {
+	port   int
+	secret string
+	body   io.ReadCloser
+}
+
+func (t *offeredTape) request() error {
+	response, err := getLocal(context.Background(), t.port, "/", http.Header{"Authorization": {"Bearer " + t.secret}})
 	if err != nil {
-		return nil
+		return err
 	}
 	if response.StatusCode != http.StatusOK {
 		_ = response.Body.Close()
-		return nil
+		return fmt.Errorf("the recorder answered HTTP %s", response.Status)
 	}
-	return offeredTape{response.Body}
+	t.body = response.Body
+	return nil
 }
 
-// An offeredTape reads a recorder's response, and closes it at the end.
-type offeredTape struct{ body io.ReadCloser }
-
-func (t offeredTape) Read(p []byte) (int, error) {
+func (t *offeredTape) Read(p []byte) (int, error) {
+	if t.body == nil {
+		if err := t.request(); err != nil {
+			return 0, err
+		}
+	}
 	n, err := t.body.Read(p)
 	if err != nil {
 		_ = t.body.Close()

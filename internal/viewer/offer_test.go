@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -110,19 +111,32 @@ func TestAKilledRecordersTapeEndsWithoutAProblem(t *testing.T) {
 	testkit.Equal(t, describeTapes(s.page("").Tapes), "notes: 4 calls")
 }
 
-func TestOffersThatAreNotTaken(t *testing.T) {
+func TestAnOfferThatCannotBeReadSaysWhy(t *testing.T) {
 	elsewhere := serveMock(t, func(http.ResponseWriter, *http.Request) { t.Error("a redirect was followed") })
-	for name, handler := range map[string]http.HandlerFunc{
-		"a refusal":  func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) },
-		"a redirect": http.RedirectHandler(localURL(elsewhere, "/"), http.StatusFound).ServeHTTP,
-		"no headers": func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
+	for want, handler := range map[string]http.HandlerFunc{
+		"HTTP 401": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) },
+		"HTTP 302": http.RedirectHandler(localURL(elsewhere, "/"), http.StatusFound).ServeHTTP,
 	} {
-		t.Run(name, func(t *testing.T) {
-			dir := tape.Dir(t.TempDir())
-			testkit.Equal(t, takeOffer(dir, offerMock(t, dir, handler)), nil)
-			testkit.Equal(t, len(offers(dir)), 1)
-		})
+		dir := tape.Dir(t.TempDir())
+		_, err := io.ReadAll(takeOffer(dir, offerMock(t, dir, handler)))
+		testkit.Matches(t, fmt.Sprint(err), want)
+		testkit.Equal(t, len(offers(dir)), 1)
 	}
+}
+
+func TestASuspendedRecorderDoesNotHoldUpThePage(t *testing.T) {
+	dir := tape.Dir(t.TempDir())
+	resumed := make(chan struct{})
+	offerMock(t, dir, func(w http.ResponseWriter, _ *http.Request) {
+		<-resumed
+		_, _ = io.WriteString(w, testkit.Tape(notes))
+	})
+	s := serve(t, inputIn(dir), nil)
+	testkit.Equal(t, len(s.page("").Tapes), 1)
+
+	close(resumed)
+	s.waitUntilRead()
+	testkit.Equal(t, describeTapes(s.page("").Tapes), "notes: 4 calls")
 }
 
 func TestOfferFilesThatNobodyHasOpen(t *testing.T) {

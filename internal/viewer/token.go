@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/mcptape/mcptape/internal/fsutil"
 	"github.com/mcptape/mcptape/tape"
@@ -70,7 +71,7 @@ func (v *Viewer) proof(challenge string) string {
 // IsServedAt reports whether another process serves the same directory at port.
 // Whatever listens there does not learn the token.
 func (v *Viewer) IsServedAt(port int) bool {
-	ctx, cancel := context.WithTimeout(context.Background(), localTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
 	challenge := rand.Text()
 	response, err := getLocal(ctx, port, "/proof?of="+challenge, nil)
