@@ -14,39 +14,54 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-// A converter holds what one input's earlier lines have said.
+// A converter turns other tools' recordings into tape lines. It holds the state of one input.
 type converter struct {
-	out     [][]byte
+	out     [][]byte // the tape lines for the current input line
 	pairer  tape.Pairer
 	session *tape.Session
 	start   time.Time
-	// format reads the lines that follow its own header, and reports whether raw is one.
-	format func(raw []byte) bool
+	// readBody converts a line in the format of the last header, and reports whether raw is such a line.
+	readBody func(raw []byte) bool
+	// sessions is for the formats that interleave sessions: by id for mcpsnoop, by name for Claude Desktop.
+	sessions map[string]*tape.Session
 
-	held     []*tape.Line             // mcp-cassette's lines, to be put in order
-	labels   map[string]string        // mcp-cassette's placeholders, with ours for them
-	sessions map[string]*tape.Session // mcpsnoop's
-	lastTime time.Time                // of Claude Desktop's log
+	cassetteLines  []*tape.Line      // buffered until they can be sorted by time
+	cassetteLabels map[string]string // our label for each of mcp-cassette's placeholders, and for itself
+	claudeTime     time.Time         // of the last log line that had a time
 }
 
 // newConverter returns a function for tape.Reader.Convert, for one input.
-func newConverter() func(raw []byte) ([][]byte, bool) { return new(converter).convert }
+func newConverter() func(raw []byte) ([][]byte, bool) {
+	c := &converter{sessions: map[string]*tape.Session{}}
+	return c.convert
+}
 
 func (c *converter) convert(raw []byte) ([][]byte, bool) {
 	c.out = nil
 	if raw == nil {
-		c.release()
+		c.flushCassette()
 		return c.out, true
 	}
-	isObject := raw[0] == '{' && rawjson.IsDocument(raw)
-	known := (isObject && (c.relayOrb(raw) || c.blackbox(raw) || c.cassette(raw) || c.mcpsnoop(raw))) ||
-		c.claudeLog(raw) || (c.format != nil && c.format(raw))
+	known := c.tryFormats(raw)
 	return c.out, known
 }
 
-// open starts a session. Without an id, it gets one that depends on the given text alone.
-func (c *converter) open(id string, text []byte, at time.Time, header tape.Header) {
-	c.release()
+// tryFormats offers raw to each format in turn, and reports whether one converted it.
+func (c *converter) tryFormats(raw []byte) bool {
+	if raw[0] == '{' && rawjson.IsDocument(raw) {
+		if c.relayOrbExport(raw) || c.blackboxHeader(raw) || c.cassetteHeader(raw) || c.mcpsnoopLine(raw) {
+			return true
+		}
+	}
+	if c.claudeLine(raw) {
+		return true
+	}
+	return c.readBody != nil && c.readBody(raw)
+}
+
+// startSession emits a header. If id is empty, it is a checksum of text, so that it is the same on every reading.
+func (c *converter) startSession(id string, text []byte, at time.Time, header tape.Header) {
+	c.flushCassette()
 	if id == "" {
 		id = fmt.Sprintf("%08x", crc32.ChecksumIEEE(text))
 	}
@@ -54,34 +69,41 @@ func (c *converter) open(id string, text []byte, at time.Time, header tape.Heade
 		header.Name = mcp.ServerName(header.Command)
 	}
 	header.Transport = cmp.Or(header.Transport, "stdio")
-	c.session, c.start = &tape.Session{ID: id, Header: &header}, at
+	c.session = &tape.Session{ID: id, Header: &header}
+	c.start = at
 	c.emit(&tape.Line{Time: at, Session: c.session, Header: &header})
 }
 
 func (c *converter) emit(line *tape.Line) {
-	c.pairer.Add(line)
+	c.pairer.Add(line) // fills in the label, status and latency
 	c.out = append(c.out, line.Bytes())
 }
 
-// line returns a line of the current session, or nil if its direction is unknown.
-func (c *converter) line(at time.Time, direction string, data []byte) *tape.Line {
-	from := map[string]tape.Side{"c2s": tape.Client, "s2c": tape.Server, "stderr": tape.Stderr}[strings.TrimSuffix(direction, "-raw")]
-	if from == "" {
-		return nil
+// newLine returns a line of the current session, or nil if its direction is unknown.
+func (c *converter) newLine(at time.Time, direction string, data []byte) *tape.Line {
+	switch strings.TrimSuffix(direction, "-raw") {
+	case "c2s":
+		return tape.NewLine(c.session, at, tape.Client, data)
+	case "s2c":
+		return tape.NewLine(c.session, at, tape.Server, data)
+	case "stderr":
+		return tape.NewLine(c.session, at, tape.Stderr, data)
 	}
-	return tape.NewLine(c.session, at, from, data)
+	return nil
 }
 
-func (c *converter) add(at time.Time, direction string, data []byte) bool {
-	line := c.line(at, direction, data)
-	if line != nil {
-		c.emit(line)
+// emitTraffic emits a line of the current session, and reports whether its direction is known.
+func (c *converter) emitTraffic(at time.Time, direction string, data []byte) bool {
+	line := c.newLine(at, direction, data)
+	if line == nil {
+		return false
 	}
-	return line != nil
+	c.emit(line)
+	return true
 }
 
-// payload returns an object's message, or else the text that stands in its place.
-func payload(object []byte, messageKey string, textKeys ...string) []byte {
+// foreignPayload returns the JSON under messageKey, or else the first string under one of textKeys.
+func foreignPayload(object []byte, messageKey string, textKeys ...string) []byte {
 	if msg := rawjson.Get(object, messageKey); msg != nil && string(msg) != "null" {
 		return rawjson.Compact(msg)
 	}
@@ -93,27 +115,29 @@ func payload(object []byte, messageKey string, textKeys ...string) []byte {
 	return nil
 }
 
-func stringList(array []byte) (list []string) {
+func foreignStrings(array []byte) (list []string) {
 	for _, element := range rawjson.Elements(array) {
 		list = append(list, rawjson.String(element))
 	}
 	return list
 }
 
-func timeOf(raw []byte) time.Time {
+// foreignTime parses a JSON string as RFC 3339. It returns the zero time if that fails.
+func foreignTime(raw []byte) time.Time {
 	at, _ := time.Parse(time.RFC3339Nano, rawjson.String(raw))
 	return at
 }
 
-// after adds a JSON number of milliseconds to start. What is not a time gives none.
-func after(start time.Time, milliseconds []byte) time.Time {
-	const centuries = 9e12
+// foreignTimeAfter adds a JSON number of milliseconds to start. It returns the zero time if either is invalid.
+func foreignTimeAfter(start time.Time, milliseconds []byte) time.Time {
+	const maxMilliseconds = 9e12 // about 285 years, which fits a time.Duration
 	ms, err := strconv.ParseFloat(string(milliseconds), 64)
-	if err != nil || start.IsZero() || ms < 0 || ms > centuries {
+	if err != nil || start.IsZero() || ms < 0 || ms > maxMilliseconds {
 		return time.Time{}
 	}
-	if at := start.Add(time.Duration(math.Round(ms*1000)) * time.Microsecond); at.Year() < 10000 {
-		return at
+	at := start.Add(time.Duration(math.Round(ms*1000)) * time.Microsecond)
+	if at.Year() >= 10000 { // a tape's years have four digits
+		return time.Time{}
 	}
-	return time.Time{}
+	return at
 }

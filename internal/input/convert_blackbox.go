@@ -12,30 +12,33 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-var blackboxPlaceholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:([\w.-]+)\\*":\s*\\*")?\[redacted\]`) })
+// blackboxPlaceholder matches "[redacted]", and captures the JSON key before it if there is one.
+var blackboxPlaceholder = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:([\w.-]+)\\*":\s*\\*")?\[redacted\]`)
+})
 
-// blackbox reads the header of an mcp-blackbox session.
-func (c *converter) blackbox(raw []byte) bool {
+// blackboxHeader reads the header of an mcp-blackbox session.
+func (c *converter) blackboxHeader(raw []byte) bool {
 	if rawjson.GetString(raw, "type") != "session" || rawjson.Get(raw, "started") == nil {
-		return c.format == nil && c.headlessBlackbox(raw)
+		return c.readBody == nil && c.headlessBlackbox(raw)
 	}
 	server := rawjson.Get(raw, "server")
 	var command []string
 	if program := rawjson.GetString(server, "command"); program != "" {
-		command = append([]string{program}, stringList(rawjson.Get(server, "args"))...)
+		command = append([]string{program}, foreignStrings(rawjson.Get(server, "args"))...)
 	}
-	c.open("", raw, timeOf(rawjson.Get(raw, "started")), tape.Header{Command: command})
-	c.format = c.blackboxLine
+	c.startSession("", raw, foreignTime(rawjson.Get(raw, "started")), tape.Header{Command: command})
+	c.readBody = c.blackboxLine
 	return true
 }
 
-// headlessBlackbox reads lines that grep has parted from their header.
+// headlessBlackbox starts a session for a line whose header is missing, as it is after grep.
 func (c *converter) headlessBlackbox(raw []byte) bool {
 	if rawjson.Get(raw, "t") == nil || rawjson.Get(raw, "dir") == nil || rawjson.Get(raw, "msg") == nil {
 		return false
 	}
-	c.open("", raw, time.Unix(0, 0), tape.Header{})
-	c.format = c.blackboxLine
+	c.startSession("", raw, time.Unix(0, 0), tape.Header{})
+	c.readBody = c.blackboxLine
 	return c.blackboxLine(raw)
 }
 
@@ -43,13 +46,20 @@ func (c *converter) blackboxLine(raw []byte) bool {
 	if !rawjson.IsDocument(raw) {
 		return false
 	}
-	data := payload(raw, "msg", "text")
+	at := foreignTimeAfter(c.start, rawjson.Get(raw, "t"))
+	data := convertBlackboxPlaceholders(foreignPayload(raw, "msg", "text"))
+	return c.emitTraffic(at, rawjson.GetString(raw, "dir"), data)
+}
+
+// convertBlackboxPlaceholders turns "token":"[redacted]" into "token":"[redacted:token]".
+func convertBlackboxPlaceholders(data []byte) []byte {
 	const theirs = "[redacted]"
-	if bytes.Contains(data, []byte(theirs)) {
-		data = blackboxPlaceholder().ReplaceAllFunc(data, func(match []byte) []byte {
-			key := blackboxPlaceholder().FindSubmatch(match)[1]
-			return slices.Concat(match[:len(match)-len(theirs)], []byte(subst.Placeholder(subst.Label(string(key)))))
-		})
+	if !bytes.Contains(data, []byte(theirs)) {
+		return data
 	}
-	return c.add(after(c.start, rawjson.Get(raw, "t")), rawjson.GetString(raw, "dir"), data)
+	return blackboxPlaceholder().ReplaceAllFunc(data, func(match []byte) []byte {
+		key := blackboxPlaceholder().FindSubmatch(match)[1]
+		ours := subst.Placeholder(subst.Label(string(key)))
+		return slices.Concat(match[:len(match)-len(theirs)], []byte(ours))
+	})
 }

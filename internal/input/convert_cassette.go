@@ -13,21 +13,28 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-var cassettePlaceholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[REDACTED:([\w.-]+):[\w-]+\]`) })
+// cassettePlaceholder matches "[REDACTED:rule:hash]", and captures the rule.
+var cassettePlaceholder = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\[REDACTED:([\w.-]+):[\w-]+\]`)
+})
 
-// cassette reads the header of an mcp-cassette recording.
-func (c *converter) cassette(raw []byte) bool {
+// cassetteHeader reads the header of an mcp-cassette recording.
+func (c *converter) cassetteHeader(raw []byte) bool {
 	if rawjson.Get(raw, "cassetteVersion") == nil {
 		return false
 	}
-	c.labels = map[string]string{}
-	raw = c.withOurPlaceholders(raw)
-	header := tape.Header{Transport: rawjson.GetString(raw, "transport"), Command: stringList(rawjson.Get(raw, "command")), URL: rawjson.GetString(raw, "url")}
+	c.cassetteLabels = map[string]string{}
+	raw = c.convertCassettePlaceholders(raw)
+	header := tape.Header{
+		Transport: rawjson.GetString(raw, "transport"),
+		Command:   foreignStrings(rawjson.Get(raw, "command")),
+		URL:       rawjson.GetString(raw, "url"),
+	}
 	if address, err := url.Parse(header.URL); err == nil {
 		header.Name = address.Hostname()
 	}
-	c.open("", raw, timeOf(rawjson.Get(raw, "startedAt")), header)
-	c.format = c.cassetteLine
+	c.startSession("", raw, foreignTime(rawjson.Get(raw, "startedAt")), header)
+	c.readBody = c.cassetteLine
 	return true
 }
 
@@ -35,45 +42,56 @@ func (c *converter) cassetteLine(raw []byte) bool {
 	if !rawjson.IsDocument(raw) || rawjson.Get(raw, "dir") == nil {
 		return false
 	}
-	raw = c.withOurPlaceholders(raw)
+	raw = c.convertCassettePlaceholders(raw)
 	frames := [][]byte{raw}
 	if rawjson.GetString(raw, "type") == "chunks" {
 		frames = rawjson.Elements(rawjson.Get(raw, "chunks"))
 	}
+	direction := rawjson.GetString(raw, "dir")
 	for _, frame := range frames {
-		if line := c.line(after(c.start, rawjson.Get(frame, "t")), rawjson.GetString(raw, "dir"), payload(frame, "frame", "data", "text", "raw")); line != nil {
-			c.held = append(c.held, line)
+		at := foreignTimeAfter(c.start, rawjson.Get(frame, "t"))
+		data := foreignPayload(frame, "frame", "data", "text", "raw")
+		if line := c.newLine(at, direction, data); line != nil {
+			c.cassetteLines = append(c.cassetteLines, line)
 		}
 	}
-	// Over HTTP a stream is written when it ends, after lines that are later than its own.
+	// mcp-cassette writes an HTTP stream only when it ends, so an HTTP session is buffered whole and then sorted.
 	if c.session.Header.Transport == "stdio" {
-		c.release()
+		c.flushCassette()
 	}
 	return true
 }
 
-func (c *converter) release() {
-	slices.SortStableFunc(c.held, func(a, b *tape.Line) int { return a.Time.Compare(b.Time) })
-	for _, line := range c.held {
+// flushCassette emits the buffered lines in order of time.
+func (c *converter) flushCassette() {
+	slices.SortStableFunc(c.cassetteLines, func(a, b *tape.Line) int { return a.Time.Compare(b.Time) })
+	for _, line := range c.cassetteLines {
 		c.emit(line)
 	}
-	c.held = nil
+	c.cassetteLines = nil
 }
 
-// withOurPlaceholders numbers the secrets of a rule in place of their hashes.
-func (c *converter) withOurPlaceholders(raw []byte) []byte {
+// convertCassettePlaceholders turns "[REDACTED:bearer:9f]" into "[redacted:bearer]".
+func (c *converter) convertCassettePlaceholders(raw []byte) []byte {
 	if !bytes.Contains(raw, []byte("[REDACTED:")) {
 		return raw
 	}
 	return cassettePlaceholder().ReplaceAllFunc(raw, func(match []byte) []byte {
-		if c.labels[string(match)] == "" {
-			rule := subst.Label(string(cassettePlaceholder().FindSubmatch(match)[1]))
-			label := rule
-			for n := 2; c.labels[label] != ""; n++ {
-				label = rule + "#" + strconv.Itoa(n)
-			}
-			c.labels[string(match)], c.labels[label] = label, label
-		}
-		return []byte(subst.Placeholder(c.labels[string(match)]))
+		return []byte(subst.Placeholder(c.cassetteLabel(match)))
 	})
+}
+
+// cassetteLabel numbers the secrets of one rule: the first hash is "bearer", the second "bearer#2".
+func (c *converter) cassetteLabel(placeholder []byte) string {
+	if label := c.cassetteLabels[string(placeholder)]; label != "" {
+		return label
+	}
+	rule := subst.Label(string(cassettePlaceholder().FindSubmatch(placeholder)[1]))
+	label := rule
+	for n := 2; c.cassetteLabels[label] != ""; n++ {
+		label = rule + "#" + strconv.Itoa(n)
+	}
+	c.cassetteLabels[string(placeholder)] = label
+	c.cassetteLabels[label] = label // marks it as taken
+	return label
 }

@@ -13,7 +13,7 @@ import (
 
 type claudePatterns struct{ line, traffic, method, id, code, cut *regexp.Regexp }
 
-var claude = sync.OnceValue(func() claudePatterns {
+var claudeRegexps = sync.OnceValue(func() claudePatterns {
 	return claudePatterns{
 		line:    regexp.MustCompile(`(?s)^(\d{4}-\d\d-\d\dT[\d:.]+Z) \[([^\]]+)\] \[(\w+)\] (.*)$`),
 		traffic: regexp.MustCompile(`(?s)^Message from (client|server): (.*)$`),
@@ -24,57 +24,65 @@ var claude = sync.OnceValue(func() claudePatterns {
 	}
 })
 
-// claudeLog reads a line of Claude Desktop's mcp-server-NAME.log.
-func (c *converter) claudeLog(raw []byte) bool {
+// claudeLine reads a line of Claude Desktop's mcp-server-NAME.log.
+func (c *converter) claudeLine(raw []byte) bool {
 	if raw[0] < '0' || raw[0] > '9' {
 		return false
 	}
-	fields := claude().line.FindSubmatch(raw)
+	fields := claudeRegexps().line.FindSubmatch(raw)
 	if fields == nil {
 		return false
 	}
 	at, _ := time.Parse(time.RFC3339Nano, string(fields[1]))
-	name, text := string(fields[2]), bytes.TrimSuffix(fields[4], []byte(" { metadata: undefined }"))
+	name := string(fields[2])
+	level := string(fields[3])
+	text := bytes.TrimSuffix(fields[4], []byte(" { metadata: undefined }"))
+
 	// The app's own mcp.log mixes all servers.
-	if c.session = c.sessions[name]; c.session == nil || bytes.HasPrefix(text, []byte("Initializing server")) {
-		if c.open("", raw, at, tape.Header{Name: name}); c.sessions == nil {
-			c.sessions = map[string]*tape.Session{}
-		}
+	if c.sessions[name] == nil || bytes.HasPrefix(text, []byte("Initializing server")) {
+		c.startSession("", raw, at, tape.Header{Name: name})
 		c.sessions[name] = c.session
 	}
-	c.lastTime, c.format = at, c.claudeStderr
-	if traffic := claude().traffic.FindSubmatch(text); traffic != nil {
+	c.session = c.sessions[name]
+	c.claudeTime = at
+	c.readBody = c.claudeStderr
+
+	if traffic := claudeRegexps().traffic.FindSubmatch(text); traffic != nil {
 		c.emit(c.claudeMessage(tape.Side(traffic[1]), traffic[2]))
-	} else if string(fields[3]) != "info" {
+	} else if level != "info" {
 		c.claudeStderr(text)
 	}
 	return true
 }
 
-// claudeStderr takes any other line for the server's stderr, which the log has without a time.
-func (c *converter) claudeStderr(raw []byte) bool { return c.add(c.lastTime, "stderr", raw) }
+// claudeStderr treats any other line as the server's stderr. Such lines have no time of their own.
+func (c *converter) claudeStderr(raw []byte) bool {
+	return c.emitTraffic(c.claudeTime, "stderr", raw)
+}
 
-// claudeMessage keeps enough of a message that was cut or only summarized to pair and time it.
+// claudeMessage returns the line for a logged message. If the log truncated or summarized
+// the message, the line is marked as Omitted, but can still be paired and timed.
 func (c *converter) claudeMessage(from tape.Side, text []byte) *tape.Line {
 	isWhole := rawjson.IsDocument(text)
-	if isWhole && !claude().cut.Match(text) {
-		return tape.NewLine(c.session, c.lastTime, from, text)
+	if isWhole && !claudeRegexps().cut.Match(text) {
+		return tape.NewLine(c.session, c.claudeTime, from, text)
 	}
 	omitted := "the payload, which Claude Desktop does not log"
 	if bytes.HasPrefix(text, []byte("{")) {
 		omitted = "a part of the payload, which Claude Desktop cut from its log"
 	}
 	if !isWhole {
-		text = outline(text)
+		text = claudeEnvelope(text)
 	}
-	line := tape.NewLine(c.session, c.lastTime, from, text)
+	line := tape.NewLine(c.session, c.claudeTime, from, text)
 	line.Omitted = omitted
 	return line
 }
 
-func outline(text []byte) []byte {
+// claudeEnvelope builds a message without a payload from the id, method and error code in text.
+func claudeEnvelope(text []byte) []byte {
 	find := func(pattern *regexp.Regexp) []byte {
-		// The envelope's members stand before the payload, or at the very end.
+		// The envelope's members come before the payload, or at the very end.
 		const reach = 80
 		for _, end := range [][]byte{text[:min(len(text), reach)], text[max(0, len(text)-reach):]} {
 			if match := pattern.FindSubmatch(end); match != nil {
@@ -83,14 +91,14 @@ func outline(text []byte) []byte {
 		}
 		return nil
 	}
-	id := find(claude().id)
+	id := find(claudeRegexps().id)
 	if id != nil && rawjson.Check(id) != nil {
 		id = rawjson.Quote(string(id))
 	}
-	if method := find(claude().method); method != nil {
+	if method := find(claudeRegexps().method); method != nil {
 		return mcp.NewRequest(id, rawjson.String(method), nil)
 	}
-	if code, failed := rawjson.Int(find(claude().code)); failed {
+	if code, failed := rawjson.Int(find(claudeRegexps().code)); failed {
 		return mcp.NewError(id, code, "", nil)
 	}
 	return mcp.NewResult(id, []byte("{}"))

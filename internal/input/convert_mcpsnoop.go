@@ -5,26 +5,29 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-// mcpsnoop reads a line of mcpsnoop's trace, each of which names its session.
-func (c *converter) mcpsnoop(raw []byte) bool {
-	id, direction := rawjson.GetString(raw, "session_id"), rawjson.GetString(raw, "direction")
+// mcpsnoopLine reads a line of mcpsnoop's trace, each of which names its session.
+func (c *converter) mcpsnoopLine(raw []byte) bool {
+	id := rawjson.GetString(raw, "session_id")
+	direction := rawjson.GetString(raw, "direction")
 	if id == "" || direction == "" {
 		return false
 	}
-	at := timeOf(rawjson.Get(raw, "ts"))
+	at := foreignTime(rawjson.Get(raw, "ts"))
 	if c.sessions[id] == nil {
-		header := tape.Header{Name: rawjson.GetString(raw, "server_label"), Transport: rawjson.GetString(raw, "transport")}
+		header := tape.Header{
+			Name:      rawjson.GetString(raw, "server_label"),
+			Transport: rawjson.GetString(raw, "transport"),
+		}
 		if direction == "meta" {
-			header.Command, header.Cwd = stringList(rawjson.Get(raw, "raw", "command")), rawjson.GetString(raw, "raw", "cwd")
+			header.Command = foreignStrings(rawjson.Get(raw, "raw", "command"))
+			header.Cwd = rawjson.GetString(raw, "raw", "cwd")
 		}
-		if c.open(id, nil, at, header); c.sessions == nil {
-			c.sessions = map[string]*tape.Session{}
-		}
+		c.startSession(id, nil, at, header)
 		c.sessions[id] = c.session
 	}
 	c.session = c.sessions[id]
-	if data := payload(raw, "raw", "text"); data != nil {
-		c.add(at, direction, data)
+	if data := foreignPayload(raw, "raw", "text"); data != nil {
+		c.emitTraffic(at, direction, data)
 	}
 	return true
 }

@@ -1,19 +1,17 @@
 package input
 
 import (
-	"bytes"
 	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/mcptape/mcptape/filter"
 	"github.com/mcptape/mcptape/internal/mcp"
-	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/tape"
 )
 
-// An Excerpt writes the calls that it is told to keep, each when it ends, with
-// all that was sent for it. Headers, rules, handshakes and unknown lines pass.
+// An Excerpt writes a tape that holds only some calls. It writes each call when
+// it ends, with its related messages. It always writes headers, rules, ends,
+// handshakes and lines of an unknown kind.
 type Excerpt struct {
 	// Edit, if set, rewrites the calls that were selected.
 	Edit *filter.Expr
@@ -23,140 +21,205 @@ type Excerpt struct {
 	Write func(*tape.Line) error
 
 	sessions map[*tape.Session]*excerptSession
-	ready    []tape.Part
+	ready    []tape.Part // to be written once the current line has been handled
 }
 
+// An excerptSession is what an Excerpt remembers about one session.
 type excerptSession struct {
-	// lastKept says whether the call that ended last was kept: what belongs to no call goes with it.
+	// lastKept is whether the client's last call was kept. Server messages that belong to no call are kept with it.
 	lastKept bool
-	// unfinished are kept calls that may yet get an answer or a cancellation.
+	// inFlight holds the N of each client call that has not ended.
+	inFlight map[int]bool
+	// unfinished holds the kept calls that may still get an answer or a cancellation.
 	unfinished map[*tape.Call]bool
-	// asked are the server's requests that ended before the call they belong to, and whether they were selected.
-	asked map[*tape.Call]bool
-	// awaitRetry are dropped calls that asked for input, by N: a retry is useless without them.
+	// childSelected is whether a server request was selected, for those that ended before their parent call.
+	childSelected map[*tape.Call]bool
+	// awaitRetry holds the messages of dropped calls that asked for input, by N. A kept retry needs them.
 	awaitRetry map[int][]tape.Part
-	inFlight   map[int]bool
 }
 
 // Handler returns the handler to read with. The input's selection decides what is kept.
 func (e *Excerpt) Handler() Handler {
 	return Handler{
-		KeepRelated: true, Line: e.line, Settled: e.flush,
-		Call:    func(call *tape.Call) error { return e.call(call, true) },
-		Dropped: func(call *tape.Call) error { return e.call(call, false) },
+		KeepRelated: true,
+		Line:        e.addLine,
+		Call:        func(call *tape.Call) error { return e.endCall(call, true) },
+		Dropped:     func(call *tape.Call) error { return e.endCall(call, false) },
+		Settled:     e.flush,
 	}
 }
 
 // Of returns a handler that keeps the calls for which wanted is true.
 func (e *Excerpt) Of(wanted func(*tape.Call) bool) Handler {
 	handler := e.Handler()
-	handler.Call = func(call *tape.Call) error { return e.call(call, wanted(call)) }
+	handler.Call = func(call *tape.Call) error { return e.endCall(call, wanted(call)) }
 	return handler
 }
 
 func (e *Excerpt) sessionOf(recorded *tape.Session) *excerptSession {
-	s := e.sessions[recorded]
-	if s == nil {
-		if e.sessions == nil {
-			e.sessions = map[*tape.Session]*excerptSession{}
-		}
-		s = &excerptSession{unfinished: map[*tape.Call]bool{}, asked: map[*tape.Call]bool{}, awaitRetry: map[int][]tape.Part{}, inFlight: map[int]bool{}}
-		e.sessions[recorded] = s
+	if s := e.sessions[recorded]; s != nil {
+		return s
 	}
+	if e.sessions == nil {
+		e.sessions = map[*tape.Session]*excerptSession{}
+	}
+	s := &excerptSession{
+		inFlight:      map[int]bool{},
+		unfinished:    map[*tape.Call]bool{},
+		childSelected: map[*tape.Call]bool{},
+		awaitRetry:    map[int][]tape.Part{},
+	}
+	e.sessions[recorded] = s
 	return s
 }
 
-func (e *Excerpt) line(line *tape.Line, parts []tape.Part) error {
-	if line.From == "" || (line.From == tape.Stderr && e.StderrFrom > 0 && line.Number >= e.StderrFrom) {
+// addLine keeps the lines and messages that no later endCall will write.
+func (e *Excerpt) addLine(line *tape.Line, parts []tape.Part) error {
+	isTraffic := line.From != ""
+	isWantedStderr := line.From == tape.Stderr && e.StderrFrom > 0 && line.Number >= e.StderrFrom
+	if !isTraffic || isWantedStderr {
 		e.ready = append(e.ready, tape.Part{Line: line})
 		return nil
 	}
 	s := e.sessionOf(line.Session)
+	fromClient := line.From == tape.Client
 	for _, part := range parts {
+		isStandalone := part.Role == tape.Notification && part.Call == nil
 		switch {
-		case part.Role == tape.Request && line.From == tape.Client:
+		case fromClient && part.Role == tape.Request:
 			s.inFlight[part.Call.N] = true
-		case s.unfinished[part.Call], part.Role == tape.Notification && part.Call == nil && (s.lastKept || line.From == tape.Client):
+		case s.unfinished[part.Call]:
+			e.ready = append(e.ready, part)
+		case isStandalone && (fromClient || s.lastKept):
 			e.ready = append(e.ready, part)
 		}
 	}
 	return nil
 }
 
-func (e *Excerpt) call(call *tape.Call, selected bool) error {
+// endCall decides whether to keep a call that has ended.
+func (e *Excerpt) endCall(call *tape.Call, selected bool) error {
 	s := e.sessionOf(call.Session)
-	if call.From == tape.Server && s.inFlight[call.Parent] {
-		s.asked[call] = selected
+	isChild := call.From == tape.Server && call.Parent != 0
+	if isChild && s.inFlight[call.Parent] {
+		s.childSelected[call] = selected // it is written or dropped when its parent ends
 		return nil
 	}
-	delete(s.inFlight, call.N)
+	if isChild && s.unfinished[call] {
+		delete(s.unfinished, call) // it was written with its parent
+		return nil
+	}
+
 	kept := selected || mcp.IsHandshake(call.Method)
-	switch {
-	case call.From == tape.Client:
+	if call.From == tape.Client {
+		delete(s.inFlight, call.N)
 		s.lastKept = kept
-	case call.Parent == 0:
-		kept = kept || s.lastKept
-	case s.unfinished[call]:
-		delete(s.unfinished, call) // it has been written with its parent
-		return nil
+	} else if !isChild && s.lastKept {
+		kept = true
 	}
-	earlier := s.awaitRetry[call.Parent]
+
+	earlierAttempts := s.awaitRetry[call.Parent]
 	delete(s.awaitRetry, call.Parent)
-	if !kept && call.Related == nil && call.Status != tape.InputRequired {
-		return nil
+	if kept {
+		return e.keep(s, call, selected, earlierAttempts)
 	}
-	parts, err := e.partsOf(s, call, selected, kept)
-	switch {
-	case kept:
-		e.ready = append(append(e.ready, earlier...), parts...)
-		// Unless an edit has given it an answer, in place of any that comes late.
-		if (call.Status == tape.Cancelled || call.Status == tape.Open) && (len(parts) < 2 || parts[1].Role != tape.Answer) {
-			s.unfinished[call] = true
-		}
-	case call.Status == tape.InputRequired:
-		s.awaitRetry[call.N] = append(earlier, parts...)
-	}
-	return err
+	return e.drop(s, call, earlierAttempts)
 }
 
-// partsOf returns a call's messages. If the call is not kept, those of the
-// server's requests that were selected for themselves are made ready.
-func (e *Excerpt) partsOf(s *excerptSession, call *tape.Call, selected, kept bool) ([]tape.Part, error) {
-	parts, err := e.halves(call, selected)
+// keep queues a call for writing, after the earlier attempts that it retries.
+func (e *Excerpt) keep(s *excerptSession, call *tape.Call, selected bool, earlierAttempts []tape.Part) error {
+	parts, err := e.messagesOf(s, call, selected, true)
+	if err != nil {
+		return err
+	}
+	e.ready = append(e.ready, earlierAttempts...)
+	e.ready = append(e.ready, parts...)
+
+	mayGetMore := call.Status == tape.Cancelled || call.Status == tape.Open
+	// If an edit gave the call an answer, that replaces any answer that comes late.
+	hasAnswer := len(parts) >= 2 && parts[1].Role == tape.Answer
+	if mayGetMore && !hasAnswer {
+		s.unfinished[call] = true
+	}
+	return nil
+}
+
+// drop leaves a call out. It still keeps the call's selected children, and saves the call if a retry may need it.
+func (e *Excerpt) drop(s *excerptSession, call *tape.Call, earlierAttempts []tape.Part) error {
+	mayBeRetried := call.Status == tape.InputRequired
+	if call.Related == nil && !mayBeRetried {
+		return nil
+	}
+	parts, err := e.messagesOf(s, call, false, false)
+	if err != nil {
+		return err
+	}
+	if mayBeRetried {
+		s.awaitRetry[call.N] = append(earlierAttempts, parts...)
+	}
+	return nil
+}
+
+// messagesOf returns a call's request and answer, followed by its related messages.
+// If the call is not kept, it queues the call's selected children for writing.
+func (e *Excerpt) messagesOf(s *excerptSession, call *tape.Call, selected, kept bool) ([]tape.Part, error) {
+	parts, err := e.requestAndAnswer(call, selected)
+	if err != nil {
+		return nil, err
+	}
 	for _, part := range call.Related {
-		if err != nil {
-			break
-		}
 		if part.Role != tape.Request {
 			parts = append(parts, part)
 			continue
 		}
-		var halves []tape.Part
-		halves, err = e.halves(part.Call, s.asked[part.Call])
-		if parts = append(parts, halves...); !kept && s.asked[part.Call] {
-			e.ready = append(e.ready, halves...)
+		child := part.Call
+		childSelected := s.childSelected[child]
+		delete(s.childSelected, child)
+		childParts, err := e.requestAndAnswer(child, childSelected)
+		if err != nil {
+			return nil, err
 		}
-		if delete(s.asked, part.Call); kept && !part.Call.Ended() {
-			s.unfinished[part.Call] = true
+		parts = append(parts, childParts...)
+		if !kept && childSelected {
+			e.ready = append(e.ready, childParts...)
+		}
+		if kept && !child.Ended() {
+			s.unfinished[child] = true
 		}
 	}
-	return parts, err
+	return parts, nil
 }
 
-func (e *Excerpt) halves(call *tape.Call, selected bool) (_ []tape.Part, err error) {
+// requestAndAnswer returns whichever of the two a call has, edited if the call was selected.
+func (e *Excerpt) requestAndAnswer(call *tape.Call, selected bool) ([]tape.Part, error) {
 	request, answer := call.Request, call.Answer
 	if selected && e.Edit != nil {
-		if request.Msg, answer.Msg, err = e.Edit.Edit(call); err != nil {
+		var err error
+		request.Msg, answer.Msg, err = e.Edit.Edit(call)
+		if err != nil {
 			return nil, fmt.Errorf("call %d: %w", call.N, err)
 		}
 		if answer.Line == nil && answer.Msg != nil {
-			answer.Line = tape.NewLine(call.Session, call.Time, map[tape.Side]tape.Side{tape.Client: tape.Server, tape.Server: tape.Client}[call.From], answer.Msg)
-			answer.Line.Number, answer.Role = request.Line.Number, tape.Answer
+			answer.Line = newAnswerLine(call, answer.Msg)
+			answer.Role = tape.Answer
 		}
 	}
-	return slices.DeleteFunc([]tape.Part{request, answer}, func(part tape.Part) bool { return part.Line == nil }), nil
+	isMissing := func(part tape.Part) bool { return part.Line == nil }
+	return slices.DeleteFunc([]tape.Part{request, answer}, isMissing), nil
 }
 
+// newAnswerLine returns a line for the answer that an edit gave to an unanswered call.
+func newAnswerLine(call *tape.Call, msg []byte) *tape.Line {
+	from := tape.Server
+	if call.From == tape.Server {
+		from = tape.Client
+	}
+	line := tape.NewLine(call.Session, call.Time, from, msg)
+	line.Number = call.Request.Line.Number // so that flush puts it right after the request
+	return line
+}
+
+// flush writes the queued messages in the order that they were read.
 func (e *Excerpt) flush() error {
 	slices.SortStableFunc(e.ready, func(a, b tape.Part) int { return a.Line.Number - b.Line.Number })
 	for line := range LinesOf(e.ready) {
@@ -169,58 +232,5 @@ func (e *Excerpt) flush() error {
 	}
 	clear(e.ready)
 	e.ready = e.ready[:0]
-	return nil
-}
-
-// LinesOf yields a line for each run of parts that share one, holding just their messages.
-func LinesOf(parts []tape.Part) iter.Seq[*tape.Line] {
-	return func(yield func(*tape.Line) bool) {
-		for start, end := 0, 0; start < len(parts); start = end {
-			for end < len(parts) && parts[end].Line == parts[start].Line {
-				end++
-			}
-			if !yield(lineOf(parts[start:end])) {
-				return
-			}
-		}
-	}
-}
-
-func lineOf(parts []tape.Part) *tape.Line {
-	line := parts[0].Line
-	if line.Msg == nil || parts[0].Msg == nil {
-		return line
-	}
-	if line.Msg[0] != '[' {
-		if bytes.Equal(parts[0].Msg, line.Msg) {
-			return line
-		}
-		return line.WithMsg(parts[0].Msg)
-	}
-	messages := make([][]byte, len(parts))
-	for i, part := range parts {
-		messages[i] = part.Msg
-	}
-	if sorted := func(list [][]byte) [][]byte { return slices.SortedFunc(slices.Values(list), bytes.Compare) }; slices.EqualFunc(sorted(messages), sorted(rawjson.Elements(line.Msg)), bytes.Equal) {
-		return line
-	}
-	return line.WithMsg(mcp.NewBatch(messages))
-}
-
-// Lines reads sources as lines: all of them, or an excerpt if the input has a selection.
-func (in *Input) Lines(sources []Source, write func(*tape.Line) error) error {
-	if in.Select != nil {
-		return in.Read(sources, (&Excerpt{Write: write}).Handler())
-	}
-	for _, source := range sources {
-		f, err := in.Open(source)
-		if err != nil {
-			return err
-		}
-		err = f.Lines(write)
-		if f.Close(); err != nil {
-			return err
-		}
-	}
 	return nil
 }

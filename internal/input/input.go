@@ -1,5 +1,5 @@
-// Package input turns a command's TAPE arguments into lines and calls. It is
-// the one way in which commands read.
+// Package input turns a command's TAPE arguments into lines and calls. Every
+// command reads through it, so they all accept the same references and formats.
 package input
 
 import (
@@ -21,9 +21,9 @@ const Stdin = "-"
 
 // A Source is one tape to read.
 type Source struct {
-	Name string // as messages call it
+	Name string // for error messages
 	Path string // empty for stdin
-	// InFolder means that the argument was the folder which holds it.
+	// InFolder means that the tape was found by searching a folder.
 	InFolder bool
 }
 
@@ -36,15 +36,15 @@ type Input struct {
 	Warn   func(error)
 	// Idle is called before waiting for input. An error from it ends the reading.
 	Idle func() error
-	// Follow reads on at the end of a file for as long as it is being recorded.
+	// Follow waits for more at the end of a file for as long as it is being recorded.
 	Follow bool
 	// KeepText is as for tape.Reader.
 	KeepText bool
-	// Folders lets a folder stand for the files under it that may be tapes.
+	// Folders accepts a folder as an argument, meaning the .jsonl and .jsonl.gz files under it.
 	Folders bool
 	// Select keeps only the calls for which each expression is true.
 	Select []*filter.Expr
-	// Interrupted, if set, is asked for a channel that ends a live input early.
+	// Interrupted, if set, returns a channel that is closed to end a live input early.
 	Interrupted func() <-chan struct{}
 }
 
@@ -52,13 +52,14 @@ type Input struct {
 // latest tape if stdin is a terminal.
 func (in *Input) Resolve(refs []string) ([]Source, error) {
 	if len(refs) == 0 {
-		if refs = []string{Stdin}; term.IsTerminal(in.Stdin) {
+		refs = []string{Stdin}
+		if term.IsTerminal(in.Stdin) {
 			refs = []string{"latest"}
 		}
 	}
 	var sources []Source
 	for _, ref := range refs {
-		if found := in.inFolder(ref); found != nil {
+		if found := in.tapesInFolder(ref); found != nil {
 			sources = append(sources, found...)
 			continue
 		}
@@ -77,23 +78,35 @@ func (in *Input) IsTape(ref string) bool {
 	return err == nil
 }
 
-func (in *Input) inFolder(ref string) (sources []Source) {
-	if info, err := os.Stat(ref); !in.Folders || err != nil || !info.IsDir() {
+// tapesInFolder returns the files under ref that may be tapes, or nil if ref is not a folder to search.
+func (in *Input) tapesInFolder(ref string) []Source {
+	if !in.Folders {
 		return nil
 	}
+	if info, err := os.Stat(ref); err != nil || !info.IsDir() {
+		return nil
+	}
+	var sources []Source
 	root := ref + string(filepath.Separator) // so that a link to a folder is followed
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && path != root && (entry.Name() == "node_modules" || entry.Name()[0] == '.') {
-			return fs.SkipDir
-		}
-		// A folder that cannot be read is listed, so that opening it says why.
-		if err != nil || (!entry.IsDir() && strings.HasSuffix(strings.TrimSuffix(path, ".gz"), ".jsonl")) {
-			sources = append(sources, Source{Name: path, Path: path, InFolder: true})
+		source := Source{Name: path, Path: path, InFolder: true}
+		switch {
+		case err != nil:
+			// A folder that cannot be read is listed, so that opening it says why.
+			sources = append(sources, source)
+		case entry.IsDir():
+			if path != root && isSkippedFolder(entry.Name()) {
+				return fs.SkipDir
+			}
+		case strings.HasSuffix(path, ".jsonl"), strings.HasSuffix(path, ".jsonl.gz"):
+			sources = append(sources, source)
 		}
 		return nil
 	})
 	return sources
 }
+
+func isSkippedFolder(name string) bool { return name == "node_modules" || strings.HasPrefix(name, ".") }
 
 func (in *Input) resolve(ref string) (Source, error) {
 	if ref == Stdin {
@@ -107,7 +120,7 @@ func (in *Input) resolve(ref string) (Source, error) {
 	if err != nil {
 		return Source{}, err
 	}
-	// A folder named like a tape is often the server's own source.
+	// A tape's name wins over a folder with that name, which is often the server's source code.
 	entry, err := dir.Find(ref)
 	switch {
 	case err == nil:
@@ -117,7 +130,8 @@ func (in *Input) resolve(ref string) (Source, error) {
 	case statErr == nil && in.Folders:
 		return Source{}, fmt.Errorf("%s holds no .jsonl file", ref)
 	case statErr == nil:
-		return Source{}, term.Hint(fmt.Errorf("%s is a directory", ref), "name the tapes in it: %s/*.jsonl", strings.TrimRight(ref, "/"))
+		folder := strings.TrimRight(ref, "/")
+		return Source{}, term.Hint(fmt.Errorf("%s is a directory", ref), "name the tapes in it: %s/*.jsonl", folder)
 	case !errors.Is(statErr, fs.ErrNotExist):
 		return Source{}, statErr
 	}
@@ -127,9 +141,11 @@ func (in *Input) resolve(ref string) (Source, error) {
 // Keeps reports whether call passes the selection.
 func (in *Input) Keeps(call *tape.Call) (bool, error) {
 	for _, expr := range in.Select {
-		if ok, err := expr.Match(call); err != nil {
+		ok, err := expr.Match(call)
+		if err != nil {
 			return false, fmt.Errorf("call %d: %w", call.N, err)
-		} else if !ok {
+		}
+		if !ok {
 			return false, nil
 		}
 	}

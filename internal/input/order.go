@@ -11,8 +11,8 @@ import (
 const (
 	// orderWindow is how many entries are held back to be put in order.
 	orderWindow = 4096
-	// patience is how long, by the tape's own times, a call in a live input holds back what came after it.
-	patience = 2 * time.Second
+	// orderMaxWait is how long, in tape time, an unanswered call in a live input delays the entries after it.
+	orderMaxWait = 2 * time.Second
 )
 
 // An Entry is a call that has ended, or else a line that has no message.
@@ -21,92 +21,131 @@ type Entry struct {
 	Line *tape.Line
 }
 
-// InOrder reads sources, and gives use the selected calls in the order that they
-// were made, among the lines without a message. A call that takes very long
-// is given when it ends. Waiting, if set, is told of such a call in a live input.
+// InOrder reads sources and calls use with the selected calls and the lines that have no
+// message, in the order that they started. A call that takes very long comes when it ends
+// instead. In a live input, waiting (if set) is called in such a call's original place.
 func (in *Input) InOrder(sources []Source, use func(Entry) error, waiting func(*tape.Call)) error {
-	o := &ordering{use: use, waiting: waiting, slots: map[*tape.Call]*slot{}, follow: in.Follow}
+	q := &orderQueue{use: use, waiting: waiting, follow: in.Follow, inFlight: map[*tape.Call]*orderSlot{}}
 	live := *in
 	live.Idle = func() error {
-		err := o.release(0, true)
-		if err == nil && in.Idle != nil {
-			err = in.Idle()
+		if err := q.releaseWhenIdle(); err != nil {
+			return err
 		}
-		return err
+		if in.Idle != nil {
+			return in.Idle()
+		}
+		return nil
 	}
-	err := live.Read(sources, Handler{
-		Line:    o.line,
-		Call:    func(call *tape.Call) error { return o.ended(call, true) },
-		Dropped: func(call *tape.Call) error { return o.ended(call, false) },
-		Settled: func() error { return o.release(orderWindow, false) },
+	readErr := live.Read(sources, Handler{
+		Line:    q.addLine,
+		Call:    func(call *tape.Call) error { return q.endCall(call, true) },
+		Dropped: func(call *tape.Call) error { return q.endCall(call, false) },
+		Settled: func() error { return q.releaseAllBut(orderWindow) },
 	})
-	return cmp.Or(o.release(0, false), err)
+	return cmp.Or(q.releaseAllBut(0), readErr)
 }
 
-type slot struct {
+// An orderSlot holds the place of an entry in the queue.
+type orderSlot struct {
 	Entry
-	line           *tape.Line
+	line           *tape.Line // where the entry starts
 	ended, dropped bool
 }
 
-type ordering struct {
-	use     func(Entry) error
-	waiting func(*tape.Call)
-	follow  bool
-	queue   []*slot
-	slots   map[*tape.Call]*slot // the calls in the queue that have not ended
-	latest  time.Time
+// An orderQueue holds entries back until the calls that started before them have ended.
+type orderQueue struct {
+	use      func(Entry) error
+	waiting  func(*tape.Call)
+	follow   bool
+	slots    []*orderSlot
+	inFlight map[*tape.Call]*orderSlot // the queued calls that have not ended
+	latest   time.Time                 // of the last line read
 }
 
-func (o *ordering) line(line *tape.Line, parts []tape.Part) error {
-	if o.latest = line.Time; line.Msg == nil && line.Session != nil {
-		o.insert(&slot{Entry: Entry{Line: line}, line: line, ended: true})
+func (q *orderQueue) addLine(line *tape.Line, parts []tape.Part) error {
+	q.latest = line.Time
+	if line.Msg == nil && line.Session != nil {
+		q.insert(&orderSlot{Entry: Entry{Line: line}, line: line, ended: true})
 	}
 	for _, part := range parts {
 		if part.Role == tape.Request {
-			o.slots[part.Call] = &slot{Entry: Entry{Call: part.Call}, line: line}
-			o.insert(o.slots[part.Call])
+			slot := &orderSlot{Entry: Entry{Call: part.Call}, line: line}
+			q.inFlight[part.Call] = slot
+			q.insert(slot)
 		}
 	}
 	return nil
 }
 
-// insert goes by time within a session: filter writes calls in the order that they end.
-func (o *ordering) insert(s *slot) {
-	i := len(o.queue)
-	for !s.line.Time.IsZero() && i > 0 && o.queue[i-1].line.Session == s.line.Session && o.queue[i-1].line.Header == nil && o.queue[i-1].line.Time.After(s.line.Time) {
+// insert sorts by time within a session, because filter writes calls in the order that they end.
+func (q *orderQueue) insert(slot *orderSlot) {
+	i := len(q.slots)
+	for i > 0 && slot.belongsBefore(q.slots[i-1]) {
 		i--
 	}
-	o.queue = slices.Insert(o.queue, i, s)
+	q.slots = slices.Insert(q.slots, i, slot)
 }
 
-func (o *ordering) ended(call *tape.Call, kept bool) error {
-	if s := o.slots[call]; s != nil {
-		s.ended, s.dropped = true, !kept
-		delete(o.slots, call)
+func (s *orderSlot) belongsBefore(other *orderSlot) bool {
+	if s.line.Time.IsZero() || s.line.Session != other.line.Session || other.line.Header != nil {
+		return false
+	}
+	return s.line.Time.Before(other.line.Time)
+}
+
+func (q *orderQueue) endCall(call *tape.Call, kept bool) error {
+	if slot := q.inFlight[call]; slot != nil {
+		slot.ended = true
+		slot.dropped = !kept
+		delete(q.inFlight, call)
 	} else if kept {
-		o.queue = append(o.queue, &slot{Entry: Entry{Call: call}, line: &tape.Line{Session: call.Session}, ended: true})
+		// The call lost its place by taking too long, or never had one because its request is missing.
+		untimed := &tape.Line{Session: call.Session}
+		q.slots = append(q.slots, &orderSlot{Entry: Entry{Call: call}, line: untimed, ended: true})
 	}
 	return nil
 }
 
-// release gives out entries until keep are left, or until one must be waited for.
-func (o *ordering) release(keep int, mayWait bool) error {
-	for len(o.queue) > keep {
-		s := o.queue[0]
-		if !s.ended && mayWait && !o.follow && o.latest.Sub(s.line.Time) < patience {
-			break
-		}
-		o.queue[0], o.queue = nil, o.queue[1:]
-		if !s.ended {
-			if delete(o.slots, s.Call); mayWait && o.waiting != nil {
-				o.waiting(s.Call)
-			}
-		} else if !s.dropped {
-			if err := o.use(s.Entry); err != nil {
-				return err
-			}
+// releaseAllBut releases the oldest entries until keep are left.
+func (q *orderQueue) releaseAllBut(keep int) error {
+	for len(q.slots) > keep {
+		if err := q.releaseFirst(); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// releaseWhenIdle releases entries up to the first call that is still worth waiting for.
+func (q *orderQueue) releaseWhenIdle() error {
+	for len(q.slots) > 0 {
+		first := q.slots[0]
+		if !first.ended {
+			if !q.follow && q.latest.Sub(first.line.Time) < orderMaxWait {
+				return nil
+			}
+			if q.waiting != nil {
+				q.waiting(first.Call)
+			}
+		}
+		if err := q.releaseFirst(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// releaseFirst passes the oldest entry to use. A call that has not ended only loses its place.
+func (q *orderQueue) releaseFirst() error {
+	first := q.slots[0]
+	q.slots[0] = nil
+	q.slots = q.slots[1:]
+	if !first.ended {
+		delete(q.inFlight, first.Call)
+		return nil
+	}
+	if first.dropped {
+		return nil
+	}
+	return q.use(first.Entry)
 }

@@ -1,0 +1,129 @@
+package input
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"time"
+
+	"github.com/mcptape/mcptape/internal/fsutil"
+	"github.com/mcptape/mcptape/internal/term"
+	"github.com/mcptape/mcptape/tape"
+)
+
+// smallTape is the size up to which a tape's lines are simply kept in memory.
+const smallTape = 8 << 20
+
+// A File is an open Source.
+type File struct {
+	Source
+	in     *Input
+	reader io.Reader
+	file   *os.File // nil for stdin
+	size   int64    // or -1 for a pipe or device
+	// Convert reads other tools' formats, and may be replaced.
+	Convert func(raw []byte) ([][]byte, bool)
+}
+
+// Open opens a source. The caller must close it.
+func (in *Input) Open(source Source) (*File, error) {
+	f := &File{Source: source, in: in, reader: in.Stdin, size: -1, Convert: newConverter()}
+	if source.Path == "" {
+		return f, nil
+	}
+	file, err := os.Open(source.Path)
+	if err != nil {
+		return nil, err
+	}
+	f.file = file
+	f.reader = file
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		f.size = info.Size()
+		if in.Follow {
+			f.reader = fileFollower{file}
+		}
+	}
+	return f, nil
+}
+
+// eachFile opens the sources one at a time, and calls use with each.
+func (in *Input) eachFile(sources []Source, use func(*File) error) error {
+	for _, source := range sources {
+		f, err := in.Open(source)
+		if err != nil {
+			return err
+		}
+		err = use(f)
+		f.Close()
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close closes the file, after which its bookmarks cannot be loaded.
+func (f *File) Close() {
+	if f.file != nil {
+		_ = f.file.Close()
+	}
+}
+
+// IsLive reports whether reading may have to wait for a writer.
+func (f *File) IsLive() bool { return f.size < 0 || f.in.Follow }
+
+// Shelf returns the file for bookmarks to read lines from again. It returns nil for a pipe
+// or a small file, whose lines the bookmarks keep in memory.
+func (f *File) Shelf() io.ReaderAt {
+	mayGrow := f.size >= 0 && f.in.Follow
+	if f.size > smallTape || mayGrow {
+		return f.file
+	}
+	return nil
+}
+
+// Lines calls use with each line, whatever the selection.
+func (f *File) Lines(use func(*tape.Line) error) error {
+	reader := tape.NewReader(f.reader, f.Name)
+	reader.Strict = f.in.Strict
+	reader.Warn = f.in.Warn
+	reader.Convert = f.Convert
+	reader.KeepText = f.in.KeepText
+	var idleErr error
+	if f.in.Idle != nil && f.IsLive() {
+		reader.Idle = func() { idleErr = f.in.Idle() }
+	}
+	if f.in.Interrupted != nil && f.IsLive() {
+		reader.Done = f.in.Interrupted()
+	}
+	for line, err := range reader.Lines() {
+		err = cmp.Or(err, idleErr)
+		if err == nil {
+			err = use(line)
+		}
+		if errors.Is(err, tape.ErrBareMessages) {
+			return term.Hint(err, "to get a tape from record on stdout, add -o -")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A fileFollower waits at the end of a file while a recorder has it open.
+type fileFollower struct{ file *os.File }
+
+func (f fileFollower) Read(p []byte) (int, error) {
+	recording := true
+	for {
+		// After the recorder has gone, one more read gets its last lines.
+		n, err := f.file.Read(p)
+		if !errors.Is(err, io.EOF) || !recording {
+			return n, err
+		}
+		time.Sleep(50 * time.Millisecond)
+		recording = fsutil.InUse(f.file.Name())
+	}
+}
