@@ -12,8 +12,13 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-// maxCell is the most characters that Excel takes in a cell.
-const maxCell = 32767
+// csvMaxCell is the most characters that Excel takes in a cell.
+const csvMaxCell = 32767
+
+var csvHeading = []string{
+	"n", "session", "time", "from", "id", "method", "name", "label",
+	"status", "latency_ms", "request_bytes", "answer_bytes", "error", "params",
+}
 
 // A CSV writes a row for each call.
 type CSV struct{ writer *csv.Writer }
@@ -21,7 +26,7 @@ type CSV struct{ writer *csv.Writer }
 // NewCSV writes the heading. Out must be buffered: each row is flushed to it.
 func NewCSV(out io.Writer) *CSV {
 	c := &CSV{csv.NewWriter(out)}
-	_ = c.writer.Write(strings.Fields("n session time from id method name label status latency_ms request_bytes answer_bytes error params")) // Flush reports it
+	_ = c.writer.Write(csvHeading) // the next Write reports any error
 	c.writer.Flush()
 	return c
 }
@@ -35,21 +40,36 @@ func (c *CSV) Write(call *tape.Call) error {
 	if ms := term.LatencyOf(call.Latency, call.Timed); ms != nil {
 		latency = strconv.FormatFloat(*ms, 'f', -1, 64)
 	}
-	_ = c.writer.Write([]string{
-		strconv.Itoa(call.N), inert(call.Session.ID), at, string(call.From), inert(string(call.ID)), inert(call.Method), inert(call.Name), inert(call.Label),
-		inert(string(call.Status)), latency, strconv.Itoa(len(call.Request.Msg)), strconv.Itoa(len(call.Answer.Msg)), inert(mcp.ErrorText(call.Result, call.Error)), inert(string(call.Params)),
+	_ = c.writer.Write([]string{ // Error reports a failure, below
+		strconv.Itoa(call.N),
+		csvCell(call.Session.ID),
+		at,
+		string(call.From),
+		csvCell(string(call.ID)),
+		csvCell(call.Method),
+		csvCell(call.Name),
+		csvCell(call.Label),
+		csvCell(string(call.Status)),
+		latency,
+		strconv.Itoa(len(call.Request.Msg)),
+		strconv.Itoa(len(call.Answer.Msg)),
+		csvCell(mcp.ErrorText(call.Result, call.Error)),
+		csvCell(string(call.Params)),
 	})
 	c.writer.Flush()
 	return c.writer.Error()
 }
 
-// inert keeps a spreadsheet from running text as a formula.
-func inert(text string) string {
-	if text = term.Safe(text); strings.IndexAny(strings.TrimLeftFunc(text, unicode.IsSpace), "=+-@＝＋－＠") == 0 {
+// csvCell makes text safe to open in a spreadsheet: not a formula, and not too long.
+func csvCell(text string) string {
+	text = term.Safe(text)
+	trimmed := strings.TrimLeftFunc(text, unicode.IsSpace)
+	isFormula := strings.IndexAny(trimmed, "=+-@＝＋－＠") == 0
+	if isFormula {
 		text = "'" + text
 	}
-	if len(text) > maxCell {
-		text = term.Head(text, maxCell-len("…")) + "…"
+	if len(text) > csvMaxCell {
+		text = term.Head(text, csvMaxCell-len("…")) + "…"
 	}
 	return text
 }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"time"
@@ -12,7 +11,7 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-// A Document writes {calls, sessions}, each call as it comes.
+// A Document writes the JSON form of a timeline, {calls, sessions}. It streams the calls, and holds the sessions.
 type Document struct {
 	Out      io.Writer
 	sessions []*sessionJSON
@@ -31,36 +30,52 @@ type sessionJSON struct {
 }
 
 func (d *Document) sessionOf(session *tape.Session, at time.Time) *sessionJSON {
-	s := d.known[session]
-	if s == nil {
-		s = &sessionJSON{ID: session.ID, Header: *cmp.Or(session.Header, &tape.Header{})}
-		if !at.IsZero() {
-			s.Time = at.UTC().Format(tape.TimeLayout)
-		}
-		if d.known == nil {
-			d.known = map[*tape.Session]*sessionJSON{}
-		}
-		d.known[session], d.sessions = s, append(d.sessions, s)
+	if s := d.known[session]; s != nil {
+		return s
 	}
+	s := &sessionJSON{ID: session.ID}
+	if session.Header != nil {
+		s.Header = *session.Header
+	}
+	if !at.IsZero() {
+		s.Time = at.UTC().Format(tape.TimeLayout)
+	}
+	if d.known == nil {
+		d.known = map[*tape.Session]*sessionJSON{}
+	}
+	d.known[session] = s
+	d.sessions = append(d.sessions, s)
 	return s
 }
 
 // Add takes one entry.
 func (d *Document) Add(entry input.Entry) error {
-	call := entry.Call
-	if call == nil {
-		if s, end := d.sessionOf(entry.Line.Session, entry.Line.Time), entry.Line.End; end != nil && end.Signal != "" {
-			s.Signal = end.Signal
-		} else if end != nil {
-			s.Exit = &end.Code
-		}
-		return nil
+	if entry.Call != nil {
+		return d.addCall(entry.Call)
 	}
+	d.addLine(entry.Line)
+	return nil
+}
+
+func (d *Document) addLine(line *tape.Line) {
+	s := d.sessionOf(line.Session, line.Time)
+	if line.End == nil {
+		return
+	}
+	if line.End.Signal != "" {
+		s.Signal = line.End.Signal
+	} else {
+		s.Exit = &line.End.Code
+	}
+}
+
+func (d *Document) addCall(call *tape.Call) error {
 	s := d.sessionOf(call.Session, call.Time)
 	s.Note(call.Method, call.Params, call.Result)
 	s.Calls++
+	d.calls++
 	separator := ","
-	if d.calls++; d.calls == 1 {
+	if d.calls == 1 {
 		separator = `{"calls":[`
 	}
 	encoded, _ := call.MarshalJSON()
@@ -74,6 +89,7 @@ func (d *Document) Finish() error {
 	if d.calls == 0 {
 		opening = `{"calls":[`
 	}
-	_, err := fmt.Fprintf(d.Out, "%s],\"sessions\":%s}\n", opening, rawjson.Marshal(append([]*sessionJSON{}, d.sessions...)))
+	sessions := append([]*sessionJSON{}, d.sessions...) // [] rather than null
+	_, err := fmt.Fprintf(d.Out, "%s],\"sessions\":%s}\n", opening, rawjson.Marshal(sessions))
 	return err
 }

@@ -40,9 +40,14 @@ type Sample struct {
 	Size    int64
 }
 
-// SampleOf returns the sample of a call. A late answer to a cancelled one has no latency that anyone waited for.
+// SampleOf returns the sample of a call. A cancelled call is not timed, since nobody waited for its answer.
 func SampleOf(call *tape.Call) Sample {
-	return Sample{call.Status, call.Latency, call.Timed && call.Status.IsAnswered(), int64(len(call.Answer.Msg))}
+	return Sample{
+		Status:  call.Status,
+		Latency: call.Latency,
+		Timed:   call.Timed && call.Status.IsAnswered(),
+		Size:    int64(len(call.Answer.Msg)),
+	}
 }
 
 // GroupOf returns a call's label, or only its method where the label has a URI.
@@ -64,18 +69,22 @@ func (r *StatsRow) Add(s Sample) {
 	case s.Status == tape.Cancelled:
 		r.Cancelled++
 	}
-	if r.Bytes, r.MaxBytes = r.Bytes+s.Size, max(r.MaxBytes, s.Size); s.Timed {
+	r.Bytes += s.Size
+	r.MaxBytes = max(r.MaxBytes, s.Size)
+	if s.Timed {
 		r.latencies = append(r.latencies, s.Latency)
 	}
 }
 
-// Finish works out the percentiles.
+// Finish computes the percentiles.
 func (r *StatsRow) Finish() {
 	slices.Sort(r.latencies)
-	r.P50, r.P95, r.Max = r.Percentile(50), r.Percentile(95), r.Percentile(100)
+	r.P50 = r.Percentile(50)
+	r.P95 = r.Percentile(95)
+	r.Max = r.Percentile(100)
 }
 
-// Percentile returns the latency at that nearest rank, after Finish.
+// Percentile returns a percentile of the latencies by the nearest-rank method. Call Finish first.
 func (r *StatsRow) Percentile(percent int) *float64 {
 	if len(r.latencies) == 0 {
 		return nil
@@ -126,24 +135,34 @@ func (s *Stats) Rows() []*StatsRow {
 	for _, row := range rows {
 		row.Finish()
 	}
-	slices.SortFunc(rows, func(a, b *StatsRow) int { return cmp.Or(b.Calls-a.Calls, strings.Compare(a.Name, b.Name)) })
+	slices.SortFunc(rows, func(a, b *StatsRow) int {
+		return cmp.Or(b.Calls-a.Calls, strings.Compare(a.Name, b.Name))
+	})
 	return rows
 }
 
 // PrintStats writes rows as a table.
 func PrintStats(out term.Screen, rows []*StatsRow) {
-	count := func(n int, color term.Color) term.Cell {
-		if n == 0 {
-			color = term.Dim
-		}
-		return term.Cell{Text: strconv.Itoa(n), Color: color}
-	}
 	var cells [][]term.Cell
 	for _, r := range rows {
 		cells = append(cells, []term.Cell{
-			{Text: r.Name}, count(r.Calls, term.Plain), count(r.Errors, term.Red), count(r.Pending, term.Yellow),
-			{Text: term.Milliseconds(r.P50)}, {Text: term.Milliseconds(r.P95)}, {Text: term.Milliseconds(r.Max)}, {Text: term.Size(r.Bytes)},
+			{Text: r.Name},
+			countCell(r.Calls, term.Plain),
+			countCell(r.Errors, term.Red),
+			countCell(r.Pending, term.Yellow),
+			{Text: term.Milliseconds(r.P50)},
+			{Text: term.Milliseconds(r.P95)},
+			{Text: term.Milliseconds(r.Max)},
+			{Text: term.Size(r.Bytes)},
 		})
 	}
 	out.Table([]string{"NAME", ">CALLS", ">ERRORS", ">PENDING", ">P50", ">P95", ">MAX", ">ANSWERS"}, cells)
+}
+
+// countCell shows n in color, or dimmed if it is zero.
+func countCell(n int, color term.Color) term.Cell {
+	if n == 0 {
+		color = term.Dim
+	}
+	return term.Cell{Text: strconv.Itoa(n), Color: color}
 }

@@ -13,10 +13,13 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
+// The widths of a timeline, in columns.
 const (
-	defaultColumns = 160
-	// fixedColumns is what the number, time, latency and status take.
-	fixedColumns = 44
+	timelineDefaultWidth = 160
+	timelineFixedWidth   = 44 // the number, time, latency and status
+	timelineMinWidth     = timelineFixedWidth + 16
+	timelineStatusWidth  = 14
+	timelineMinDetail    = 8
 )
 
 // A Timeline prints a line for each call and for each line of other output.
@@ -34,44 +37,34 @@ type Timeline struct {
 
 // Add prints one entry.
 func (t *Timeline) Add(entry input.Entry) {
-	if call := entry.Call; call != nil {
-		t.calls++
-		if call.Status.IsError() {
-			t.errors++
-		} else if call.Status == tape.NoAnswer {
-			t.pending++
-		}
-		t.printCall(call, string(call.Status))
+	if entry.Call != nil {
+		t.addCall(entry.Call)
+	} else {
+		t.addLine(entry.Line)
+	}
+}
+
+func (t *Timeline) addCall(call *tape.Call) {
+	t.calls++
+	if call.Status.IsError() {
+		t.errors++
+	} else if call.Status == tape.NoAnswer {
+		t.pending++
+	}
+	t.printCall(call, string(call.Status))
+}
+
+func (t *Timeline) addLine(line *tape.Line) {
+	if line.Header != nil {
+		t.enterSession(line.Session, line.Time)
 		return
 	}
-	line := entry.Line
-	if note := NoteOn(line); line.Header != nil {
-		t.enter(line.Session, line.Time)
-	} else if note.Label != "" && (!t.CallsOnly || line.End != nil) {
+	if t.CallsOnly && line.End == nil {
+		return
+	}
+	if note := NoteOn(line); note.Label != "" {
 		t.printNote(line, note)
 	}
-}
-
-// A Note is what a timeline says of a line without a message. It has no Label if there is nothing to say.
-type Note struct {
-	Label, Text string
-	Unusual     bool
-}
-
-// NoteOn describes a line that has no message.
-func NoteOn(line *tape.Line) Note {
-	switch {
-	case line.End != nil && line.Session.Header != nil && line.Session.Header.Transport == "http":
-	case line.End != nil:
-		return Note{"end", "the server " + line.End.Describe(), *line.End != tape.End{}}
-	case line.Omitted != "":
-		return Note{"left out", line.Omitted, true}
-	case line.HTTP != nil && line.From == tape.Server && (line.Text != nil || line.HTTP.Status >= 400):
-		return Note{fmt.Sprintf("HTTP %d", line.HTTP.Status), string(line.Text), true}
-	case line.Text != nil:
-		return Note{map[tape.Side]string{tape.Stderr: "stderr", tape.Server: "stdout", tape.Client: "client"}[line.From], string(line.Text), line.From != tape.Stderr}
-	}
-	return Note{}
 }
 
 // Waiting prints a call that has no answer yet.
@@ -86,20 +79,24 @@ func (t *Timeline) Finish() {
 	t.Out.Line("%s", t.Out.Paint(term.Dim, totals))
 }
 
-func (t *Timeline) columns() int { return max(cmp.Or(t.Out.Columns, defaultColumns), fixedColumns+16) }
+func (t *Timeline) columns() int {
+	return max(cmp.Or(t.Out.Columns, timelineDefaultWidth), timelineMinWidth)
+}
 
-// enter prints a heading whenever the session changes, and returns the time since its start.
-func (t *Timeline) enter(session *tape.Session, at time.Time) string {
+// enterSession prints a heading whenever the session changes, and returns the time since its start.
+func (t *Timeline) enterSession(session *tape.Session, at time.Time) string {
 	start, seen := t.starts[session]
 	if !seen {
 		if t.starts == nil {
 			t.starts = map[*tape.Session]time.Time{}
 		}
-		start, t.starts[session] = at, at
+		start = at
+		t.starts[session] = start
 	}
 	if session != t.current {
 		t.current = session
-		t.Out.Line("%s", t.Out.Paint(term.Bold, term.Clip(heading(session, start, seen), t.columns())))
+		heading := term.Clip(sessionHeading(session, start, seen), t.columns())
+		t.Out.Line("%s", t.Out.Paint(term.Bold, heading))
 	}
 	if at.IsZero() || start.IsZero() {
 		return ""
@@ -107,16 +104,18 @@ func (t *Timeline) enter(session *tape.Session, at time.Time) string {
 	return fmt.Sprintf("%.3fs", at.Sub(start).Seconds())
 }
 
-func heading(session *tape.Session, start time.Time, again bool) string {
-	fields := []string{strings.TrimSpace("session " + session.ID)}
+// sessionHeading names a session. The first time, it also gives the session's start and server.
+func sessionHeading(session *tape.Session, start time.Time, seen bool) string {
 	header := cmp.Or(session.Header, &tape.Header{})
-	if fields = append(fields, header.Name); !again {
+	fields := []string{strings.TrimSpace("session " + session.ID), header.Name}
+	if !seen {
 		if !start.IsZero() {
 			fields = append(fields, start.Local().Format(time.DateTime))
 		}
 		fields = append(fields, cmp.Or(header.URL, strings.Join(header.Command, " ")))
 	}
-	return strings.Join(slices.DeleteFunc(fields, func(field string) bool { return field == "" }), "  ")
+	fields = slices.DeleteFunc(fields, func(field string) bool { return field == "" })
+	return strings.Join(fields, "  ")
 }
 
 // statusColor returns the color that a status is shown in.
@@ -131,30 +130,42 @@ func statusColor(status tape.Status) term.Color {
 }
 
 func (t *Timeline) printCall(call *tape.Call, status string) {
-	since := t.enter(call.Session, call.Time)
-	label, room := cmp.Or(call.Label, "(request missing)"), t.columns()-fixedColumns
+	since := t.enterSession(call.Session, call.Time)
+	latency := term.Milliseconds(term.LatencyOf(call.Latency, call.Timed))
+	status = term.Pad(term.Clip(status, timelineStatusWidth), timelineStatusWidth)
+	status = t.Out.Paint(statusColor(call.Status), status)
+
+	room := t.columns() - timelineFixedWidth
+	label := cmp.Or(call.Label, "(request missing)")
 	if call.From == tape.Server {
 		label = "← " + label
 	}
 	label = term.Clip(label, room)
-	detail, color := mcp.Gist(call.Method, call.Params), term.Dim
+	detail := t.callDetail(call, room-term.Width(label)-1)
+	t.Out.Line("%5d %10s %8s  %s  %s %s", call.N, since, latency, status, label, detail)
+}
+
+// callDetail returns a call's error or a summary of its params, clipped to room columns.
+func (t *Timeline) callDetail(call *tape.Call, room int) string {
+	if room < timelineMinDetail {
+		return ""
+	}
 	if call.Status.IsError() {
-		detail, color = mcp.ErrorText(call.Result, call.Error), term.Red
+		return t.Out.Paint(term.Red, term.Clip(mcp.ErrorText(call.Result, call.Error), room))
 	}
-	if room -= term.Width(label) + 1; room < 8 {
-		detail = ""
-	}
-	t.Out.Line("%5d %10s %8s  %s  %s %s", call.N, since, term.Milliseconds(term.LatencyOf(call.Latency, call.Timed)),
-		t.Out.Paint(statusColor(call.Status), term.Pad(term.Clip(status, 14), 14)), label, t.Out.Paint(color, term.Clip(detail, room)))
+	return t.Out.Paint(term.Dim, term.Clip(mcp.Gist(call.Method, call.Params), room))
 }
 
 func (t *Timeline) printNote(line *tape.Line, note Note) {
-	since, text, color := t.enter(line.Session, line.Time), note.Text, term.Dim
+	since := t.enterSession(line.Session, line.Time)
+	color := term.Dim
 	if note.Unusual {
 		color = term.Yellow
 	}
+	text := note.Text
 	if t.Out.Columns > 0 {
-		text = term.Clip(text, t.columns()-fixedColumns)
+		text = term.Clip(text, t.columns()-timelineFixedWidth)
 	}
-	t.Out.Line("%5s %10s %8s  %s", "", since, "", t.Out.Paint(color, term.Pad(note.Label, 14)+"  "+term.Safe(text)))
+	text = term.Pad(note.Label, timelineStatusWidth) + "  " + term.Safe(text)
+	t.Out.Line("%5s %10s %8s  %s", "", since, "", t.Out.Paint(color, text))
 }

@@ -1,0 +1,144 @@
+package report
+
+import (
+	"errors"
+	"io/fs"
+	"runtime"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/tape"
+)
+
+// The values of Summary.State.
+const (
+	stateRunning    = "running"
+	stateEnded      = "ended"
+	stateKilled     = "killed"
+	stateUnreadable = "unreadable"
+)
+
+// A Summary is what list says of one tape.
+type Summary struct {
+	ID      string   `json:"id"`
+	Name    string   `json:"name"`
+	Time    string   `json:"time"`
+	Server  string   `json:"server"`
+	Command []string `json:"command,omitempty"`
+	URL     string   `json:"url,omitempty"`
+	Calls   int      `json:"calls"`
+	Errors  int      `json:"errors"`
+	// State is running, ended, killed or unreadable.
+	State  string `json:"state"`
+	Exit   *int   `json:"exit,omitempty"`
+	Signal string `json:"signal,omitempty"`
+	Path   string `json:"path"`
+
+	started time.Time
+}
+
+// Summarize reads entries until it has limit summaries. With a selection, it skips
+// the tapes that have no selected call.
+func Summarize(in *input.Input, entries []tape.Entry, limit int) ([]Summary, error) {
+	summaries := []Summary{}
+	for len(entries) > 0 && len(summaries) < limit {
+		count := min(len(entries), limit-len(summaries))
+		batch, err := summarizeInParallel(in, entries[:count])
+		if err != nil {
+			return nil, err
+		}
+		entries = entries[count:]
+		for _, s := range batch {
+			if in.Select == nil || s.Calls > 0 {
+				summaries = append(summaries, s)
+			}
+		}
+	}
+	return summaries, nil
+}
+
+func summarizeInParallel(in *input.Input, entries []tape.Entry) ([]Summary, error) {
+	summaries := make([]Summary, len(entries))
+	var group errgroup.Group
+	group.SetLimit(2 * runtime.GOMAXPROCS(0))
+	for i, entry := range entries {
+		group.Go(func() (err error) {
+			summaries[i], err = summarizeTape(*in, entry)
+			return err
+		})
+	}
+	err := group.Wait()
+	return summaries, err
+}
+
+func summarizeTape(in input.Input, entry tape.Entry) (Summary, error) {
+	s := summarizer{Summary: Summary{
+		ID:      entry.ID,
+		Name:    entry.Name,
+		Time:    entry.Started.UTC().Format(tape.TimeLayout),
+		Path:    entry.Path,
+		started: entry.Started,
+	}}
+	in.Warn = nil
+	in.Idle = nil
+	sources := []input.Source{{Name: entry.Path, Path: entry.Path}}
+	err := in.Read(sources, input.Handler{Line: s.addLine, Call: s.addCall, Dropped: s.notePeers})
+	s.Server = s.peers.Server
+
+	_, isDamaged := errors.AsType[*tape.Error](err)
+	_, cannotOpen := errors.AsType[*fs.PathError](err)
+	// An HTTP recorder goes on after its sessions have ended.
+	mayBeRunning := s.openSessions > 0 || s.Exit == nil || s.URL != ""
+	switch {
+	case isDamaged || cannotOpen:
+		s.State = stateUnreadable
+	case err != nil:
+		return Summary{}, err
+	case mayBeRunning && entry.Recording():
+		s.State = stateRunning
+	case s.openSessions > 0:
+		s.State = stateKilled
+	default:
+		s.State = stateEnded
+	}
+	return s.Summary, nil
+}
+
+// A summarizer fills in a Summary while its tape is read.
+type summarizer struct {
+	Summary
+	peers        mcp.Peers
+	openSessions int
+}
+
+func (s *summarizer) addLine(line *tape.Line, _ []tape.Part) error {
+	switch {
+	case line.Header != nil:
+		s.Command = line.Header.Command
+		s.URL = line.Header.URL
+		s.openSessions++
+	case line.End != nil && line.End.Signal != "":
+		s.Signal = line.End.Signal
+		s.openSessions--
+	case line.End != nil:
+		s.Exit = &line.End.Code
+		s.openSessions--
+	}
+	return nil
+}
+
+func (s *summarizer) addCall(call *tape.Call) error {
+	s.Calls++
+	if call.Status.IsError() {
+		s.Errors++
+	}
+	return s.notePeers(call)
+}
+
+func (s *summarizer) notePeers(call *tape.Call) error {
+	s.peers.Note(call.Method, call.Params, call.Result)
+	return nil
+}
