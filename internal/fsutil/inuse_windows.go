@@ -7,7 +7,7 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// Windows locks bar reading, so the locked byte lies far past any real content.
+// lockMarker locks a byte far past any real content, because a lock on Windows blocks reading.
 func lockMarker(file *os.File, flags uint32) error {
 	return windows.LockFileEx(windows.Handle(file.Fd()), flags, 0, 1, 0, &windows.Overlapped{OffsetHigh: 1 << 30})
 }
@@ -24,5 +24,6 @@ func InUse(path string) bool {
 		return false
 	}
 	defer file.Close()
-	return errors.Is(lockMarker(file, windows.LOCKFILE_EXCLUSIVE_LOCK|windows.LOCKFILE_FAIL_IMMEDIATELY), windows.ERROR_LOCK_VIOLATION)
+	err = lockMarker(file, windows.LOCKFILE_EXCLUSIVE_LOCK|windows.LOCKFILE_FAIL_IMMEDIATELY)
+	return errors.Is(err, windows.ERROR_LOCK_VIOLATION)
 }

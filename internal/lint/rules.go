@@ -1,20 +1,6 @@
-// Package lint finds what in a session breaks the protocol or will upset a client.
 package lint
 
-import (
-	"strings"
-
-	"github.com/mcptape/mcptape/internal/term"
-)
-
-// A Severity says whether a finding fails the command.
-type Severity string
-
-// The severities.
-const (
-	Error   Severity = "error"
-	Warning Severity = "warning"
-)
+import "fmt"
 
 // A rule's name is kept across releases: people pass it to --disable.
 type rule struct {
@@ -25,22 +11,90 @@ type rule struct {
 }
 
 var (
-	strayStdout      = rule{"stray-stdout", Error, "the server wrote something else than a message", "write logs and banners to stderr"}
-	malformed        = rule{"malformed-message", Error, "a message is not valid JSON-RPC for MCP", "send it through an MCP SDK, or correct that member"}
-	reusedID         = rule{"reused-id", Error, "a request has an id that is taken", "count ids up, and never reuse one in a session"}
-	unknownAnswer    = rule{"unknown-answer", Error, "an answer has the id of no waiting request", "answer each request once, with its exact id, and never a notification"}
-	unanswered       = rule{"unanswered-call", Error, "a request was never answered", "answer every request, with an error if need be; stderr may say why not"}
-	badHandshake     = rule{"bad-handshake", Error, "initialize is missing, repeated or incomplete", "open with initialize, await its answer, then send notifications/initialized"}
-	missingMeta      = rule{"missing-meta", Error, "a request of 2026-07-28 lacks a key in _meta", "put the protocol version and the client's capabilities in every request"}
-	wrongEra         = rule{"wrong-era", Error, "a message belongs to another protocol version", "use only what the negotiated version has"}
-	undeclared       = rule{"undeclared-capability", Error, "a capability is used but was not declared", "declare the capability, or do not use it"}
-	invalidArguments = rule{"invalid-arguments", Error, "arguments break the tool's inputSchema", "correct the call, or the schema if it is too strict"}
-	invalidOutput    = rule{"invalid-output", Error, "structuredContent breaks the tool's outputSchema", "return what the schema promises; SDK clients throw otherwise"}
-	uncheckedSchema  = rule{"unchecked-schema", Warning, "a tool's schema cannot be applied", "keep the schema valid and self-contained; no $ref is ever fetched"}
-	strayProgress    = rule{"stray-progress", Warning, "progress names no call in flight", "send progress only for a request's own token, and before its answer"}
-
-	rules = []rule{strayStdout, malformed, reusedID, unknownAnswer, unanswered, badHandshake, missingMeta, wrongEra, undeclared, invalidArguments, invalidOutput, uncheckedSchema, strayProgress}
+	strayStdout = rule{
+		name:     "stray-stdout",
+		severity: Error,
+		about:    "the server wrote something else than a message",
+		cure:     "write logs and banners to stderr",
+	}
+	malformed = rule{
+		name:     "malformed-message",
+		severity: Error,
+		about:    "a message is not valid JSON-RPC for MCP",
+		cure:     "send it through an MCP SDK, or correct that member",
+	}
+	reusedID = rule{
+		name:     "reused-id",
+		severity: Error,
+		about:    "a request has an id that is taken",
+		cure:     "count ids up, and never reuse one in a session",
+	}
+	unknownAnswer = rule{
+		name:     "unknown-answer",
+		severity: Error,
+		about:    "an answer has the id of no waiting request",
+		cure:     "answer each request once, with its exact id, and never a notification",
+	}
+	unanswered = rule{
+		name:     "unanswered-call",
+		severity: Error,
+		about:    "a request was never answered",
+		cure:     "answer every request, with an error if need be; stderr may say why not",
+	}
+	badHandshake = rule{
+		name:     "bad-handshake",
+		severity: Error,
+		about:    "initialize is missing, repeated or incomplete",
+		cure:     "open with initialize, await its answer, then send notifications/initialized",
+	}
+	missingMeta = rule{
+		name:     "missing-meta",
+		severity: Error,
+		about:    "a request of 2026-07-28 lacks a key in _meta",
+		cure:     "put the protocol version and the client's capabilities in every request",
+	}
+	wrongEra = rule{
+		name:     "wrong-era",
+		severity: Error,
+		about:    "a message belongs to another protocol version",
+		cure:     "use only what the negotiated version has",
+	}
+	undeclared = rule{
+		name:     "undeclared-capability",
+		severity: Error,
+		about:    "a capability is used but was not declared",
+		cure:     "declare the capability, or do not use it",
+	}
+	invalidArguments = rule{
+		name:     "invalid-arguments",
+		severity: Error,
+		about:    "arguments break the tool's inputSchema",
+		cure:     "correct the call, or the schema if it is too strict",
+	}
+	invalidOutput = rule{
+		name:     "invalid-output",
+		severity: Error,
+		about:    "structuredContent breaks the tool's outputSchema",
+		cure:     "return what the schema promises; SDK clients throw otherwise",
+	}
+	uncheckedSchema = rule{
+		name:     "unchecked-schema",
+		severity: Warning,
+		about:    "a tool's schema cannot be applied",
+		cure:     "keep the schema valid and self-contained; no $ref is ever fetched",
+	}
+	strayProgress = rule{
+		name:     "stray-progress",
+		severity: Warning,
+		about:    "progress names no call in flight",
+		cure:     "send progress only for a request's own token, and before its answer",
+	}
 )
+
+var rules = []rule{
+	strayStdout, malformed, reusedID, unknownAnswer, unanswered, badHandshake, missingMeta, wrongEra,
+	undeclared, invalidArguments, invalidOutput, uncheckedSchema, strayProgress,
+}
 
 // RuleNames returns the name of each rule.
 func RuleNames() (names []string) {
@@ -53,24 +107,7 @@ func RuleNames() (names []string) {
 // RuleList returns a line about each rule.
 func RuleList() (list string) {
 	for _, r := range rules {
-		list += "  " + r.name + strings.Repeat(" ", 23-len(r.name)) + r.about + "\n"
+		list += fmt.Sprintf("  %-23s%s\n", r.name, r.about)
 	}
 	return list
-}
-
-// A Finding is one fault, at one line.
-type Finding struct {
-	File     string   `json:"file"`
-	Line     int      `json:"line"`
-	Session  string   `json:"session"`
-	Severity Severity `json:"severity"`
-	Rule     string   `json:"rule"`
-	Message  string   `json:"message"`
-	Cure     string   `json:"cure"`
-}
-
-// Print writes the finding as compilers do.
-func (f Finding) Print(out term.Screen) {
-	color := map[Severity]term.Color{Error: term.Red, Warning: term.Yellow}[f.Severity]
-	out.Line("%s:%d: %s: %s [%s]\n    %s", term.Safe(f.File), f.Line, out.Paint(color, string(f.Severity)), term.Safe(f.Message), f.Rule, out.Paint(term.Dim, "cure: "+f.Cure))
 }

@@ -27,7 +27,7 @@ const (
 // A Screen is where a report goes: a terminal, or a file or pipe that gets no color.
 type Screen struct {
 	io.Writer
-	// Columns is the width to fit lines to, or 0 where nobody is watching.
+	// Columns is the width to fit lines to, or 0 for no limit.
 	Columns    int
 	IsTerminal bool
 	color      bool
@@ -71,52 +71,4 @@ func (s Screen) Progress(text string) {
 	if s.IsTerminal {
 		_, _ = fmt.Fprint(s, "\r\x1b[K", Clip(text, max(s.Columns, 21)-1))
 	}
-}
-
-// A Cell is one field of a table.
-type Cell struct {
-	Text  string
-	Color Color
-}
-
-// Table writes rows in columns under a heading. Columns whose heading starts
-// with ">" are aligned right. The widest is clipped if the screen is too narrow.
-func (s Screen) Table(headings []string, rows [][]Cell) {
-	top := make([]Cell, len(headings))
-	for i, heading := range headings {
-		top[i] = Cell{strings.TrimPrefix(heading, ">"), Dim}
-	}
-	rows = append([][]Cell{top}, rows...)
-	widths := s.fit(rows)
-	for _, row := range rows {
-		fields := make([]string, len(row))
-		for i, cell := range row {
-			text := Clip(cell.Text, widths[i])
-			padding := strings.Repeat(" ", max(0, widths[i]-Width(text)))
-			if fields[i] = s.Paint(cell.Color, text) + padding; strings.HasPrefix(headings[i], ">") {
-				fields[i] = padding + s.Paint(cell.Color, text)
-			}
-		}
-		s.Line("%s", strings.Join(fields, "  "))
-	}
-}
-
-func (s Screen) fit(rows [][]Cell) []int {
-	const narrowest = 12
-	widths := make([]int, len(rows[0]))
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], Width(Safe(cell.Text)))
-		}
-	}
-	total, widest := 2*(len(widths)-1), 0
-	for i, width := range widths {
-		if total += width; width > widths[widest] {
-			widest = i
-		}
-	}
-	if s.Columns > 0 && total > s.Columns {
-		widths[widest] = max(min(narrowest, widths[widest]), widths[widest]-(total-s.Columns))
-	}
-	return widths
 }

@@ -1,11 +1,10 @@
-// Package term shows text from tapes on a terminal, where it must stay text.
+// Package term shows text from tapes on a terminal, without letting it act as escape sequences.
 package term
 
 import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -13,7 +12,7 @@ import (
 )
 
 // Safe returns text on one line, with every character that could move the
-// cursor, start an escape sequence or reorder the line spelled out.
+// cursor, start an escape sequence or reorder the line written as an escape, such as \u001b.
 func Safe(text string) string { return escape(text, "") }
 
 // SafeLines is Safe, but keeps line ends and tabs.
@@ -26,13 +25,17 @@ func escape(text, keep string) string {
 	var out strings.Builder
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
-		switch short := strings.IndexRune("\n\r\t", r); {
+		switch {
 		case r == utf8.RuneError && size == 1:
 			fmt.Fprintf(&out, `\x%02x`, text[0])
 		case r == utf8.RuneError || !isUnsafe(r) || strings.ContainsRune(keep, r):
 			out.WriteString(text[:size])
-		case short >= 0:
-			out.WriteString(`\` + "nrt"[short:short+1])
+		case r == '\n':
+			out.WriteString(`\n`)
+		case r == '\r':
+			out.WriteString(`\r`)
+		case r == '\t':
+			out.WriteString(`\t`)
 		default:
 			fmt.Fprintf(&out, `\u%04x`, r)
 		}
@@ -42,7 +45,11 @@ func escape(text, keep string) string {
 }
 
 func isUnsafe(r rune) bool {
-	return unicode.IsControl(r) || r == utf8.RuneError || (r > 0x600 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp))
+	if unicode.IsControl(r) || r == utf8.RuneError {
+		return true
+	}
+	// These tables start above U+0600, so most text skips the lookup.
+	return r > 0x600 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
 // DataWriter returns where tapes and JSON for a screen go. On a terminal it
@@ -66,6 +73,7 @@ func Width(text string) int { return displaywidth.String(text) }
 
 // Clip returns Safe(text), shortened to width columns.
 func Clip(text string, width int) string {
+	// Cut by bytes first, so that a huge text is not escaped in full.
 	const mostBytesPerColumn = 16
 	if limit := mostBytesPerColumn * max(width, 1); len(text) > limit {
 		text = text[:limit] + "…"
@@ -78,54 +86,3 @@ func Head(text string, size int) string { return strings.ToValidUTF8(text[:min(l
 
 // Pad fills text with spaces up to width columns.
 func Pad(text string, width int) string { return text + strings.Repeat(" ", max(0, width-Width(text))) }
-
-// Duration spells a latency in about three digits.
-func Duration(d time.Duration) string {
-	switch ms := float64(d) / float64(time.Millisecond); {
-	case ms < 0.995:
-		return fmt.Sprintf("%.2fms", ms)
-	case ms < 99.95:
-		return fmt.Sprintf("%.1fms", ms)
-	case ms < 999.5:
-		return fmt.Sprintf("%.0fms", ms)
-	case d < 100*time.Second:
-		return fmt.Sprintf("%.2fs", d.Seconds())
-	}
-	return d.Round(time.Second).String()
-}
-
-// LatencyOf returns a latency in milliseconds, as JSON reports have it, or nil if there is none.
-func LatencyOf(d time.Duration, timed bool) *float64 {
-	if !timed {
-		return nil
-	}
-	return new(float64(d.Microseconds()) / 1000)
-}
-
-// Milliseconds is Duration for such a latency.
-func Milliseconds(ms *float64) string {
-	if ms == nil {
-		return "-"
-	}
-	return Duration(time.Duration(*ms * float64(time.Millisecond)))
-}
-
-// Size spells a number of bytes.
-func Size(bytes int64) string {
-	value, units := float64(bytes), []string{"B", "kB", "MB", "GB"}
-	for ; value >= 999.95 && len(units) > 1; units = units[1:] {
-		value /= 1000
-	}
-	if units[0] == "B" {
-		return fmt.Sprintf("%d B", bytes)
-	}
-	return fmt.Sprintf("%.1f %s", value, units[0])
-}
-
-// Count returns "1 call" or "2 calls".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -1,4 +1,3 @@
-// Package fsutil has the file operations that must lose nothing.
 package fsutil
 
 import (
@@ -6,33 +5,11 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"os/user"
 	"path/filepath"
 )
 
-// Home returns the user's home directory, also when a client has stripped $HOME.
-func Home() (string, error) {
-	home, err := os.UserHomeDir()
-	if err == nil {
-		return home, nil
-	}
-	if current, lookupErr := user.Current(); lookupErr == nil && current.HomeDir != "" {
-		return current.HomeDir, nil
-	}
-	return "", err
-}
-
-// Cwd returns the working directory as servers report it, with links resolved.
-func Cwd() string {
-	cwd, _ := os.Getwd()
-	if resolved, err := filepath.EvalSymlinks(cwd); err == nil {
-		return resolved
-	}
-	return cwd
-}
-
-// A Replacement is written beside a file and takes its place on Commit, so the
-// old content stays whole, and readable, until the new content is.
+// A Replacement is a temporary file that is renamed over its target on Commit,
+// so the old content stays readable until the new content is complete.
 type Replacement struct {
 	file   *os.File
 	target string // empty if file is the target itself: a device or pipe
@@ -49,13 +26,15 @@ func Replace(path string, mode fs.FileMode) (*Replacement, error) {
 	}
 	r := &Replacement{target: path, path: path}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		r.target, mode = resolved, 0o600
+		r.target = resolved
+		mode = 0o600 // private until it gets the old file's mode, below
 	}
-	var err error
 	temporary := filepath.Join(filepath.Dir(r.target), ".mcptape-"+rand.Text()[:10]+".tmp")
-	if r.file, err = os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
-		return nil, r.blame(err)
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return nil, r.withUserPath(err)
 	}
+	r.file = file
 	if statErr == nil {
 		_ = r.file.Chmod(info.Mode().Perm()) // some file systems have no modes
 	}
@@ -64,7 +43,7 @@ func Replace(path string, mode fs.FileMode) (*Replacement, error) {
 
 func (r *Replacement) Write(p []byte) (int, error) {
 	n, err := r.file.Write(p)
-	return n, r.blame(err)
+	return n, r.withUserPath(err)
 }
 
 // Commit puts the new content in place.
@@ -74,10 +53,10 @@ func (r *Replacement) Commit() error {
 	}
 	defer r.Discard()
 	if err := r.file.Sync(); err != nil {
-		return r.blame(err)
+		return r.withUserPath(err)
 	}
 	if err := r.file.Close(); err != nil {
-		return r.blame(err)
+		return r.withUserPath(err)
 	}
 	return os.Rename(r.file.Name(), r.target)
 }
@@ -90,8 +69,8 @@ func (r *Replacement) Discard() {
 	}
 }
 
-// blame makes an error name the user's file rather than the temporary one.
-func (r *Replacement) blame(err error) error {
+// withUserPath makes an error name the user's file rather than the temporary one.
+func (r *Replacement) withUserPath(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return &fs.PathError{Op: "write", Path: r.path, Err: pathErr.Err}
 	}
@@ -109,22 +88,4 @@ func WriteFile(path string, data []byte, mode fs.FileMode) error {
 		return err
 	}
 	return r.Commit()
-}
-
-// Append opens path for appending whole lines, and marks it in use. A last line
-// that was left torn is ended first.
-func Append(path string, mode fs.FileMode) (file *os.File, hadContent bool, err error) {
-	if file, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, mode); err != nil {
-		return nil, false, err
-	}
-	MarkInUse(file)
-	info, err := file.Stat()
-	if err != nil || info.Size() == 0 {
-		return file, false, nil
-	}
-	var last [1]byte
-	if _, err := file.ReadAt(last[:], info.Size()-1); err == nil && last[0] != '\n' {
-		_, _ = file.WriteString("\n") // a failure shows at the next write
-	}
-	return file, true, nil
 }
