@@ -25,8 +25,15 @@ func ReadRules(path string, add func(tape.Rule) error) error {
 		}
 		return nil
 	})
-	if !found && (err == nil || errors.Is(err, tape.ErrNotTape)) {
+	if !found && (err == nil || isPlainNotTape(err)) {
 		return fmt.Errorf(`%s has no rule; a rule is a line such as {"ignore":".result.time"}`, path)
 	}
 	return err
+}
+
+// isPlainNotTape reports whether err says only that a file is not a tape. An error that
+// also says why, such as a wrong encoding, helps the user more than "has no rule".
+func isPlainNotTape(err error) bool {
+	fileErr, ok := errors.AsType[*tape.Error](err)
+	return ok && fileErr.Err == tape.ErrNotTape //nolint:errorlint // a wrapped ErrNotTape must not match
 }
