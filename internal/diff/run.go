@@ -66,7 +66,7 @@ var seed = maphash.MakeSeed()
 // Read reads a run. The file must stay open while the Run is in use.
 func Read(f *input.File) (*Run, error) {
 	r := &Run{file: f.Name, sessions: map[*tape.Session]*session{}}
-	shelf := f.Shelf()
+	file := f.ReaderAt()
 	err := f.Read(input.Handler{
 		Line: func(line *tape.Line, _ []tape.Part) error {
 			if line.Session != nil && (line.Rule != nil || line.Header != nil) {
@@ -76,7 +76,7 @@ func Read(f *input.File) (*Run, error) {
 			}
 			return nil
 		},
-		Call:    func(call *tape.Call) error { return r.add(call, shelf) },
+		Call:    func(call *tape.Call) error { return r.add(call, file) },
 		Dropped: func(call *tape.Call) error { r.Note(call.Method, call.Params, call.Result); return nil },
 	})
 	r.skipProbes()

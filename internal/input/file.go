@@ -73,9 +73,9 @@ func (f *File) Close() {
 // IsLive reports whether reading may have to wait for a writer.
 func (f *File) IsLive() bool { return f.size < 0 || f.in.Follow }
 
-// Shelf returns the file for bookmarks to read lines from again. It returns nil for a pipe
+// ReaderAt returns the file for bookmarks to read lines from again. It returns nil for a pipe
 // or a small file, whose lines the bookmarks keep in memory.
-func (f *File) Shelf() io.ReaderAt {
+func (f *File) ReaderAt() io.ReaderAt {
 	mayGrow := f.size >= 0 && f.in.Follow
 	if f.size > smallTape || mayGrow {
 		return f.file

@@ -139,7 +139,7 @@ func TestOpen(t *testing.T) {
 			testkit.Must(t, err)
 			defer file.Close()
 			testkit.Equal(t, file.IsLive(), test.live)
-			testkit.Equal(t, file.Shelf() != nil, test.readsAgain)
+			testkit.Equal(t, file.ReaderAt() != nil, test.readsAgain)
 		})
 	}
 }

@@ -40,7 +40,7 @@ func Load(f *input.File, options Options) (*Server, error) {
 	s := &Server{Options: options, groups: map[groupKey]*group{}, byLabel: map[string]*labelIndex{}}
 	l := loader{
 		Server:    s,
-		payloads:  f.Shelf(),
+		payloads:  f.ReaderAt(),
 		bySession: map[*tape.Session]*session{},
 		cancelled: map[*tape.Call]*entry{},
 	}

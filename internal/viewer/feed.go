@@ -73,7 +73,7 @@ func (f *feed) reopen(in input.Input) (*input.File, error) {
 
 // read fills the feed. Each change is made inside update.
 func (f *feed) read(update func(change func())) error {
-	file := f.file.Shelf()
+	file := f.file.ReaderAt()
 	return f.file.Read(input.Handler{
 		Line: func(line *tape.Line, parts []tape.Part) error {
 			update(func() { f.addLine(line, parts, file) })
