@@ -39,7 +39,7 @@ tapes apply. It exits 1 if the runs differ.`,
 			if err != nil {
 				return err
 			}
-			defaultGOGC(40)
+			paceGC(7, 30)
 			var runs [2]*diff.Run
 			var group errgroup.Group
 			for i, source := range sources {

@@ -66,7 +66,7 @@ func setupRecord(f *cli.Flags) func(*cli.Env) error {
 			err := fmt.Errorf("record takes no argument, but got %q", env.Args[0])
 			return term.Hint(err, "the server's command goes after --")
 		}
-		defaultGOGC(60)
+		paceGC(0, 60)
 		live, err := server(env)
 		if err != nil {
 			return err

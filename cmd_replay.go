@@ -45,7 +45,7 @@ recorded call. Over stdio a piped tape is passed as <(...).`,
 				return err
 			}
 			defer file.Close()
-			defaultGOGC(70)
+			paceGC(12, 45)
 			server, err := replay.Load(file, replay.Options{
 				Settings: *rules,
 				Strict:   *strict,

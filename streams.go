@@ -9,7 +9,9 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"sync"
 	"time"
 
@@ -38,7 +40,7 @@ func untilStopped() context.Context {
 // runAsFilter is for the commands that stream. In a live pipeline they outlast Ctrl-C,
 // which the recorder before them got too, for long enough to read the end of the tape.
 func runAsFilter(in *input.Input) {
-	defaultGOGC(300)
+	paceGC(12, 60)
 	in.Interrupted = sync.OnceValue(func() <-chan struct{} {
 		done, wait := make(chan struct{}), transport.Grace/2
 		if in.Follow {
@@ -49,11 +51,19 @@ func runAsFilter(in *input.Input) {
 	})
 }
 
-// defaultGOGC sets how far the heap may grow between collections, in percent, unless the user has set GOGC.
-// A command that streams has a small heap and wants more room; one that holds a whole tape's index wants less.
-func defaultGOGC(percent int) {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(percent)
+// paceGC lets garbage reach spareMB plus a percentage of the live heap, unless the user has set
+// GOGC. Go's default, a percentage alone, collects a small heap too often and a large one too late.
+func paceGC(spareMB, percent int) {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	const smallestHeap = 4 << 20 // Go treats a smaller one as this
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(percent + int(100*uint64(spareMB<<20)/max(live[0].Value.Uint64(), smallestHeap)))
+	if spareMB > 0 {
+		// The next collection frees this pointer, and so calls us again.
+		runtime.AddCleanup(new(*int), func(struct{}) { paceGC(spareMB, percent) }, struct{}{})
 	}
 }
 

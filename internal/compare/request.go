@@ -78,84 +78,95 @@ func OpaqueChanges(old, fresh *tape.Call) []Change {
 // Hash returns the same number for two requests between which Comparer.Requests finds no
 // change. The exception is a placeholder: it matches any value, which no hash can do.
 func (r Request) Hash() uint64 {
-	h := hasher{rules: r.rules}
+	sum, _ := r.HashAndLayout()
+	return sum
+}
+
+// HashAndLayout also returns a number that tells apart equal requests that lay out
+// their JSON text, or order the sets of a schema, differently.
+func (r Request) HashAndLayout() (sum, layout uint64) {
+	h := &hasher{rules: r.rules}
 	// Paths cost allocations, and only rules and schemas need them.
 	if !r.rules.IsZero() || bytes.Contains(r.params, []byte("Schema")) {
 		h.path = Path{"params"}
 	}
 	s := rawjson.Scan(r.params)
-	sum, _ := h.value(&s, r.ignored.child("params"))
-	return sum
+	sum = h.value(&s, r.ignored.child("params"))
+	return sum, h.layout
 }
-
-// Spelling tells apart requests with one Hash that write their JSON text differently.
-func (r Request) Spelling() uint64 { return rawjson.Hash(r.params) }
 
 // A hasher walks a value as a differ does, and so has the same idea of equality.
 type hasher struct {
-	rules filter.Rules
-	path  Path // nil if it is not needed
+	rules  filter.Rules
+	path   Path // nil if it is not needed
+	layout uint64
 }
 
 var seed = maphash.MakeSeed()
 
 func mix(a, b uint64) uint64 { return maphash.Comparable(seed, [2]uint64{a, b}) }
 
-// value consumes a value and returns its hash, unless it is ignored.
-func (h hasher) value(s *rawjson.Scanner, ignored *mask) (sum uint64, counts bool) {
+// ignoredValue is the hash of a value that the rules ignore. It adds nothing to its object or array.
+const ignoredValue = 0
+
+// value consumes a value, and returns its hash.
+func (h *hasher) value(s *rawjson.Scanner, ignored *mask) uint64 {
 	if ignored.isWhole() || isIgnoredKey(h.rules, h.path) {
 		s.Value()
-		return 0, false
+		return ignoredValue
 	}
 	switch s.Peek() {
 	case '{':
-		return mix('{', h.object(s, ignored)), true
+		return mix('{', h.object(s, ignored))
 	case '[':
-		return mix('[', h.array(s, ignored)), true
+		return mix('[', h.array(s, ignored))
 	}
 	raw := s.Value()
 	if !rawjson.IsString(raw) {
-		return rawjson.Hash(raw), true
+		return rawjson.Hash(raw)
 	}
 	text := rawjson.Text(raw)
-	if inner := rawjson.Scan(text); (inner.Peek() == '{' || inner.Peek() == '[') && rawjson.IsDocument(text) {
-		return h.jsonText(text, ignored), true
+	inner := rawjson.Scan(text)
+	if start := inner.Peek(); (start != '{' && start != '[') || !rawjson.IsDocument(text) {
+		return maphash.Bytes(seed, text)
 	}
-	return mix('"', maphash.Bytes(seed, text)), true
+	h.layout += maphash.Bytes(seed, text)
+	return mix('"', h.value(&inner, ignored))
 }
 
-func (h hasher) jsonText(text []byte, ignored *mask) uint64 {
-	s := rawjson.Scan(text)
-	sum, _ := h.value(&s, ignored)
-	return mix('"', sum)
+// child is value for a member or an element.
+func (h *hasher) child(s *rawjson.Scanner, step any, ignored *mask) uint64 {
+	if h.path == nil {
+		return h.value(s, nil)
+	}
+	h.path = append(h.path, step)
+	sum := h.value(s, ignored.child(step))
+	h.path = h.path[:len(h.path)-1]
+	return sum
 }
 
-func (h hasher) object(s *rawjson.Scanner, ignored *mask) (sum uint64) {
+func (h *hasher) object(s *rawjson.Scanner, ignored *mask) (sum uint64) {
 	s.Object(func(key []byte) {
-		member, memberIgnored := h, ignored
+		var step any
 		if h.path != nil {
-			member.path = append(member.path, string(key))
-			memberIgnored = ignored.child(string(key))
+			step = string(key)
 		}
-		if value, counts := member.value(s, memberIgnored); counts {
+		if value := h.child(s, step, ignored); value != ignoredValue {
 			sum += mix(maphash.Bytes(seed, key), value)
 		}
 	})
 	return sum
 }
 
-func (h hasher) array(s *rawjson.Scanner, ignored *mask) (sum uint64) {
+func (h *hasher) array(s *rawjson.Scanner, ignored *mask) (sum uint64) {
 	if isSchemaSet(h.path) {
-		s.Array(func() { sum += rawjson.Hash(s.Value()) })
+		members := s.Array(func() { sum += rawjson.Hash(s.Value()) })
+		h.layout += rawjson.Hash(members)
 		return sum
 	}
 	index := 0
 	s.Array(func() {
-		element := h
-		if h.path != nil {
-			element.path = append(element.path, index)
-		}
-		if value, counts := element.value(s, ignored.child(index)); counts {
+		if value := h.child(s, index, ignored); value != ignoredValue {
 			sum = mix(sum, value)
 		}
 		index++

@@ -112,7 +112,7 @@ func (c *Client) recordedHandshakes(r request) []*entry {
 	}
 	var entries []*entry
 	for _, g := range index.groups {
-		if g.key.modern == r.modern {
+		if g.modern == r.modern {
 			entries = append(entries, g.entries...)
 		}
 	}

@@ -37,14 +37,14 @@ func (c *Client) lookUp(label string, params []byte, modern bool) *group {
 	return c.server.groups[key]
 }
 
-// entriesFor prefers the recordings that spell JSON text as params does, since
-// a tool such as a formatter answers each spelling differently.
+// entriesFor prefers the recordings that lay out JSON text as params does, since
+// a tool such as a formatter answers each layout differently.
 func (g *group) entriesFor(params []byte) []*entry {
-	if !g.mixedSpellings {
+	if !g.mixedLayouts {
 		return g.entries
 	}
-	spelling := compare.NewRequest(params).Spelling()
-	same := slices.DeleteFunc(slices.Clone(g.entries), func(e *entry) bool { return e.spelling != spelling })
+	_, layout := compare.NewRequest(params).HashAndLayout()
+	same := slices.DeleteFunc(slices.Clone(g.entries), func(e *entry) bool { return e.layout != layout })
 	if len(same) == 0 {
 		return g.entries
 	}
@@ -108,7 +108,7 @@ func (c *Client) matchingLabels(r request) []*labelIndex {
 // equalEntries returns the entries that equal a request. It compares once
 // for each session, since each has its own rules.
 func (g *group) equalEntries(r request, underRules bool) ([]*entry, error) {
-	if g.key.modern != r.modern {
+	if g.modern != r.modern {
 		return nil, nil
 	}
 	var equals []*entry

@@ -238,21 +238,21 @@ func (l *loader) intern(p mcp.Profile) *profile {
 // index adds an entry to the group of its request.
 func (l *loader) index(e *entry, call *tape.Call, modern bool) {
 	index := l.labelIndexOf(call)
-	request := compare.NewRequest(call.Params)
-	key := groupKey{index, request.Hash(), modern}
+	hash, layout := compare.NewRequest(call.Params).HashAndLayout()
+	key := groupKey{index, hash, modern}
 	g := l.groups[key]
 	if g == nil {
-		g = &group{key: key}
+		g = &group{modern: modern}
 		l.groups[key] = g
 		index.groups = append(index.groups, g)
 		if subst.HasPlaceholder(call.Params) || compare.MayBeCut(call.Params) {
 			index.wildcards = append(index.wildcards, g)
 		}
 	}
-	e.spelling = request.Spelling()
+	e.layout = layout
 	g.entries = append(g.entries, e)
-	if e.spelling != g.entries[0].spelling {
-		g.mixedSpellings = true
+	if layout != g.entries[0].layout {
+		g.mixedLayouts = true
 	}
 }
 

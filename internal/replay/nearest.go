@@ -58,7 +58,7 @@ func (c *Client) nearest(r request) (*nearMiss, error) {
 			if err != nil {
 				return nil, err
 			}
-			if g.key.modern != r.modern || len(changes) == 0 {
+			if g.modern != r.modern || len(changes) == 0 {
 				continue
 			}
 			n := &nearMiss{group: g, call: call, changes: changes}

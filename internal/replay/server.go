@@ -82,20 +82,20 @@ type groupKey struct {
 
 // A group is the recordings of one request, in recorded order.
 type group struct {
-	key     groupKey
 	entries []*entry
-	// mixedSpellings means that the entries differ in the spacing or key order of JSON text in their params.
-	mixedSpellings bool
+	modern  bool
+	// mixedLayouts means that the entries differ in the spacing or key order of JSON text in their params.
+	mixedLayouts bool
 }
 
 // An entry is one recorded call, with all that the server sent for it.
 type entry struct {
-	call     tape.Shelved
-	session  *session
-	profile  *profile
-	start    int64
-	spelling uint64      // of its request
-	events   *callEvents // nil for most calls, which keeps a large tape's index small
+	call    tape.Shelved
+	session *session
+	profile *profile
+	start   int64
+	layout  uint64      // of its request
+	events  *callEvents // nil for most calls, which keeps a large tape's index small
 }
 
 type callEvents struct {
