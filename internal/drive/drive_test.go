@@ -177,6 +177,7 @@ func TestScripts(t *testing.T) {
 	const fine = `^true <nil> <nil> $`
 	tests := []struct{ name, script, wantOnTape, wantTrouble string }{
 		{"jsonrpc and id may be left out", `{"method":"ping"}`, `\{"jsonrpc":"2.0","id":1,"method":"ping"\}`, fine},
+		{"a byte-order mark", "\ufeff# why\r\n" + `{"method":"ping"}`, `"id":1,"method":"ping"`, fine},
 		{"a used id is skipped", `{"id":1,"method":"ping"}` + "\n# why\n" + `{"method":"ping"}`, `"id":2,"method":"ping"`, fine},
 		{"a tape keeps its rules", `{"ignore":".x"}` + testkit.ToolCall(1, "sum", `{}`, `{}`), `"ignore":".x"(?s:.*)"sum"`, fine},
 		{"a crash", `{"method":"tools/call","params":{"name":"fire","arguments":{"now":"yes"}}}`, `"exit":3`, `^false .*code 3`},

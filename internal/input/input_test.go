@@ -135,3 +135,20 @@ func TestReadRules(t *testing.T) {
 		testkit.Equal(t, errors.Is(err, fs.ErrNotExist), true)
 	})
 }
+
+func TestRulesInUTF16NeedTheirMark(t *testing.T) {
+	rule := strings.Join(strings.Split(`{"ignore":".a"}`, ""), "\x00") + "\x00"
+	for content, want := range map[string]string{
+		"\xff\xfe" + rule: ".a <nil>",
+		rule:              " rules.jsonl: not a tape: it has NUL bytes, and UTF-16 needs a byte-order mark",
+	} {
+		t.Chdir(t.TempDir())
+		testkit.Must(t, os.WriteFile("rules.jsonl", []byte(content), 0o600))
+		var got string
+		err := input.ReadRules("rules.jsonl", func(rule tape.Rule) error {
+			got = rule.Ignore
+			return nil
+		})
+		testkit.Equal(t, fmt.Sprint(got, " ", err), want)
+	}
+}
