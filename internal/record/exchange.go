@@ -1,6 +1,7 @@
 package record
 
 import (
+	"bufio"
 	"io"
 	"net/http"
 	"sync"
@@ -63,20 +64,31 @@ func (x *exchange) RoundTrip(out *http.Request) (*http.Response, error) {
 		x.recordBare(response)
 	}
 
+	// ReverseProxy changes the response that it is given, while recordBody still reads this one.
+	forClient := *response
+	forClient.Header = response.Header.Clone()
+	forClient.Trailer = nil
+	forClient.Body = io.NopCloser(x.startReading(response))
+	return &forClient, nil
+}
+
+// startReading records the body in the background, and returns what has passed the gate.
+func (x *exchange) startReading(response *http.Response) io.Reader {
 	var writer *io.PipeWriter
 	x.recorded, writer = io.Pipe()
+	streams := transport.HasEventStream(response)
 	x.reading.Go(func() {
 		defer response.Body.Close()
-		gate := &gate{src: response.Body, dst: writer, streams: transport.HasEventStream(response)}
+		gate := &gate{src: response.Body, dst: writer, streams: streams}
 		x.recordBody(response, gate)
 		_ = writer.CloseWithError(gate.open()) // the client must see a broken response as broken
 	})
-	// ReverseProxy changes the headers that it is given, while recordBody still reads them.
-	forClient := *response
-	forClient.Header = response.Header.Clone()
-	forClient.Body = x.recorded
-	forClient.Trailer = nil
-	return &forClient, nil
+	body := bufio.NewReader(x.recorded)
+	if !streams {
+		// A status alone, such as 202, is all that the client waits for, so it too must be on the tape first.
+		_, _ = body.Peek(1) // the pipe repeats an error
+	}
+	return body
 }
 
 // close waits until the end of the response is on the tape.

@@ -237,6 +237,16 @@ func TestAChunkedAnswerIsNotWholeBeforeItIsOnTheTape(t *testing.T) {
 	testkit.Equal(t, forwarded.String(), "\n"+pong+"\n ")
 }
 
+func TestABareStatusIsOnTheTapeWhenTheClientHasIt(t *testing.T) {
+	p := startProxy(t, testkit.Serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusAccepted)
+		w.(http.Flusher).Flush() // so the response is chunked
+		time.Sleep(50 * time.Millisecond)
+	}))
+	testkit.Fetch(t, "POST", p.url, `{"method":"notifications/initialized"}`)
+	testkit.Matches(t, p.tape.String(), `"status":202`)
+}
+
 func TestABrokenResponseReachesTheClientBroken(t *testing.T) {
 	p := startProxy(t, testkit.Serve(t, func(w http.ResponseWriter, _ *http.Request) {
 		transport.StartSSE(w, http.StatusOK)
