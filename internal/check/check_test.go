@@ -96,6 +96,11 @@ func TestUpdateKeepsWhatTheTapeRefersTo(t *testing.T) {
 		{"the recorded cursor", "", `{"n":1,"nextCursor":"a"}`, `{"n":2,"nextCursor":"b"}`, `{"n":2,"nextCursor":"a"}`},
 		{"the recorded task", "", `{"n":1,"task":{"taskId":"a"}}`, `{"n":2,"task":{"taskId":"b"}}`, `{"n":2,"task":{"taskId":"a"}}`},
 		{"the recorded id", `{"carry":".result.id"}`, `{"n":1,"id":"old-id"}`, `{"n":2,"id":"new-id"}`, `{"n":2,"id":"old-id"}`},
+		{
+			"a cursor that looks like a secret", "",
+			`{"nextCursor":"hunter2-a"}`, `{"nextCursor":"hunter2-b","token":"hunter2-a"}`,
+			`{"nextCursor":"hunter2-a","token":"[redacted:token]"}`,
+		},
 		{"a placeholder", "", `{"n":1,"pin":"[redacted:x]"}`, `{"n":2,"pin":1234}`, `{"n":2,"pin":"[redacted:x]"}`},
 		{"no new secret", "", `{"n":1}`, `{"password":"abc"}`, `{"password":"[redacted:password]"}`},
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -29,13 +30,13 @@ func (s *Session) accept() error {
 		if recorded.Msg == nil || live.Msg == nil {
 			continue
 		}
-		// The rest of the tape refers to the recorded ids, paths and cursors.
-		msg := v.result.Table.Inverse().Message(live.Msg)
-		msg = rawjson.Set(msg, rawjson.Get(recorded.Msg, "id"), "id")
-		msg, err := s.run.hider.Replacement(recorded.Msg, msg)
+		msg, err := s.run.hider.Replacement(recorded.Msg, v.result.Table.Inverse().Message(live.Msg))
 		if err != nil {
 			return err
 		}
+		// The rest of the tape refers to these, so they come after redaction, which might hide them.
+		msg = rawjson.Set(msg, rawjson.Get(recorded.Msg, "id"), "id")
+		msg = subst.KeepOpaque(recorded.Msg, msg)
 		v.Outcome = Updated
 		v.Hints = nil
 		v.Follows = 0

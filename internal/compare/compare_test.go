@@ -68,6 +68,7 @@ func TestEqualRequests(t *testing.T) {
 		{"an ignored key in JSON text", "at", `{"x":"{\"at\":1}"}`, `{"x":"{\"at\":2}"}`, true},
 		{"an ignored element", `.params.l[] | select(. == 0)`, `{"l":[0,1]}`, `{"l":[1,0]}`, true},
 
+		{"duplicate keys", "", `{"q":"{\"a\":1,\"a\":2}"}`, `{"q":"{\"a\":2,\"a\":1}"}`, false},
 		{"a big number", "", `{"a":9007199254740993}`, `{"a":9007199254740992}`, false},
 		{"a list's order", "", `{"required":["a","b"]}`, `{"required":["b","a"]}`, false},
 		{"an empty list", "at", `{"a":[]}`, `{}`, false},
@@ -86,7 +87,7 @@ func TestEqualRequests(t *testing.T) {
 func TestTheHashAndTheDiffAgree(t *testing.T) {
 	values := []string{
 		`1`, `1.0`, `"1"`, `null`, `{}`, `[]`, `[1,2]`, `[2,1]`, `"[1,2]"`, `"[1, 2]"`, `{"at":1}`, `"{\"at\":2}"`, `"{}"`,
-		`{"enum":[1,2]}`, `{"enum":[2,1]}`,
+		`{"enum":[1,2]}`, `{"enum":[2,1]}`, `{"a":1,"a":2}`, `{"a":2,"a":1}`, `{"a":1}`,
 	}
 	keys := []string{"arguments", "_meta", "at", "cursor", "requestedSchema"}
 	comparers := []*compare.Comparer{{}, under(t, tape.Rule{Ignore: "at"}), under(t, tape.Rule{Ignore: ".params.arguments"})}

@@ -34,7 +34,7 @@ func dropResultNoise(method string, result map[string]any) {
 					blank(task, opaque.ResultKey, "createdAt", "lastUpdatedAt")
 				}
 			}
-		case opaque.ResultKey != "":
+		case opaque.IsHandle():
 			blank(result, opaque.ResultKey)
 		}
 	}

@@ -2,7 +2,9 @@ package compare
 
 import (
 	"bytes"
+	"cmp"
 	"hash/maphash"
+	"slices"
 
 	"github.com/mcptape/mcptape/filter"
 	"github.com/mcptape/mcptape/internal/mcp"
@@ -63,12 +65,12 @@ func blankedParams(decoded any) []byte {
 	return params
 }
 
-// OpaqueChanges returns the opaque values that both requests have, but with different values.
+// OpaqueChanges returns the cursors, task ids and states that both requests send back, but with different values.
 func OpaqueChanges(old, fresh *tape.Call) []Change {
 	var changes []Change
 	for _, opaque := range mcp.OpaqueValues {
 		was, now := rawjson.Get(old.Params, opaque.ParamKey), rawjson.Get(fresh.Params, opaque.ParamKey)
-		if was != nil && now != nil && rawjson.Hash(was) != rawjson.Hash(now) {
+		if opaque.IsHandle() && was != nil && now != nil && rawjson.Hash(was) != rawjson.Hash(now) {
 			changes = append(changes, Change{Path{"params", opaque.ParamKey}, rawjson.Decode(was), rawjson.Decode(now)})
 		}
 	}
@@ -146,15 +148,24 @@ func (h *hasher) child(s *rawjson.Scanner, step any, ignored *mask) uint64 {
 }
 
 func (h *hasher) object(s *rawjson.Scanner, ignored *mask) (sum uint64) {
+	type member struct{ key, value uint64 }
+	members := make([]member, 0, 8)
 	s.Object(func(key []byte) {
 		var step any
 		if h.path != nil {
 			step = string(key)
 		}
 		if value := h.child(s, step, ignored); value != ignoredValue {
-			sum += mix(maphash.Bytes(seed, key), value)
+			members = append(members, member{maphash.Bytes(seed, key), value})
 		}
 	})
+	// Of duplicate keys the last counts, as it does when the differ decodes them.
+	slices.SortStableFunc(members, func(a, b member) int { return cmp.Compare(a.key, b.key) })
+	for i, m := range members {
+		if i+1 == len(members) || members[i+1].key != m.key {
+			sum += mix(m.key, m.value)
+		}
+	}
 	return sum
 }
 

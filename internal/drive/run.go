@@ -185,7 +185,8 @@ func pollInterval(task []byte) time.Duration {
 func (r *run) awaitUnanswered() {
 	deadline := time.Now().Add(min(r.player.Timeout, lingerTime))
 	for _, result := range r.results {
-		if result.Problem != "" || result.Recorded.From != tape.Client || result.Recorded.Status != tape.NoAnswer {
+		wasSent := result.Problem == "" && result.Live != nil && result.Live.From == tape.Client
+		if !wasSent || result.Recorded.Status != tape.NoAnswer {
 			continue
 		}
 		if r.options.AwaitAll {

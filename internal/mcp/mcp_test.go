@@ -110,7 +110,7 @@ func TestPolls(t *testing.T) {
 func TestOpaqueKeys(t *testing.T) {
 	for key, want := range map[string]string{
 		"cursor": "true true", "nextCursor": "true false", "taskId": "true true", "inputResponses": "false true",
-		"name": "false false", "": "false false",
+		"elicitationId": "false false", "name": "false false", "": "false false",
 	} {
 		if got := fmt.Sprint(IsHandleKey([]byte(key)), IsStateParam(key)); got != want {
 			t.Errorf("%q: handle and state are %s, want %s", key, got, want)

@@ -13,8 +13,8 @@ type OpaqueValue struct {
 	InTask bool
 }
 
-// OpaqueValues lists them all. Comparisons blank them, check sends the live ones
-// in place of the recorded ones, replay requires them to match, and redaction keeps them.
+// OpaqueValues lists them all. Comparisons blank them. Of those that a result hands out,
+// check sends the live ones, replay requires the recorded ones, and redaction hides none.
 var OpaqueValues = []OpaqueValue{
 	{ParamKey: "requestState", ResultKey: "requestState"},
 	{ParamKey: "cursor", ResultKey: "nextCursor"},
@@ -25,7 +25,7 @@ var OpaqueValues = []OpaqueValue{
 // ResultPaths returns the places in a result where a server hands the value out.
 func (v OpaqueValue) ResultPaths() [][]string {
 	switch {
-	case v.ResultKey == "":
+	case !v.IsHandle():
 		return nil
 	case v.InTask:
 		return [][]string{{"task", v.ResultKey}, {v.ResultKey}}
@@ -41,15 +41,13 @@ func (v OpaqueValue) ParamPaths() [][]string {
 	return [][]string{{v.ParamKey}}
 }
 
-// IsOpaqueParam reports whether key, in a request's params, holds an opaque value.
-func IsOpaqueParam(key string) bool {
-	return slices.ContainsFunc(OpaqueValues, func(v OpaqueValue) bool { return v.ParamKey == key })
-}
+// IsHandle reports whether a result hands the value out, for a later request to send back.
+func (v OpaqueValue) IsHandle() bool { return v.ResultKey != "" }
 
-// IsHandleKey reports whether key holds an opaque value that a result hands out for a later request.
+// IsHandleKey reports whether key holds such a value, in a request or in a result.
 func IsHandleKey(key []byte) bool {
 	for _, v := range OpaqueValues {
-		if v.ResultKey != "" && (string(key) == v.ParamKey || string(key) == v.ResultKey) {
+		if v.IsHandle() && (string(key) == v.ParamKey || string(key) == v.ResultKey) {
 			return true
 		}
 	}
@@ -58,5 +56,6 @@ func IsHandleKey(key []byte) bool {
 
 // IsStateParam reports whether key, in a request's params, says where in a conversation the request belongs.
 func IsStateParam(key string) bool {
-	return IsOpaqueParam(key) || key == "inputResponses" || key == "task" || key == "ref"
+	isHandle := slices.ContainsFunc(OpaqueValues, func(v OpaqueValue) bool { return v.IsHandle() && v.ParamKey == key })
+	return isHandle || key == "inputResponses" || key == "task" || key == "ref"
 }

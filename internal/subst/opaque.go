@@ -29,37 +29,42 @@ func (t *Table) AddOpaque(recordedResult, liveResult []byte) {
 	}
 }
 
-// replaceOpaque sets in msg the counterpart of each opaque value in original. A table puts
-// live values into recorded requests, and its inverse puts recorded values into live answers.
-func (t Table) replaceOpaque(msg, original []byte) []byte {
-	field, pathsOf := "params", mcp.OpaqueValue.ParamPaths
-	if t.inverted {
-		field, pathsOf = "result", mcp.OpaqueValue.ResultPaths
-	}
-	payload := rawjson.Get(original, field)
+// replaceOpaque sets in msg the live value for each opaque value in the recorded request.
+func (t Table) replaceOpaque(msg, recorded []byte) []byte {
+	params := rawjson.Get(recorded, "params")
 	for _, kind := range mcp.OpaqueValues {
-		for _, path := range pathsOf(kind) {
-			if counterpart := t.counterpartOf(kind, rawjson.Get(payload, path...)); counterpart != nil {
-				msg = rawjson.Set(msg, counterpart, append([]string{field}, path...)...)
+		for _, path := range kind.ParamPaths() {
+			if live := t.liveValueOf(kind, rawjson.Get(params, path...)); live != nil {
+				msg = rawjson.Set(msg, live, append([]string{"params"}, path...)...)
 			}
 		}
 	}
 	return msg
 }
 
-func (t Table) counterpartOf(kind mcp.OpaqueValue, value []byte) []byte {
-	if value == nil {
+func (t Table) liveValueOf(kind mcp.OpaqueValue, recorded []byte) []byte {
+	if recorded == nil {
 		return nil
 	}
-	key := mcp.IDKey(value)
+	key := mcp.IDKey(recorded)
 	for pair := t.opaque; pair != nil; pair = pair.earlier {
-		from, to := pair.recorded, pair.live
-		if t.inverted {
-			from, to = to, from
-		}
-		if pair.kind == kind && mcp.IDKey(from) == key {
-			return to
+		if pair.kind == kind && mcp.IDKey(pair.recorded) == key {
+			return pair.live
 		}
 	}
 	return nil
+}
+
+// KeepOpaque returns a live answer with the opaque values of the recorded one, which later requests
+// on the tape refer to. It goes by place, not by value: two live answers may hand out the same one.
+func KeepOpaque(recorded, live []byte) []byte {
+	for _, kind := range mcp.OpaqueValues {
+		for _, inResult := range kind.ResultPaths() {
+			path := append([]string{"result"}, inResult...)
+			if value := rawjson.Get(recorded, path...); value != nil {
+				live = rawjson.Replace(live, value, path...)
+			}
+		}
+	}
+	return live
 }

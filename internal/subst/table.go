@@ -40,9 +40,8 @@ type pair struct {
 // The zero value replaces nothing.
 // A copy of a Table does not see what is later added to the original.
 type Table struct {
-	pairs    []pair
-	opaque   *opaquePair
-	inverted bool
+	pairs  []pair
+	opaque *opaquePair
 }
 
 func (t *Table) add(p pair) {
@@ -99,9 +98,9 @@ func (t *Table) AddMinted(old, new, key, source string) {
 	}
 }
 
-// Inverse returns the table that undoes t.
+// Inverse returns the table that undoes t, but for the opaque values: see KeepOpaque.
 func (t Table) Inverse() Table {
-	inverse := Table{opaque: t.opaque, inverted: !t.inverted}
+	var inverse Table
 	for _, p := range t.pairs {
 		p.old, p.new = p.new, p.old
 		inverse.add(p)
@@ -142,7 +141,7 @@ func (t Table) JSON(raw []byte) []byte {
 }
 
 // Message is JSON for the payload of a message, and also replaces the protocol's
-// opaque values. The message's id and method are left alone.
+// opaque values in a request. The message's id and method are left alone.
 func (t Table) Message(msg []byte) []byte {
 	replaced := msg
 	if !t.IsIdentity() {

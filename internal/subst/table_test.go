@@ -39,7 +39,7 @@ func TestMessagesInBothDirections(t *testing.T) {
 			`{"params":{"_meta":{"io.modelcontextprotocol/related-task":{"taskId":"t"}}}}`,
 		},
 		{table, `{"result":{"taskId":1}}`, `{"result":{"taskId":1}}`}, // a client's own task
-		{table.Inverse(), `{"result":{"nextCursor":"new","new-id":1}}`, `{"result":{"nextCursor":"old","old-id":1}}`},
+		{table.Inverse(), `{"result":{"nextCursor":"new","new-id":1}}`, `{"result":{"nextCursor":"new","old-id":1}}`},
 	} {
 		if got := string(test.table.Message([]byte(test.given))); got != test.want {
 			t.Errorf("got %s, want %s", got, test.want)
@@ -47,15 +47,16 @@ func TestMessagesInBothDirections(t *testing.T) {
 	}
 }
 
-func TestACopyKeepsItsOwnCursors(t *testing.T) {
-	var table Table
-	table.AddOpaque([]byte(`{"nextCursor":"first"}`), []byte(`{"nextCursor":"live"}`))
-	earlier := table
-	table.AddOpaque([]byte(`{"nextCursor":"second"}`), []byte(`{"nextCursor":"live"}`))
-	for want, table := range map[string]Table{"first": earlier, "second": table} {
-		got := string(table.Inverse().Message([]byte(`{"result":{"nextCursor":"live"}}`)))
-		if got != `{"result":{"nextCursor":"`+want+`"}}` {
-			t.Errorf("got %s, want %s", got, want)
+func TestKeepOpaque(t *testing.T) {
+	for _, test := range []struct{ recorded, live, want string }{
+		{`{"nextCursor":"old"}`, `{"nextCursor":"new","n":2}`, `{"nextCursor":"old","n":2}`},
+		{`{"task":{"taskId":1}}`, `{"task":{"taskId":"t"}}`, `{"task":{"taskId":1}}`},
+		{`{}`, `{"nextCursor":null}`, `{"nextCursor":null}`},
+		{`{"nextCursor":"old"}`, `{}`, `{}`},
+	} {
+		answer := func(result string) string { return `{"result":` + result + `}` }
+		if got := string(KeepOpaque([]byte(answer(test.recorded)), []byte(answer(test.live)))); got != answer(test.want) {
+			t.Errorf("got %s, want %s", got, test.want)
 		}
 	}
 }
