@@ -100,3 +100,12 @@ func (p *page) choose(id, value string) {
 		e.dispatchEvent(new Event("change"));
 	})(document.getElementById(%q))`, value, id))
 }
+
+// search types into the search box, and waits until the text has taken effect.
+func (p *page) search(text string) {
+	p.Helper()
+	p.choose("text", text)
+	p.eventually("the search for "+text, func() bool {
+		return p.eval(`new URLSearchParams(location.hash.slice(1)).get("text") ?? ""`) == text
+	})
+}

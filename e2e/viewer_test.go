@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/mcptape/mcptape/internal/testkit/bigtape"
 )
@@ -191,6 +192,38 @@ func TestMarkupIsInert(t *testing.T) {
 		p.click("#tabs button", "Compare")
 		p.sees("#detail", `different result.* first" \+ .* second"`)
 		inert()
+	}
+}
+
+func TestCompareKeepsItsPaneUntilClosed(t *testing.T) {
+	ws := newWorkspace(t)
+	const recorded = `{"from":"client","msg":{"id":1,"method":"tools/call","params":{"name":"read"}}}
+{"from":"server","msg":{"id":1,"result":{"text":"first"}}}
+`
+	ws.write("a.jsonl", recorded)
+	ws.write("b.jsonl", strings.Replace(recorded, "first", "second", 1))
+	url, _ := ws.listen("view", "--port", "0", "a.jsonl", "b.jsonl")
+	p := newPage(ws)
+
+	const difference = `different result.*"first" \+ "second"`
+	for _, step := range []struct {
+		name      string
+		do        func()
+		staysOpen bool
+	}{
+		{"a search that takes effect late", func() { p.search("read") }, true},
+		{"the filter for errors", func() { p.do(chromedp.KeyEvent("e")) }, true},
+		{"the tab that is already open", func() { p.click("#tabs button", "Compare") }, true},
+		{"the close button", func() { p.click("#detail button", "✕") }, false},
+		{"Escape", func() { p.do(chromedp.KeyEvent(kb.Escape)) }, false},
+		{"the Tools tab", func() { p.click("#tabs button", "Tools") }, false},
+		{"the Calls tab", func() { p.click("#tabs button", "Calls") }, false},
+	} {
+		p.open(url + "#tab=compare")
+		p.sees("#detail", difference)
+		step.do()
+		isOpen := p.eval(`document.getElementById("detail").checkVisibility()`)
+		ws.same("whether the pane is open after "+step.name, isOpen, strconv.FormatBool(step.staysOpen))
 	}
 }
 

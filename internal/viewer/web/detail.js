@@ -13,7 +13,7 @@ export async function fillPane(title, content) {
   const turn = ++paneTurn;
   const nodes = await content().catch((error) => [el("p", "facts bad", error.message)]);
   if (turn !== paneTurn) return;
-  const close = button("✕", () => change({ call: "" }));
+  const close = button("✕", dismissPane);
   close.ariaLabel = "Close";
   byId("detail").replaceChildren(el("div", "bar", el("h2", "", title), copyButton("Copy link", () => location.href), close), ...nodes);
   byId("detail").hidden = false;
@@ -22,6 +22,12 @@ export async function fillPane(title, content) {
 export function closePane() {
   paneTurn++;
   byId("detail").hidden = true;
+}
+
+/** Closes the pane at the user's request, whether it shows a call or a difference. */
+export function dismissPane() {
+  closePane();
+  change({ call: "" });
 }
 
 /** @param {string} key */

@@ -1,6 +1,6 @@
 import { CallTable } from "./calls.js";
 import { ComparisonView } from "./compare.js";
-import { closePane, showCall } from "./detail.js";
+import { closePane, dismissPane, showCall } from "./detail.js";
 import { byId, field, showProblem } from "./dom.js";
 import { source } from "./source.js";
 import { change, currentQuery, onChange, readAddress, state } from "./state.js";
@@ -47,8 +47,11 @@ onChange(() => {
   for (const id of /** @type {const} */ (["text", "jq"])) if (!typing.has(id)) field(id).value = state[id];
   const { href, name } = source.download(currentQuery());
   Object.assign(byId("download"), { href, download: name });
-  if (state.tab !== "compare") comparison.forget();
-  if (state.tab !== "calls" || !state.call) closePane();
+  // Compare opens and closes the pane itself, and no filter applies to it.
+  if (state.tab !== "compare") {
+    comparison.forget();
+    if (state.tab !== "calls" || !state.call) closePane();
+  }
   drawPage();
   table.list.draw();
   table.refresh();
@@ -89,7 +92,7 @@ function actionFor(key) {
     e: () => change({ status: state.status === "errors" ? "" : "errors" }),
     n: () => state.tab === "compare" && comparison.nextDifference(),
     t: switchTheme,
-    Escape: () => change({ call: "" }),
+    Escape: dismissPane,
   }[key];
 }
 
