@@ -47,9 +47,18 @@ func (p *httpProxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		x.recordRequest()
 	}
 	defer x.close()
+	defer flushStream(w)
 	w.Header()["Content-Type"] = nil // or net/http would guess one for a response that has none
 	proxy := httputil.ReverseProxy{Rewrite: p.rewrite, Transport: x, ErrorHandler: x.fail, ErrorLog: quiet}
 	proxy.ServeHTTP(w, r)
+}
+
+// flushStream sends the headers of an event stream, if they are still waiting. ReverseProxy
+// sends them in the background, and drops them if the stream breaks first.
+func flushStream(w http.ResponseWriter) {
+	if transport.IsEventStream(w.Header().Get("Content-Type")) {
+		_ = http.NewResponseController(w).Flush()
+	}
 }
 
 // rewrite makes the request for the server as like the client's as it can be.

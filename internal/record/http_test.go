@@ -258,6 +258,21 @@ func TestABrokenResponseReachesTheClientBroken(t *testing.T) {
 	}
 }
 
+func TestAStreamThatBreaksAtOnceStillDeliversItsHeaders(t *testing.T) {
+	p := startProxy(t, testkit.Serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		transport.StartSSE(w, http.StatusOK)
+		panic(http.ErrAbortHandler)
+	}))
+	// The break races with the headers, so one try would prove little.
+	for range 300 {
+		response := testkit.Fetch(t, "POST", p.url, ping)
+		testkit.Equal(t, response.Header.Get("Content-Type"), transport.EventStream)
+		if body, err := io.ReadAll(response.Body); err == nil {
+			t.Fatalf("%q looked whole", body)
+		}
+	}
+}
+
 func TestAnUnreachableServerIsA502(t *testing.T) {
 	p := startProxy(t, testkit.Serve(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
 	testkit.Matches(t, testkit.StatusAndBody(t, testkit.Fetch(t, "POST", p.url, ping)), `^502 mcptape: cannot reach`)
