@@ -6,6 +6,7 @@ import (
 
 	"github.com/mcptape/mcptape/filter"
 	"github.com/mcptape/mcptape/internal/compare"
+	"github.com/mcptape/mcptape/internal/testkit"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -48,6 +49,13 @@ func TestRulesAreNarrow(t *testing.T) {
 			`{"t":"made tan-fox-2 ok"}`,
 			`{"t":"made red-ant-3 ok"}`,
 			`{"t":"lost blue-elk-99 ok"}`,
+		},
+		"a number that ends a steady name": {
+			`{"t":"on node-a-1 now"}`,
+			`{"t":"on node-a-2 now"}`,
+			`{"t":"on node-a-3 now"}`,
+			`{"t":"on node-a-4 now"}`,
+			`{"t":"on node-b-1 now"}`,
 		},
 		"a temporary folder": {
 			`{"t":"/tmp/tmpab12/o"}`,
@@ -104,4 +112,56 @@ func TestARuleSparesOtherCallsOfItsTool(t *testing.T) {
 	if changed, _ := comparer.Answers(fixed, call("price", "200")); len(varying) != 0 || len(changed) != 1 {
 		t.Errorf("%v and %v under %v", varying, changed, result.Rules)
 	}
+}
+
+func TestAnIDThatHappensToBeAllDigitsIsStillAnID(t *testing.T) {
+	opened := func(id string) *tape.Call {
+		return &tape.Call{N: 1, Session: &tape.Session{}, From: tape.Client, Method: "open", Label: "open",
+			Status: tape.OK, Result: fmt.Appendf(nil, `{"text":"order ord-%s ok"}`, id)}
+	}
+	rulesFor := func(t *testing.T, recorded, first, second string) string {
+		get := &tape.Call{N: 2, Session: &tape.Session{}, From: tape.Client, Method: "get", Label: "get",
+			Status: tape.OK, Params: fmt.Appendf(nil, `{"id":"ord-%s"}`, recorded), Result: []byte(`{}`)}
+		samples := []Sample{
+			{Recorded: opened(recorded), Live: [2]*tape.Call{opened(first), opened(second)}},
+			{Recorded: get, Live: [2]*tape.Call{get, get}},
+		}
+		result, err := From(samples, filter.Rules{}, func(text string) string { return text })
+		testkit.Must(t, err)
+		return fmt.Sprint(result.Carries, result.Rules)
+	}
+	want := rulesFor(t, "0a1b2c3d", "1b2c3d4f", "2c3d4f5a")
+	testkit.Matches(t, want, `capture`, `order <id>`)
+
+	for _, test := range []struct{ name, recorded, first, second string }{
+		{"on the tape", "11223344", "1b2c3d4f", "2c3d4f5a"},
+		{"in the first run", "0a1b2c3d", "12345678", "2c3d4f5a"},
+		{"in the second run", "0a1b2c3d", "1b2c3d4f", "87654321"},
+		{"in both runs", "0a1b2c3d", "12345678", "87654321"},
+		{"in both runs, with an exponent", "0a1b2c3d", "1234e567", "87654321"},
+		{"on the tape and in the first run", "11223344", "12345678", "2c3d4f5a"},
+		{"on the tape and in the second run", "11223344", "1b2c3d4f", "87654321"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			testkit.Equal(t, rulesFor(t, test.recorded, test.first, test.second), want)
+		})
+	}
+}
+
+func TestAChangeBesideAVaryingNumberIsNotLearned(t *testing.T) {
+	call := func(text string) *tape.Call {
+		return &tape.Call{N: 1, Session: &tape.Session{}, From: tape.Client, Method: "m", Label: "m",
+			Status: tape.OK, Result: fmt.Appendf(nil, `{"text":%q}`, text)}
+	}
+	samples := []Sample{{Recorded: call("on east-1"), Live: [2]*tape.Call{call("on west-2"), call("on west-3")}}}
+	result, err := From(samples, filter.Rules{}, func(text string) string { return text })
+	testkit.Must(t, err)
+	testkit.Equal(t, len(result.Rules), 1)
+
+	var comparer compare.Comparer
+	comparer.Rules, err = comparer.Rules.With(result.Rules[0])
+	testkit.Must(t, err)
+	changes, err := comparer.Answers(call("on east-1"), call("on west-4"))
+	testkit.Must(t, err)
+	testkit.Equal(t, len(changes), 1)
 }

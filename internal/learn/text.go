@@ -23,10 +23,9 @@ type blank struct {
 	skip int
 }
 
-// blanksIn returns what varies in a, given the spans that do. Unsteady are the
-// other parts that a rule must not quote: moved paths, carried ids, secrets.
-func blanksIn(a, recorded string, spans, unsteady []span) (blanks []blank, ok bool) {
-	inRecording := differingSpans(a, recorded)
+// blanksIn returns what varies in a, given the spans that do, and those that differ in the recording.
+// Unsteady are the other parts that a rule must not quote: moved paths, carried ids, secrets.
+func blanksIn(a string, spans, inRecording, unsteady []span) (blanks []blank, ok bool) {
 	for _, s := range spans {
 		b := blank{span: s, recorded: a[s.start:s.end]}
 		for _, r := range inRecording {

@@ -143,6 +143,27 @@ func widen(r [4]int, a, b string) [4]int {
 	return r
 }
 
+// widenNumbers widens each number in spans to the id that a third sample shows it to be part of.
+// The random part of "ord-12345678" may happen to be all digits in two samples of three.
+func widenNumbers(a string, spans, inThird []span) []span {
+	widened := slices.Clone(spans)
+	for i, s := range spans {
+		around := slices.IndexFunc(inThird, func(id span) bool { return id.start <= s.start && s.end <= id.end })
+		found, _ := shapeOf(a[s.start:s.end], s.other)
+		if around < 0 || found.name != "number" {
+			continue
+		}
+		id := inThird[around]
+		prefix, suffix := a[id.start:s.start], a[s.end:id.end]
+		// If the rest differs too, that is a change to report, and no part of a fresh id.
+		restIsSteady := strings.HasPrefix(id.other, prefix) && strings.HasSuffix(id.other, suffix)
+		if restIsSteady && word.fits(id.other) {
+			widened[i] = span{id.start, id.end, prefix + s.other + suffix}
+		}
+	}
+	return widened
+}
+
 // alignTokens pairs by position where it can: an alignment may pair two equal times in different places.
 func alignTokens(a, b []string) []compare.Pair {
 	isWord := func(token string) bool { return len(token) > 1 || longID.fits(token) }

@@ -77,10 +77,13 @@ func (l *learner) findAt(t *sample, path compare.Path, varies bool) (rule, carri
 		recorded, a, b, decode = plain[0], plain[1], plain[2], "@base64d | "
 	}
 	spans, reason := clockSpans(recorded, a, t.Recorded.Time, t.Live[0].Time), "the time in %s follows the clock"
+	inRecording := differingSpans(a, recorded)
 	if varies {
-		spans = union(differingSpans(a, b), spans)
+		inSecondRun := differingSpans(a, b)
+		spans = union(widenNumbers(a, inSecondRun, inRecording), spans)
+		inRecording = widenNumbers(a, inRecording, inSecondRun)
 	}
-	blanks, ok := blanksIn(a, recorded, spans, l.unsteady(t, a))
+	blanks, ok := blanksIn(a, spans, inRecording, l.unsteady(t, a))
 	if !ok || len(blanks) == 0 {
 		return nil, nil
 	}
