@@ -38,13 +38,17 @@ func TestMain(m *testing.M) {
 // buildPrograms builds mcptape and the Go servers into bin, with the race detector if the tests have it.
 func buildPrograms() {
 	args := []string{"build", "-o", bin + string(filepath.Separator)}
+	// Like a release, they use no cgo. With it each thread has a large stack, which counts against a test's memory cap.
+	cgo := "CGO_ENABLED=0"
 	info, _ := debug.ReadBuildInfo()
 	if slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
+		cgo = "CGO_ENABLED=1"
 	}
 	args = append(args, ".", "./examples/notes", "github.com/modelcontextprotocol/go-sdk/conformance/everything-server")
 	build := exec.Command("go", args...)
 	build.Dir = repo
+	build.Env = append(os.Environ(), cgo)
 	if output, err := build.CombinedOutput(); err != nil {
 		log.Fatalf("%v\n%s", err, output)
 	}
