@@ -99,7 +99,9 @@ type Line struct {
 	Text []byte
 	// Omitted says what the recorder left out of this line, and why.
 	Omitted string
-	HTTP    *HTTP
+	// Cut means that another recorder shortened a string in Msg, so Msg is not what was sent.
+	Cut  bool
+	HTTP *HTTP
 
 	Header *Header
 	Rule   *Rule

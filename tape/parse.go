@@ -87,6 +87,8 @@ func (l *Line) setField(key, value []byte) (err error) {
 		l.Text, err = base64.StdEncoding.AppendDecode([]byte{}, rawjson.Text(value))
 	case "omitted":
 		l.Omitted = rawjson.String(value)
+	case "cut":
+		l.Cut = string(value) == "true"
 	case "http":
 		l.HTTP, err = decodeAs[HTTP](value)
 	case "ignore", "normalize", "carry":

@@ -72,6 +72,9 @@ func (l *Line) appendTo(dst []byte) []byte {
 		o.raw("http", rawjson.Marshal(l.HTTP))
 	}
 	o.text("omitted", l.Omitted)
+	if l.Cut {
+		o.raw("cut", []byte("true"))
+	}
 	o.raw("msg", l.Msg)
 	switch {
 	case l.Text != nil && utf8.Valid(l.Text):

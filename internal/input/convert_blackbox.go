@@ -17,6 +17,11 @@ var blackboxPlaceholder = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:([\w.-]+)\\*":\s*\\*")?\[redacted\]`)
 })
 
+// blackboxCut matches the end of a JSON string that mcp-blackbox shortened to "start…[N more chars]".
+var blackboxCut = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:…|\\u2026)\[\d+ more chars\]"`)
+})
+
 // blackboxHeader reads the header of an mcp-blackbox session.
 func (c *converter) blackboxHeader(raw []byte) bool {
 	if rawjson.GetString(raw, "type") != "session" || rawjson.Get(raw, "started") == nil {
@@ -48,7 +53,13 @@ func (c *converter) blackboxLine(raw []byte) bool {
 	}
 	at := foreignTimeAfter(c.start, rawjson.Get(raw, "t"))
 	data := convertBlackboxPlaceholders(foreignPayload(raw, "msg", "text"))
-	return c.emitTraffic(at, rawjson.GetString(raw, "dir"), data)
+	line := c.newLine(at, rawjson.GetString(raw, "dir"), data)
+	if line == nil {
+		return false
+	}
+	line.Cut = blackboxCut().Match(line.Msg)
+	c.emit(line)
+	return true
 }
 
 // convertBlackboxPlaceholders turns "token":"[redacted]" into "token":"[redacted:token]".
