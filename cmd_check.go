@@ -2,9 +2,9 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -91,7 +91,7 @@ func runCheck(env *cli.Env, checker *check.Checker, job check.Job, asJSON bool) 
 	}
 	report, err := checker.Check(untilStopped(), job)
 	env.Progress("")
-	if err != nil {
+	if err := cmp.Or(err, interruption()); err != nil {
 		return nil, err
 	}
 	if rewrites {
@@ -112,17 +112,19 @@ func loadForCheck(in *input.Input, args []string, rewrites bool) (tapes []*input
 	if err != nil {
 		return nil, err
 	}
+	seen := map[input.Source]bool{}
 	for _, source := range sources {
-		if slices.ContainsFunc(tapes, func(t *input.Tape) bool { return t.Source == source }) {
+		if seen[source] {
 			continue
 		}
+		seen[source] = true
 		t, err := in.Load(source)
 		if source.InFolder && isScriptOrRules(t, err) {
 			in.Warn(fmt.Errorf("%s is not a tape, and is passed over", source.Name))
 			continue
 		}
 		if err == nil && rewrites {
-			_, err = contentOf(t) // refuse it now, before any call is made
+			err = checkRewritable(t)
 		}
 		if err != nil {
 			return nil, err
@@ -143,41 +145,59 @@ func isScriptOrRules(t *input.Tape, loadErr error) bool {
 	return errors.Is(loadErr, tape.ErrNotTape) || errors.Is(loadErr, tape.ErrBareMessages)
 }
 
-// contentOf returns the bytes that a rewrite of t starts from.
-func contentOf(t *input.Tape) (content []byte, err error) {
+// checkRewritable refuses a tape that cannot be rewritten, before any call is made.
+func checkRewritable(t *input.Tape) error {
 	if t.Path == "" {
-		for _, line := range t.Lines {
-			content = append(append(content, line.Raw...), '\n')
-		}
-		return content, nil
+		return nil
 	}
-	if err := checkRewritable(t.Source); err != nil {
-		return nil, err
-	}
-	content, err = os.ReadFile(t.Path)
-	if err != nil {
-		return nil, err
-	}
-	return content, check.CanRewrite(t, content)
+	return editFile(t.Source, func(content []byte) ([]byte, error) { return content, check.CanRewrite(t, content) })
 }
 
+// rewriteTapes reads each file again, so that what a recorder has added to it during the check stays.
 func rewriteTapes(env *cli.Env, report *check.Report, tapes []*input.Tape) error {
 	for _, t := range tapes {
-		content, err := contentOf(t)
-		if err != nil {
-			return err
-		}
-		edited, err := report.Rewrite(t, content)
-		switch {
-		case err != nil:
-		case t.Path == "":
-			_, err = env.Data().Write(edited)
-		case !bytes.Equal(edited, content):
-			err = fsutil.WriteFile(t.Path, edited, 0o600)
+		edit := func(content []byte) ([]byte, error) { return report.Rewrite(t, content) }
+		var err error
+		if t.Path == "" {
+			err = printEdited(env, t, edit)
+		} else {
+			err = editFile(t.Source, edit)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// editFile replaces a file with what edit makes of its content, unless that is the same.
+func editFile(source input.Source, edit func([]byte) ([]byte, error)) error {
+	file, err := rewriteFile(source)
+	if err != nil {
+		return err
+	}
+	defer file.Discard()
+	content, err := file.ReadOld()
+	if err != nil {
+		return err
+	}
+	edited, err := edit(content)
+	if err != nil || bytes.Equal(edited, content) {
+		return err
+	}
+	return file.CommitData(edited)
+}
+
+// printEdited writes to stdout what edit makes of a tape that came from stdin.
+func printEdited(env *cli.Env, t *input.Tape, edit func([]byte) ([]byte, error)) error {
+	var content []byte
+	for _, line := range t.Lines {
+		content = append(append(content, line.Raw...), '\n')
+	}
+	edited, err := edit(content)
+	if err != nil {
+		return err
+	}
+	_, err = env.Data().Write(edited)
+	return err
 }

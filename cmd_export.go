@@ -49,7 +49,9 @@ var exportCommand = &cli.Command{
 			return writeTo(env, *output, func(out io.Writer) error {
 				switch *format {
 				case "tape":
-					return exportTape(out, in, sources, *stable)
+					return writeTape(out, *stable, func(write func(*tape.Line) error) error {
+						return in.Lines(sources, write)
+					})
 				case "html":
 					return viewer.Export(out, in, sources)
 				case "otlp":
@@ -65,18 +67,6 @@ var exportCommand = &cli.Command{
 			})
 		}
 	},
-}
-
-func exportTape(out io.Writer, in *input.Input, sources []input.Source, stable bool) error {
-	write := tape.NewWriter(out).Write
-	if !stable {
-		return in.Lines(sources, write)
-	}
-	steady := report.NewStable(write)
-	if err := in.Lines(sources, steady.Write); err != nil {
-		return err
-	}
-	return steady.Close()
 }
 
 func exportSpans(env *cli.Env, out io.Writer, in *input.Input, sources []input.Source) error {

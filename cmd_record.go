@@ -11,8 +11,6 @@ import (
 	"strings"
 
 	"github.com/mcptape/mcptape/internal/cli"
-	"github.com/mcptape/mcptape/internal/compare"
-	"github.com/mcptape/mcptape/internal/drive"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/record"
 	"github.com/mcptape/mcptape/internal/term"
@@ -88,9 +86,10 @@ func setupRecord(f *cli.Flags) func(*cli.Env) error {
 			Dir:     in.Dir,
 			Name:    r.header.Name,
 			Discard: *noSave,
-			Replace: *script != "",
-			Stdout:  env.LiveData(),
 			Warnf:   env.Warnf,
+		}
+		if *output == input.Stdin {
+			r.sink.Out = env.LiveData()
 		}
 		if *ui {
 			outsideDir := r.sink.Discard || r.sink.Path != ""
@@ -99,7 +98,8 @@ func setupRecord(f *cli.Flags) func(*cli.Env) error {
 			r.sink.Copy = lines
 		}
 		if *script != "" {
-			return r.playScript(in, *script, rules)
+			scripted := &scriptRun{recording: r, in: in, ref: *script, rules: rules, hasName: *name != ""}
+			return scripted.run()
 		}
 		listener, err := listen()
 		if err != nil {
@@ -139,6 +139,7 @@ func (r *recording) proxy(listener *transport.Listener) error {
 	if listener == nil {
 		signal.Notify(signals, transport.StopSignals...)
 	}
+	signalled := recordUntilStopped()
 	if target.Remote == nil {
 		var err error
 		server, err = transport.Start(target.Command, nil)
@@ -160,7 +161,7 @@ func (r *recording) proxy(listener *transport.Listener) error {
 	client := record.Client{In: env.Stdin, Out: env.Stdout, Err: env.Stderr, Signals: signals, Timeout: r.live.timeout}
 	switch {
 	case listener != nil:
-		context.AfterFunc(untilStopped(), stop)
+		context.AfterFunc(signalled, stop)
 		env.Warnf("recording at %s", listener.URL(cmp.Or(target.Remote.URL.Path, "/")))
 		return record.HTTP(ctx, listener, target.Remote, rec, r.header, env.Warn)
 	case server == nil:
@@ -171,41 +172,4 @@ func (r *recording) proxy(listener *transport.Listener) error {
 		env.Warnf("waiting for a client's messages on stdin; --script FILE makes record the client")
 	}
 	return cli.Exit(record.Stdio(client, server, rec, r.header).Code)
-}
-
-func (r *recording) playScript(in *input.Input, ref string, rules *compare.Settings) error {
-	in.Strict, in.Idle = true, nil
-	source, err := oneTape(in, []string{ref})
-	if err != nil {
-		return err
-	}
-	f, err := in.Open(source)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	script, err := drive.ReadScript(f)
-	if err != nil {
-		return err
-	}
-	if err := r.sink.Open(); err != nil {
-		return err
-	}
-	defer r.sink.Close()
-	ctx, stop := context.WithCancelCause(untilStopped())
-	defer stop(nil)
-	rec := record.New(&r.sink, r.sink.ID, r.redactor, stop)
-	player := r.live.player(r.env, rules)
-	player.Target.Stderr = r.env.Stderr
-	complete, playErr := player.Record(ctx, script, func() func(*tape.Line) { return rec.Open(r.header).Copy })
-	if err := cmp.Or(rec.Err(), playErr, script.Err()); err != nil {
-		return err
-	}
-	if err := r.sink.Commit(); err != nil {
-		return err
-	}
-	if !complete {
-		return cli.Finding
-	}
-	return nil
 }

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"compress/gzip"
 	"errors"
 	"io"
-	"strings"
 
 	"github.com/mcptape/mcptape/internal/cli"
 	"github.com/mcptape/mcptape/internal/input"
@@ -76,30 +74,23 @@ func redactTo(out io.Writer, in *input.Input, sources []input.Source, options re
 	})
 }
 
-// redactInPlace leaves a file without secrets untouched, and a gzip file packed.
+// redactInPlace leaves a file without secrets untouched.
 func redactInPlace(env *cli.Env, in *input.Input, source input.Source, options redact.Options) error {
-	if err := checkRewritable(source); err != nil {
+	sources := []input.Source{source}
+	if source.Path == "" {
+		return redactTo(env.Data(), in, sources, options)
+	}
+	file, err := rewriteFile(source)
+	if err != nil {
 		return err
 	}
-	errClean, found := errors.New("nothing to hide"), source.Path == ""
+	defer file.Discard()
+	found := false
 	options.OnSecret = func(_, _ string) { found = true }
-	err := writeTo(env, source.Path, func(out io.Writer) error {
-		finish := func() error { return nil }
-		if strings.HasSuffix(source.Path, ".gz") {
-			packed := gzip.NewWriter(out)
-			out, finish = packed, packed.Close
-		}
-		if err := redactTo(out, in, []input.Source{source}, options); err != nil {
-			return err
-		} else if !found {
-			return errClean
-		}
-		return finish()
-	})
-	if errors.Is(err, errClean) {
-		return nil
+	if err := redactTo(file, in, sources, options); err != nil || !found {
+		return err
 	}
-	return err
+	return file.Commit()
 }
 
 type secretPlace struct {

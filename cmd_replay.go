@@ -69,7 +69,7 @@ func serveReplay(env *cli.Env, server *replay.Server, listen func() (*transport.
 	if err != nil {
 		return err
 	}
-	ctx := untilStopped()
+	ctx := serveUntilStopped()
 	if listener != nil {
 		env.Warnf("replaying at %s", listener.URL("/mcp"))
 		return listener.Serve(ctx, server.Handler(ctx))

@@ -32,6 +32,10 @@ p50, p95, max, bytes, max_bytes}, with times in milliseconds.`,
 		return func(env *cli.Env) error {
 			in := reading(env)
 			runAsFilter(in)
+			if len(*failIf) == 0 {
+				// A table of the calls so far is what Ctrl-C asks for, but it cannot pass a test.
+				in.OnLiveEnd = func(bool) { stopping.isExpected.Store(true) }
+			}
 			sources, err := in.Resolve(env.Args)
 			if err != nil {
 				return err

@@ -54,7 +54,7 @@ serving the directory already, view prints that URL and ends.`,
 			if err != nil {
 				return err
 			}
-			ctx := untilStopped()
+			ctx := serveUntilStopped()
 			announce(v.URL(listener.Port()))
 			return v.Serve(ctx, listener)
 		}

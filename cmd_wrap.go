@@ -97,34 +97,79 @@ func configFlags(f *cli.Flags) func(env *cli.Env, done string, edit configEdit) 
 		if err := checkServersExist(files, env.Args); err != nil {
 			return cmp.Or(failure, err)
 		}
+		change := &configChange{env: env, all: *all, done: done, edit: edit}
+		apply := change.save
+		if *dryRun {
+			apply = change.preview
+		}
 		for _, file := range files {
-			var edits []rawjson.Edit
-			var names []string
-			for _, server := range file.Servers {
-				named := slices.Contains(env.Args, server.Name)
-				if !named && !*all {
-					continue
-				}
-				more, err := edit(file, server)
-				switch {
-				case err != nil:
-					env.Warnf("%s: %s is left alone: %v", file.Path, server.Name, err)
-					if named {
-						failure = cli.Exit(2)
-					}
-				case len(more) > 0:
-					edits = append(edits, more...)
-					names = append(names, server.Name)
-				case named:
-					env.Out.Line("%s is already %s in %s", term.Safe(server.Name), done, term.Safe(file.Path))
-				}
-			}
-			if err := saveConfig(env, file, edits, done+" "+strings.Join(names, ", "), *dryRun); err != nil {
+			if err := apply(file); err != nil {
 				return err
 			}
 		}
-		return failure
+		return cmp.Or(change.failure, failure)
 	}
+}
+
+// A configChange applies one edit to the servers that the command line chooses.
+type configChange struct {
+	env  *cli.Env
+	all  bool
+	done string // what the edit makes of a server: wrapped or unwrapped
+	edit configEdit
+	// failure is set once a server that was named could not be changed.
+	failure error
+}
+
+// edited returns the file's new content and the servers that differ in it, or nil if none does.
+func (c *configChange) edited(file *clientconfig.File) (content []byte, names []string, err error) {
+	var edits []rawjson.Edit
+	for _, server := range file.Servers {
+		named := slices.Contains(c.env.Args, server.Name)
+		if !named && !c.all {
+			continue
+		}
+		more, err := c.edit(file, server)
+		switch {
+		case err != nil:
+			c.env.Warnf("%s: %s is left alone: %v", file.Path, server.Name, err)
+			if named {
+				c.failure = cli.Exit(2)
+			}
+		case len(more) > 0:
+			edits = append(edits, more...)
+			names = append(names, server.Name)
+		case named:
+			c.env.Out.Line("%s is already %s in %s", term.Safe(server.Name), c.done, term.Safe(file.Path))
+		}
+	}
+	if len(edits) == 0 {
+		return nil, nil, nil
+	}
+	content, err = clientconfig.Apply(file.Path, file.Content, edits)
+	return content, names, err
+}
+
+func (c *configChange) preview(file *clientconfig.File) error {
+	content, _, err := c.edited(file)
+	if err == nil && content != nil {
+		printConfigDiff(c.env.Out, file, content)
+	}
+	return err
+}
+
+// save edits the file as it is once it is locked, which may not be as it was when it was found.
+func (c *configChange) save(found *clientconfig.File) error {
+	var names []string
+	err := clientconfig.Edit(found.Location, func(file *clientconfig.File) (content []byte, err error) {
+		content, names, err = c.edited(file)
+		return content, err
+	})
+	if err == nil && len(names) > 0 {
+		what := c.done + " " + strings.Join(names, ", ")
+		c.env.Out.Line("%s in %s; restart %s", term.Safe(what), term.Safe(found.Path), cmp.Or(found.Client, "the client"))
+	}
+	return err
 }
 
 func readConfigs(env *cli.Env, paths []string) (files []*clientconfig.File, failure error) {
@@ -162,25 +207,6 @@ func checkServersExist(files []*clientconfig.File, names []string) error {
 			return term.Hint(err, "there are %s", strings.Join(slices.Compact(slices.Sorted(slices.Values(known))), ", "))
 		}
 	}
-	return nil
-}
-
-func saveConfig(env *cli.Env, file *clientconfig.File, edits []rawjson.Edit, what string, dryRun bool) error {
-	if len(edits) == 0 {
-		return nil
-	}
-	edited, err := clientconfig.Apply(file.Path, file.Content, edits)
-	if err != nil {
-		return err
-	}
-	if dryRun {
-		printConfigDiff(env.Out, file, edited)
-		return nil
-	}
-	if err := file.Save(edited); err != nil {
-		return err
-	}
-	env.Out.Line("%s in %s; restart %s", term.Safe(what), term.Safe(file.Path), cmp.Or(file.Client, "the client"))
 	return nil
 }
 

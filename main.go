@@ -4,8 +4,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/mcptape/mcptape/filter"
 	"github.com/mcptape/mcptape/internal/cli"
@@ -40,11 +38,16 @@ func init() {
 }
 
 func main() {
-	// A closed pipe must be an error to handle, not a signal that kills; ignoring it instead would pass to servers.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	watchSignals()
 	filter.OnRunaway = func(err error) {
+		abandonWork()
 		fmt.Fprintf(os.Stderr, "%s: %v\n", cli.Program, err)
 		os.Exit(2)
 	}
-	os.Exit(app.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	code := app.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	if err := interruption(); err != nil && code == 0 {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", cli.Program, err)
+		code = 2
+	}
+	os.Exit(code)
 }

@@ -1,55 +1,21 @@
 package main
 
 import (
-	"bufio"
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
-	"sync"
-	"time"
 
 	"github.com/mcptape/mcptape/internal/cli"
 	"github.com/mcptape/mcptape/internal/fsutil"
 	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/report"
 	"github.com/mcptape/mcptape/internal/term"
-	"github.com/mcptape/mcptape/internal/transport"
+	"github.com/mcptape/mcptape/tape"
 )
-
-var errInterrupted = errors.New("interrupted")
-
-// untilStopped returns a context that SIGINT, SIGTERM or SIGHUP ends. A second signal kills.
-func untilStopped() context.Context {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, transport.StopSignals...)
-	go func() {
-		<-signals
-		signal.Stop(signals)
-		cancel(errInterrupted)
-	}()
-	return ctx
-}
-
-// runAsFilter is for the commands that stream. In a live pipeline they outlast Ctrl-C,
-// which the recorder before them got too, for long enough to read the end of the tape.
-func runAsFilter(in *input.Input) {
-	paceGC(12, 60)
-	in.Interrupted = sync.OnceValue(func() <-chan struct{} {
-		done, wait := make(chan struct{}), transport.Grace/2
-		if in.Follow {
-			wait = 0
-		}
-		context.AfterFunc(untilStopped(), func() { time.AfterFunc(wait, func() { close(done) }) })
-		return done
-	})
-}
 
 // paceGC lets garbage reach spareMB plus a percentage of the live heap, unless the user has set
 // GOGC. Go's default, a percentage alone, collects a small heap too often and a large one too late.
@@ -67,35 +33,64 @@ func paceGC(spareMB, percent int) {
 	}
 }
 
+// replaceFile starts to replace path. After an interruption the new content
+// may be incomplete, so it can still make a new file, but replaces none.
+func replaceFile(path string) (*fsutil.Replacement, error) {
+	file, err := fsutil.Replace(path, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	file.LastCheck = func() error {
+		if err := interruption(); err != nil && file.HasOld() {
+			return fmt.Errorf("%w; %s is kept as it was", err, path)
+		}
+		return nil
+	}
+	return file, nil
+}
+
+// rewriteFile is replaceFile for a tape that is edited in place.
+func rewriteFile(source input.Source) (*fsutil.Replacement, error) {
+	if fsutil.IsStream(source.Path) {
+		return nil, fmt.Errorf("%s is not a file that can be rewritten", source.Name)
+	}
+	return replaceFile(source.Path)
+}
+
 // writeTo calls produce with stdout, or with a file that replaces path only if all goes well.
 func writeTo(env *cli.Env, path string, produce func(io.Writer) error) error {
 	if path == "" || path == input.Stdin {
 		return produce(env.Data())
 	}
-	file, err := fsutil.Replace(path, 0o666)
+	file, err := replaceFile(path)
 	if err != nil {
 		return err
 	}
 	defer file.Discard()
-	buffered := bufio.NewWriterSize(file, 64<<10)
-	if err := produce(buffered); err != nil {
+	if err := file.Start(); err != nil {
 		return err
 	}
-	if err := buffered.Flush(); err != nil {
+	if err := produce(file); err != nil {
 		return err
 	}
+	if err := file.LastCheck(); err != nil {
+		return err // before the wait for the disk
+	}
+	finishDespiteSignal()
 	return file.Commit()
 }
 
-// checkRewritable refuses a tape whose recorder would go on writing to the file that was replaced.
-func checkRewritable(source input.Source) error {
-	if info, err := os.Stat(source.Path); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a file that can be rewritten", source.Name)
+// writeTape writes the lines that produce gives, as they are or in the stable form.
+func writeTape(out io.Writer, stable bool, produce func(write func(*tape.Line) error) error) error {
+	write := tape.NewWriter(out).Write
+	if !stable {
+		return produce(write)
 	}
-	if source.Path != "" && fsutil.InUse(source.Path) {
-		return fmt.Errorf("%s is still being recorded", source.Name)
+	steady := report.NewStable(write)
+	if err := produce(steady.Write); err != nil {
+		return err
 	}
-	return nil
+	return steady.Close()
 }
 
 func printJSON(out io.Writer, v any) error {

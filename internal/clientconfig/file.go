@@ -1,8 +1,6 @@
 package clientconfig
 
 import (
-	"bytes"
-	"fmt"
 	"os"
 
 	"github.com/mcptape/mcptape/internal/fsutil"
@@ -30,18 +28,25 @@ func Read(location Location) (*File, error) {
 	return f, err
 }
 
-// Save backs the file up and replaces it, unless the client has changed it meanwhile.
-func (f *File) Save(edited []byte) error {
-	// The file may hold keys, so its copy is private whatever its own mode.
-	if err := fsutil.WriteFile(f.Path+BackupSuffix, f.Content, 0o600); err != nil {
-		return err
-	}
-	current, err := os.ReadFile(f.Path)
+// Edit replaces a file with what edit returns for it, and keeps a backup. Another
+// Edit of that file waits meanwhile. If edit returns nil, nothing is written.
+func Edit(location Location, edit func(*File) ([]byte, error)) error {
+	replacement, err := fsutil.Replace(location.Path, 0o600)
 	if err != nil {
 		return err
 	}
-	if !bytes.Equal(current, f.Content) {
-		return fmt.Errorf("%s has just been changed by another program; try again", f.Path)
+	defer replacement.Discard()
+	file, err := Read(location)
+	if err != nil {
+		return err
 	}
-	return fsutil.WriteFile(f.Path, edited, 0o600)
+	edited, err := edit(file)
+	if err != nil || edited == nil {
+		return err
+	}
+	// The file may hold keys, so its copy is private whatever its own mode.
+	if err := replacement.WriteBackup(location.Path+BackupSuffix, file.Content); err != nil {
+		return err
+	}
+	return replacement.CommitData(edited)
 }

@@ -24,21 +24,25 @@ func contentOf(t *testing.T, path string) string {
 	return string(content)
 }
 
-func TestSave(t *testing.T) {
+func TestEdit(t *testing.T) {
 	const original = `{"servers":{"s":{"command":"run"}}}`
 	for _, test := range []struct{ name, meanwhile, want, wantErr string }{
-		{"untouched", original, "edited", `^<nil>$`},
+		{"untouched", "", "edited", `^<nil>$`},
 		{"changed by the client", "{}", "{}", `mcp\.json has just been changed by another program; try again$`},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			path := filepath.Join(t.TempDir(), "mcp.json")
 			writeFile(t, path, original)
-			file, err := Read(Location{Path: path})
-			testkit.Must(t, err)
-			testkit.Equal(t, len(file.Servers), 1)
 
-			writeFile(t, path, test.meanwhile)
-			testkit.Matches(t, fmt.Sprint(file.Save([]byte("edited"))), test.wantErr)
+			err := Edit(Location{Path: path}, func(file *File) ([]byte, error) {
+				testkit.Equal(t, len(file.Servers), 1)
+				if test.meanwhile != "" {
+					writeFile(t, path, test.meanwhile)
+				}
+				return []byte("edited"), nil
+			})
+
+			testkit.Matches(t, fmt.Sprint(err), test.wantErr)
 			testkit.Equal(t, contentOf(t, path), test.want)
 			testkit.Equal(t, contentOf(t, path+".mcptape.bak"), original)
 		})

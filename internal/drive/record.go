@@ -21,19 +21,31 @@ func (p *Player) Record(ctx context.Context, script *Script, open SessionOpener)
 	if len(script.tape.Lines) == 0 {
 		return false, &tape.Error{File: script.tape.Name, Err: errors.New("the script has no requests")}
 	}
-	sessions, err := p.Sessions(script.tape)
+	sessions, err := p.sessionsOf(script)
 	if err != nil {
 		return false, err
 	}
 	complete = true
-	for _, session := range sessions {
-		answered, err := p.recordSession(ctx, session, newPlan(session, session.Calls), open)
+	for i, session := range sessions {
+		plan := newPlan(session, session.Calls)
+		if i == len(sessions)-1 {
+			plan.steps = append(plan.steps, script.appended...)
+		}
+		answered, err := p.recordSession(ctx, session, plan, open)
 		if err != nil {
 			return false, err
 		}
 		complete = complete && answered
 	}
 	return complete, nil
+}
+
+// sessionsOf returns the sessions to play. Requests that follow nothing but a header or rules make a session of those.
+func (p *Player) sessionsOf(script *Script) ([]*input.Session, error) {
+	if all := script.tape.Sessions; len(script.appended) > 0 && len(script.tape.Working()) == 0 {
+		return all[len(all)-1:], nil
+	}
+	return p.Sessions(script.tape)
 }
 
 func (p *Player) recordSession(ctx context.Context, from *input.Session, plan *plan, open SessionOpener) (bool, error) {

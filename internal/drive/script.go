@@ -19,11 +19,12 @@ const scriptSession = "(script)"
 
 var errNotRequest = errors.New(`not a JSON-RPC request: it needs a "method"`)
 
-// A Script is a tape, or JSON-RPC requests one a line.
+// A Script is a tape, JSON-RPC requests one a line, or a tape with such requests appended.
 type Script struct {
-	// tape is set if the script is a tape. Otherwise steps yields each request as it is read.
-	tape  *input.Tape
-	steps <-chan step
+	// tape is nil if the script has only requests. Then steps yields each as it is read.
+	tape     *input.Tape
+	appended []step
+	steps    <-chan step
 
 	failed chan error
 }
@@ -42,13 +43,14 @@ func (s *Script) Err() error {
 // its end. Requests go on being read in the background, so a person can type them.
 func ReadScript(f *input.File) (*Script, error) {
 	r := &scriptReader{
-		file:         f,
-		loader:       input.NewLoader(f.Source),
-		steps:        make(chan step, 2), // the first request's send and await, which nobody takes yet
-		firstRequest: make(chan struct{}),
+		file:      f,
+		loader:    input.NewLoader(f.Source),
+		wrapper:   &requestWrapper{used: map[string]bool{}, other: f.Convert},
+		steps:     make(chan step, 2), // the first request's send and await, which nobody takes yet
+		streaming: make(chan struct{}),
 	}
 	r.asTape = r.loader.Handler()
-	f.Convert = (&requestWrapper{used: map[string]bool{}, other: f.Convert}).convert
+	f.Convert = r.wrapper.convert
 
 	script := &Script{steps: r.steps, failed: make(chan error, 1)}
 	ended := make(chan struct{})
@@ -60,45 +62,49 @@ func ReadScript(f *input.File) (*Script, error) {
 		}
 	}()
 	select {
-	case <-r.firstRequest:
+	case <-r.streaming:
+		return script, nil
 	case <-ended:
 	}
-	if r.hasRequests() {
+	if r.hasRequests && !r.hasTape {
 		return script, nil
 	}
 	script.tape = r.loader.Tape()
+	script.appended = r.appended
 	return script, script.Err()
 }
 
-// A scriptReader loads its input as a tape, unless and until it meets a bare request.
+// A scriptReader loads the tape that its input starts with, if any, and makes steps of the bare requests.
 type scriptReader struct {
-	file         *input.File
-	loader       *input.Loader
-	asTape       input.Handler
-	steps        chan step
-	firstRequest chan struct{} // closed at the first bare request
-}
+	file    *input.File
+	loader  *input.Loader
+	asTape  input.Handler
+	wrapper *requestWrapper
 
-func (r *scriptReader) hasRequests() bool {
-	select {
-	case <-r.firstRequest:
-		return true
-	default:
-		return false
-	}
+	hasTape, hasRequests bool
+	appended             []step
+	steps                chan step
+	streaming            chan struct{} // closed at the first bare request, if no tape came before it
 }
 
 func (r *scriptReader) addLine(line *tape.Line, parts []tape.Part) error {
 	switch {
-	case line.Session != nil && line.Session.ID == scriptSession:
-		if !r.hasRequests() {
-			close(r.firstRequest)
-		}
+	case isScriptSession(line.Session):
 		return r.addRequest(parts[0])
-	case r.hasRequests() || isDamagedRequest(line):
+	case r.hasRequests || isDamagedRequest(line):
 		return &tape.Error{File: r.file.Name, Line: line.Number, Err: cmp.Or(line.Damage, errNotRequest)}
 	}
+	r.hasTape = r.hasTape || line.Session != nil
+	for _, part := range parts {
+		if part.Role == tape.Request && line.From == tape.Client {
+			r.wrapper.used[mcp.IDKey(part.Call.ID)] = true
+		}
+	}
 	return r.asTape.Line(line, parts)
+}
+
+func isScriptSession(session *tape.Session) bool {
+	return session != nil && session.ID == scriptSession
 }
 
 func isDamagedRequest(line *tape.Line) bool {
@@ -107,24 +113,36 @@ func isDamagedRequest(line *tape.Line) bool {
 }
 
 func (r *scriptReader) addCall(call *tape.Call) error {
-	if r.hasRequests() {
+	if isScriptSession(call.Session) {
 		return nil
 	}
 	return r.asTape.Call(call)
 }
 
 func (r *scriptReader) addRequest(part tape.Part) error {
+	if !r.hasRequests && !r.hasTape {
+		close(r.streaming)
+	}
+	r.hasRequests = true
 	if part.Role != tape.Request && part.Role != tape.Notification {
 		return &tape.Error{File: r.file.Name, Line: part.Line.Number, Err: errNotRequest}
 	}
 	if part.Call != nil {
 		part.Call = new(*part.Call) // the reader goes on changing its own
 	}
-	r.steps <- step{send: []tape.Part{part}, scripted: true}
+	r.addStep(step{send: []tape.Part{part}, scripted: true})
 	if part.Role == tape.Request {
-		r.steps <- step{await: part.Call}
+		r.addStep(step{await: part.Call})
 	}
 	return nil
+}
+
+func (r *scriptReader) addStep(s step) {
+	if r.hasTape {
+		r.appended = append(r.appended, s)
+	} else {
+		r.steps <- s
+	}
 }
 
 // A requestWrapper turns bare requests into tape lines, and fills in jsonrpc and id.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	"github.com/mcptape/mcptape/internal/fsutil"
@@ -33,6 +34,44 @@ func TestWriteFileKeepsModeAndLink(t *testing.T) {
 	testkit.Equal(t, contentOf(t, "target"), "new")
 	testkit.Equal(t, modeOf(t, "target"), 0o664)
 	testkit.Equal(t, modeOf(t, "link").Type(), fs.ModeSymlink)
+}
+
+func TestWriteFileFollowsALinkToANewFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testkit.Must(t, os.Mkdir("folder", 0o700))
+	testkit.Must(t, os.Symlink("target", "folder/link"))
+	testkit.Must(t, fsutil.WriteFile("folder/link", []byte("new"), 0o600))
+	testkit.Equal(t, contentOf(t, "folder/target"), "new")
+	testkit.Equal(t, modeOf(t, "folder/link").Type(), fs.ModeSymlink)
+}
+
+func TestAFileAndItsBackupKeepTheOwner(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testkit.Must(t, os.WriteFile("config", []byte("old"), 0o644))
+	if os.Chown("config", 1234, 5678) != nil {
+		t.Skip("only root can give a file away")
+	}
+	replacement, err := fsutil.Replace("config", 0o600)
+	testkit.Must(t, err)
+	testkit.Must(t, replacement.WriteBackup("backup", []byte("old")))
+	testkit.Must(t, replacement.CommitData([]byte("new")))
+
+	for path, want := range map[string]string{"config": "1234:5678 -rw-r--r--", "backup": "1234:5678 -rw-------"} {
+		info, err := os.Stat(path)
+		testkit.Must(t, err)
+		stat := info.Sys().(*syscall.Stat_t)
+		testkit.Equal(t, fmt.Sprintf("%d:%d %s", stat.Uid, stat.Gid, info.Mode()), want)
+	}
+}
+
+func TestWriteFileAddsToAFileThatTheShellOpened(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "log")
+	testkit.Must(t, os.WriteFile(path, []byte("old\n"), 0o600))
+	log, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	testkit.Must(t, err)
+	defer log.Close()
+	testkit.Must(t, fsutil.WriteFile(fmt.Sprint("/dev/fd/", log.Fd()), []byte("new\n"), 0o600))
+	testkit.Equal(t, contentOf(t, path), "old\nnew\n")
 }
 
 func TestWriteFileWritesIntoAPipe(t *testing.T) {

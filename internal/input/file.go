@@ -94,12 +94,15 @@ func (f *File) Lines(use func(*tape.Line) error) error {
 	if f.in.Idle != nil && f.IsLive() {
 		reader.Idle = func() { idleErr = f.in.Idle() }
 	}
-	if f.in.Interrupted != nil && f.IsLive() {
+	isOpenEnded := f.IsLive() && !f.isRedirectedFile()
+	if f.in.Interrupted != nil && isOpenEnded {
 		reader.Done = f.in.Interrupted()
 	}
+	atSessionEnd := false
 	for line, err := range reader.Lines() {
 		err = cmp.Or(err, idleErr)
 		if err == nil {
+			atSessionEnd = line.End != nil
 			err = use(line)
 		}
 		if errors.Is(err, tape.ErrBareMessages) {
@@ -109,7 +112,20 @@ func (f *File) Lines(use func(*tape.Line) error) error {
 			return err
 		}
 	}
+	if f.in.OnLiveEnd != nil && isOpenEnded {
+		f.in.OnLiveEnd(atSessionEnd)
+	}
 	return nil
+}
+
+// isRedirectedFile reports whether this is stdin, and the shell has connected that to a regular file.
+func (f *File) isRedirectedFile() bool {
+	stdin, isFile := f.in.Stdin.(*os.File)
+	if f.file != nil || !isFile {
+		return false
+	}
+	info, err := stdin.Stat()
+	return err == nil && info.Mode().IsRegular()
 }
 
 // A fileFollower waits at the end of a file while a recorder has it open.

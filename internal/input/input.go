@@ -46,6 +46,8 @@ type Input struct {
 	Select []*filter.Expr
 	// Interrupted, if set, returns a channel that is closed to end a live input early.
 	Interrupted func() <-chan struct{}
+	// OnLiveEnd, if set, is called after such an input. It is whole if its last line ended a session.
+	OnLiveEnd func(isWhole bool)
 }
 
 // Resolve finds each tape that refs name. With none it takes stdin, or the

@@ -1,6 +1,8 @@
 package record
 
 import (
+	"cmp"
+	"errors"
 	"io"
 	"os"
 	"time"
@@ -11,83 +13,87 @@ import (
 
 // A Sink is where a recording's lines go. Until it is open, they go nowhere.
 type Sink struct {
-	// Path is a file, "-" for Stdout, or "" for a new tape in Dir.
-	Path   string
-	Stdout io.Writer
-	Dir    func() (tape.Dir, error)
-	Name   string
-	// Replace puts the file in place only on Commit; otherwise lines are added to it.
-	Replace bool
+	// Out, if set, gets the lines. Otherwise they are added to the file at Path, or make a new tape in Dir.
+	Out     io.Writer
+	Path    string
+	Dir     func() (tape.Dir, error)
+	Name    string
 	Discard bool
 	// Copy, if set, gets each line too, and must not block.
 	Copy  io.Writer
 	Warnf func(format string, args ...any)
 
-	// ID is the tape's id, set by Open.
+	// ID is the tape's id. If it is empty, Open sets it.
 	ID string
 
-	out         io.Writer
-	file        *os.File
-	replacement *fsutil.Replacement
+	file *os.File
 }
 
 // Open opens the sink.
-func (s *Sink) Open() (err error) {
-	s.ID = tape.NewID()
+func (s *Sink) Open() error {
+	s.ID = cmp.Or(s.ID, tape.NewID())
 	switch {
-	case s.Discard:
-	case s.Path == "-":
-		s.out = s.Stdout
-	case s.Path != "" && s.Replace:
-		s.replacement, err = fsutil.Replace(s.Path, 0o666)
-		if err == nil {
-			s.out = s.replacement
-		}
+	case s.Discard, s.Out != nil:
+		return nil
 	case s.Path != "":
-		var hadContent bool
-		s.file, hadContent, err = fsutil.Append(s.Path, 0o600)
-		if hadContent {
-			s.Warnf("adding a session to %s, which already has content", s.Path)
-		}
-	default:
-		var dir tape.Dir
-		dir, err = s.Dir()
-		if err == nil {
-			s.file, err = dir.Create(s.Name, s.ID, time.Now())
+		return s.openFile()
+	}
+	return s.openInDir()
+}
+
+// openFile falls back on the tape directory if the file is sound but cannot take lines, so that no traffic is lost.
+func (s *Sink) openFile() error {
+	file, hadContent, err := fsutil.Append(s.Path, 0o600)
+	if errors.Is(err, fsutil.ErrBeingReplaced) || errors.Is(err, fsutil.ErrNotPlain) {
+		if s.openInDir() == nil {
+			s.Warnf("%v; recording to %s instead", err, s.file.Name())
+			return nil
 		}
 	}
-	if s.file != nil {
-		s.out = s.file
+	if err != nil {
+		return err
 	}
-	return err
+	if hadContent {
+		s.Warnf("adding a session to %s, which already has content", s.Path)
+	}
+	s.file = file
+	s.Out = file
+	return nil
+}
+
+func (s *Sink) openInDir() error {
+	dir, err := s.Dir()
+	if err != nil {
+		return err
+	}
+	file, err := dir.Create(s.Name, s.ID, time.Now())
+	if err != nil {
+		return err
+	}
+	s.file = file
+	s.Out = file
+	return nil
 }
 
 func (s *Sink) Write(line []byte) (int, error) {
 	if s.Copy != nil {
 		_, _ = s.Copy.Write(line)
 	}
-	if s.out == nil {
+	if s.Out == nil {
 		return len(line), nil
 	}
-	return s.out.Write(line)
+	return s.Out.Write(line)
 }
 
-// Commit puts a replaced file in place, or says where a new tape is.
-func (s *Sink) Commit() error {
-	if s.replacement != nil {
-		return s.replacement.Commit()
-	}
+// SayWhere tells the user where a new tape is.
+func (s *Sink) SayWhere() {
 	if s.file != nil {
 		s.Warnf("recorded %s as %s, id %s", s.file.Name(), s.Name, s.ID)
 	}
-	return nil
 }
 
-// Close ends the recording. A replacement that was not committed is dropped.
+// Close ends the recording.
 func (s *Sink) Close() {
-	if s.replacement != nil {
-		s.replacement.Discard()
-	}
 	if s.file != nil {
 		_ = s.file.Close() // each line was written, and checked, on its own
 	}

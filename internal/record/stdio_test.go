@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -68,41 +67,4 @@ func TestCallsStayPendingWhenTheTapeFails(t *testing.T) {
 		testkit.Equal(t, session.pending(), step.pending)
 	}
 	testkit.Equal(t, warnings.String(), "the disk is full\n")
-}
-
-func TestSinks(t *testing.T) {
-	tests := []struct {
-		name    string
-		sink    Sink
-		commits bool
-		want    string
-	}{
-		{"a file is added to", Sink{}, false, "old\nnew\n"},
-		{"a replacement takes its place", Sink{Replace: true}, true, "new\n"},
-		{"a replacement is dropped", Sink{Replace: true}, false, "old\n"},
-		{"nothing is saved", Sink{Discard: true}, true, "old\n"},
-	}
-	for _, test := range tests {
-		t.Run(test.name, func(t *testing.T) {
-			var copied testkit.Buffer
-			sink := test.sink
-			sink.Path = filepath.Join(t.TempDir(), "tape.jsonl")
-			sink.Copy = &copied
-			sink.Warnf = t.Logf
-			testkit.Must(t, os.WriteFile(sink.Path, []byte("old\n"), 0o600))
-
-			testkit.Must(t, sink.Open())
-			_, err := io.WriteString(&sink, "new\n")
-			testkit.Must(t, err)
-			if test.commits {
-				testkit.Must(t, sink.Commit())
-			}
-			sink.Close()
-
-			content, err := os.ReadFile(sink.Path)
-			testkit.Must(t, err)
-			testkit.Equal(t, string(content), test.want)
-			testkit.Equal(t, copied.String(), "new\n")
-		})
-	}
 }

@@ -31,22 +31,27 @@ type stableSession struct {
 	out       []*tape.Line // rewritten, and ready to be written
 
 	// The current group.
-	strayText  []tape.Part  // output that is not a message
-	fromClient []tape.Part  // requests, and notifications that belong to no call
-	calls      []*tape.Call // the client's calls whose answers are not written yet
-	standalone []tape.Part  // other messages that are not written as part of a call
+	strayText  []tape.Part         // output that is not a message
+	fromClient []tape.Part         // requests, and notifications that belong to no call
+	inFlight   map[*tape.Call]bool // the client's calls that have not ended
+	endedCalls []*tape.Call        // those that have, and whose answers are not written yet
+	standalone []tape.Part         // other messages that are not written as part of a call
 
 	// unanswered holds the calls that were written without an answer, and may still get messages.
 	unanswered map[*tape.Call]bool
 }
 
+// IsStable reports whether lines are in the stable form, or were written by hand: none has a time.
+func IsStable(lines []*tape.Line) bool {
+	return !slices.ContainsFunc(lines, func(line *tape.Line) bool { return !line.Time.IsZero() })
+}
+
 // NewStable returns a Stable that gives its lines to write.
 func NewStable(write func(*tape.Line) error) *Stable {
-	return &Stable{
-		write:    write,
-		pairer:   tape.Pairer{KeepRelated: true},
-		sessions: map[*tape.Session]*stableSession{},
-	}
+	w := &Stable{write: write, sessions: map[*tape.Session]*stableSession{}}
+	w.pairer.KeepRelated = true
+	w.pairer.OnEnd = func(call *tape.Call) { w.sessions[call.Session].noteEnd(call) }
+	return w
 }
 
 // Write takes the next line.
@@ -91,7 +96,12 @@ func (w *Stable) sessionOf(recorded *tape.Session) *stableSession {
 		return s
 	}
 	w.count++
-	s := &stableSession{number: w.count, exchanges: map[int]int{}, unanswered: map[*tape.Call]bool{}}
+	s := &stableSession{
+		number:     w.count,
+		exchanges:  map[int]int{},
+		inFlight:   map[*tape.Call]bool{},
+		unanswered: map[*tape.Call]bool{},
+	}
 	s.paths.AddDir(input.Cwd(recorded), subst.StableCwd)
 	w.sessions[recorded] = s
 	w.queue = append(w.queue, s)
@@ -111,6 +121,7 @@ func (w *Stable) drain() error {
 		if !s.ended {
 			break
 		}
+		w.queue[0] = nil
 		w.queue = w.queue[1:]
 	}
 	return nil
@@ -144,10 +155,13 @@ func (s *stableSession) add(part tape.Part) {
 	switch {
 	case fromClient && part.Role == tape.Request:
 		s.fromClient = append(s.fromClient, part)
-		s.calls = append(s.calls, part.Call)
+		s.inFlight[part.Call] = true
+		if part.Call.Ended() { // by a later message of the same batch
+			s.noteEnd(part.Call)
+		}
 	case fromClient && part.Call == nil:
 		// A notification must stay after what it may react to, as initialized follows the answer to initialize.
-		if s.hasEndedCall() || len(s.standalone) > 0 {
+		if len(s.endedCalls) > 0 || len(s.standalone) > 0 {
 			s.flushUnlessAllInFlight()
 		}
 		s.fromClient = append(s.fromClient, part)
@@ -165,11 +179,16 @@ func (s *stableSession) willWrite(call *tape.Call) bool {
 	return call.From == tape.Client || call.Parent != 0
 }
 
-func (s *stableSession) hasEndedCall() bool { return slices.ContainsFunc(s.calls, (*tape.Call).Ended) }
+func (s *stableSession) noteEnd(call *tape.Call) {
+	if s.inFlight[call] {
+		delete(s.inFlight, call)
+		s.endedCalls = append(s.endedCalls, call)
+	}
+}
 
 // flushUnlessAllInFlight keeps the group open while none of its calls has ended: the next request overlaps them all.
 func (s *stableSession) flushUnlessAllInFlight() {
-	if len(s.calls) == 0 || s.hasEndedCall() {
+	if len(s.inFlight) == 0 || len(s.endedCalls) > 0 {
 		s.flushGroup()
 	}
 }
@@ -177,10 +196,9 @@ func (s *stableSession) flushUnlessAllInFlight() {
 // flushGroup emits the requests so far and then, in the same order, the rest of each call that has ended.
 func (s *stableSession) flushGroup() {
 	var answers []tape.Part
-	for _, call := range s.calls {
-		if call.Ended() {
-			answers = s.appendAfterRequest(answers, call)
-		}
+	slices.SortFunc(s.endedCalls, func(a, b *tape.Call) int { return a.N - b.N })
+	for _, call := range s.endedCalls {
+		answers = s.appendAfterRequest(answers, call)
 	}
 	s.emit(s.strayText...)
 	s.emit(s.fromClient...)
@@ -189,7 +207,7 @@ func (s *stableSession) flushGroup() {
 
 	s.strayText = nil
 	s.fromClient = nil
-	s.calls = slices.DeleteFunc(s.calls, (*tape.Call).Ended)
+	s.endedCalls = nil
 	s.standalone = nil
 }
 
