@@ -100,7 +100,7 @@ func (s *scriptRun) playIntoFile() (complete bool, err error) {
 		return false, err
 	}
 	if old != nil {
-		if err := s.succeed(file, old, recorded.Bytes(), complete); err != nil {
+		if err := s.writeSuccessor(file, old, recorded.Bytes(), complete); err != nil {
 			return false, err
 		}
 	}
@@ -116,49 +116,53 @@ func loadOldTape(path string) *input.Tape {
 	return old
 }
 
-// succeed writes the tape that takes old's place to out, or returns an error if old must stay.
-func (s *scriptRun) succeed(out io.Writer, old *input.Tape, recorded []byte, complete bool) error {
+// writeSuccessor writes the tape that takes old's place to out, or returns an error if old must stay.
+func (s *scriptRun) writeSuccessor(out io.Writer, old *input.Tape, recorded []byte, complete bool) error {
 	fresh, err := (&input.Input{Stdin: bytes.NewReader(recorded)}).Load(input.Source{Name: "the new tape"})
 	if err != nil {
 		return err
 	}
 	again := drive.NewRerecording(old, fresh)
+	lines := again.Lines(!s.hasName)
 	if refusal := again.Refusal(); refusal != nil {
-		s.keepOld(old, refusal, recorded)
+		s.keepOld(old, refusal, lines)
 		return cli.Exit(2)
 	}
 	if !complete {
-		s.keepOld(old, errors.New("the run was cut short"), recorded)
+		s.keepOld(old, errors.New("the run was cut short"), lines)
 		return cli.Finding
 	}
 	if !again.SharesCalls() {
-		_, err := out.Write(recorded)
-		return err
+		return writeLines(out, lines, false)
 	}
 	s.warnOfLosses(old, again)
-	return writeLines(out, again.Lines(!s.hasName), report.IsStable(old.Lines))
+	return writeLines(out, lines, report.IsStable(old.Lines))
 }
 
 // keepOld says why the old tape stays. The new run shows what went wrong, so it goes to the tape directory.
-func (s *scriptRun) keepOld(old *input.Tape, why error, recorded []byte) {
-	s.env.Warn(term.Hint(fmt.Errorf("%s is kept as it was: %w", old.Name, why),
-		"if this run is the one to keep: mcptape export %s -o %s", s.sink.ID, old.Name))
-	spare := record.Sink{ID: s.sink.ID, Dir: s.sink.Dir, Name: s.sink.Name, Warnf: s.env.Warnf}
+func (s *scriptRun) keepOld(old *input.Tape, why error, lines []*tape.Line) {
+	s.env.Warnf("%s is kept as it was: %v", old.Name, why)
+	spare := &record.Sink{ID: s.sink.ID, Dir: s.sink.Dir, Name: s.sink.Name}
 	defer spare.Close()
 	err := spare.Open()
 	if err == nil {
-		_, err = spare.Write(recorded)
+		err = writeLines(spare, lines, false)
 	}
 	if err != nil {
 		s.env.Warnf("cannot save this run: %v", err)
 		return
 	}
-	spare.SayWhere()
+	export := "export"
+	if report.IsStable(old.Lines) {
+		export = "export --stable"
+	}
+	s.env.Warn(term.Hint(fmt.Errorf("this run is in the tape directory, with the id %s", spare.ID),
+		"mcptape show %s shows it, and mcptape %s %[1]s -o %[3]s keeps it after all", spare.ID, export, old.Name))
 }
 
 func (s *scriptRun) warnOfLosses(old *input.Tape, again *drive.Rerecording) {
 	for _, call := range again.BecameErrors() {
-		why := term.Clip(mcp.ErrorText(call.Result, call.Error), 200)
+		why := term.Clip(cmp.Or(mcp.ErrorText(call.Result, call.Error), string(call.Error)), 200)
 		s.env.Warnf("%s: call %d, %s, has become an error: %s", old.Name, call.N, call.Label, why)
 	}
 	if dropped := again.Dropped(); len(dropped) > 0 {

@@ -1,9 +1,13 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/mcptape/mcptape/internal/testkit"
@@ -28,6 +33,7 @@ func TestMain(m *testing.M) {
 //	calls FILE CALL...   writes a script; a CALL is a tool's name, with or without =ARGUMENTS
 //	listening NAME       waits for the URL that a background mcptape has printed to the file NAME, and sets $URL
 //	await FILE REGEXP    waits until the file matches
+//	refusing STATUS      starts a server that answers each tools/call with that HTTP status, and sets $URL
 func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
 
 func runScripts(t *testing.T, dir string) {
@@ -49,6 +55,7 @@ func runScripts(t *testing.T, dir string) {
 			"calls":     writeCalls,
 			"await":     await,
 			"listening": listening,
+			"refusing":  refusing,
 		},
 	})
 }
@@ -95,4 +102,21 @@ func await(ts *testscript.TestScript, _ bool, args []string) { awaitMatch(ts, ar
 
 func listening(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Setenv("URL", strings.TrimSpace(awaitMatch(ts, args[0], `http://\S+\n`)))
+}
+
+func refusing(ts *testscript.TestScript, _ bool, args []string) {
+	status, err := strconv.Atoi(args[0])
+	ts.Check(err)
+	sdkServer := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return testkit.SDKServer() }, nil)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if bytes.Contains(body, []byte("tools/call")) {
+			http.Error(w, "not now", status)
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		sdkServer.ServeHTTP(w, r)
+	}))
+	ts.Defer(server.Close)
+	ts.Setenv("URL", server.URL)
 }

@@ -16,7 +16,12 @@ type SessionOpener func() (write func(*tape.Line))
 func (p *Player) Record(ctx context.Context, script *Script, open SessionOpener) (complete bool, err error) {
 	if script.tape == nil {
 		unrecorded := &input.Session{Session: &tape.Session{}}
-		return p.recordSession(ctx, unrecorded, &plan{script: script.steps}, open)
+		complete, err := p.recordSession(ctx, unrecorded, &plan{script: script.steps}, open)
+		if complete && script.hasUnsent() {
+			p.Warnf("the server ended before the script did")
+			return false, nil
+		}
+		return complete, err
 	}
 	if len(script.tape.Lines) == 0 {
 		return false, &tape.Error{File: script.tape.Name, Err: errors.New("the script has no requests")}
@@ -69,7 +74,9 @@ func (p *Player) recordSession(ctx context.Context, from *input.Session, plan *p
 func (p *Player) warnIfIncomplete(outcome *Outcome) (complete bool) {
 	complete = true
 	for _, result := range outcome.Results {
-		if result.Problem == TimedOut || result.Problem == Died {
+		// A call that was not sent needs a word only if no earlier one has said why.
+		isFirstUnsent := result.Problem == NotSent && complete
+		if result.Problem == TimedOut || result.Problem == Died || isFirstUnsent {
 			p.Warnf("%s: %s", result.Recorded.Label, p.Explain(result.Problem, outcome))
 			complete = false
 		}

@@ -25,8 +25,20 @@ type Script struct {
 	tape     *input.Tape
 	appended []step
 	steps    <-chan step
+	isLive   bool // the next request may be long in coming
 
 	failed chan error
+}
+
+// hasUnsent reports whether a request is left after the playing has ended.
+func (s *Script) hasUnsent() bool {
+	for !s.isLive || len(s.steps) > 0 {
+		next, isLeft := <-s.steps
+		if !isLeft || next.send != nil {
+			return isLeft
+		}
+	}
+	return false
 }
 
 // Err returns the fault that ended the requests early, if any.
@@ -52,7 +64,7 @@ func ReadScript(f *input.File) (*Script, error) {
 	r.asTape = r.loader.Handler()
 	f.Convert = r.wrapper.convert
 
-	script := &Script{steps: r.steps, failed: make(chan error, 1)}
+	script := &Script{steps: r.steps, isLive: f.IsLive(), failed: make(chan error, 1)}
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
