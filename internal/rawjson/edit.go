@@ -69,12 +69,15 @@ func (c *stringCursor) advance(target int) int {
 }
 
 // Set returns raw with value at path. Missing objects on the way are created,
-// and a new key goes last.
+// and a new key goes last. A nil value is written as null.
 func Set(raw, value []byte, path ...string) []byte {
 	if len(path) == 0 {
+		if value == nil {
+			return []byte("null")
+		}
 		return value
 	}
-	if !IsObject(raw) {
+	if !IsObject(raw[indentOf(raw):]) {
 		raw = []byte("{}")
 	}
 	members := memberSpans(raw)
@@ -83,7 +86,7 @@ func Set(raw, value []byte, path ...string) []byte {
 			return slices.Concat(raw[:m.valueStart], Set(raw[m.valueStart:m.end], value, path[1:]...), raw[m.end:])
 		}
 	}
-	end := len("{")
+	end := indentOf(raw) + len("{")
 	var comma []byte
 	if len(members) > 0 {
 		end = members[len(members)-1].end
@@ -102,21 +105,33 @@ func Replace(raw, value []byte, path ...string) []byte {
 
 // Delete returns the object raw without the given keys.
 func Delete(raw []byte, keys ...string) []byte {
+	return deleteFunc(raw, func(key string) bool { return slices.Contains(keys, key) })
+}
+
+func deleteFunc(raw []byte, unwanted func(key string) bool) []byte {
 	members := memberSpans(raw)
 	if len(members) == 0 {
 		return raw
 	}
-	out := []byte("{")
+	opening := raw[:members[0].start]
+	out := bytes.Clone(opening)
 	for _, m := range members {
-		if slices.Contains(keys, m.key) {
+		if unwanted(m.key) {
 			continue
 		}
-		if len(out) > 1 {
+		if len(out) > len(opening) {
 			out = append(out, ',')
 		}
 		out = append(out, raw[m.start:m.end]...)
 	}
 	return append(out, raw[members[len(members)-1].end:]...)
+}
+
+// indentOf returns how much space comes before the first token of raw.
+func indentOf(raw []byte) int {
+	s := Scan(raw)
+	s.skipSpace()
+	return s.pos
 }
 
 type memberSpan struct {
@@ -126,8 +141,8 @@ type memberSpan struct {
 
 func memberSpans(raw []byte) []memberSpan {
 	var spans []memberSpan
-	s := Scan(raw)
-	start := len("{")
+	s := ScanEnvelope(raw)
+	start := indentOf(raw) + len("{")
 	s.Object(func(key []byte) {
 		value := s.Value()
 		spans = append(spans, memberSpan{string(key), start, s.pos - len(value), s.pos})

@@ -6,10 +6,10 @@ import "iter"
 // Of duplicate keys the last counts, as it does in JavaScript and Go.
 func Get(raw []byte, path ...string) []byte {
 	for _, want := range path {
-		if !IsObject(raw) {
+		s := ScanEnvelope(raw)
+		if s.Peek() != '{' {
 			return nil
 		}
-		s := ScanEnvelope(raw)
 		raw = nil
 		s.Object(func(key []byte) {
 			value := s.Value()

@@ -25,16 +25,33 @@ func Patch(raw []byte, v any) []byte {
 	return Encode(v)
 }
 
+// patchObject keeps the order of the old keys, and puts new ones last. Of duplicate keys it patches the last.
 func patchObject(raw []byte, object map[string]any) []byte {
-	for key := range Members(raw) {
-		if _, kept := object[key]; !kept {
-			raw = Delete(raw, key)
+	raw = deleteFunc(raw, func(key string) bool {
+		_, kept := object[key]
+		return !kept
+	})
+	members := memberSpans(raw)
+	last := make(map[string]memberSpan, len(members))
+	for _, m := range members {
+		last[m.key] = m
+	}
+
+	var edits []Edit
+	end := len("{")
+	for _, m := range members {
+		if m == last[m.key] {
+			edits = append(edits, Edit{m.valueStart, m.end, string(Patch(raw[m.valueStart:m.end], object[m.key]))})
 		}
+		end = m.end
 	}
 	for _, key := range slices.Sorted(maps.Keys(object)) {
-		raw = Set(raw, Patch(Get(raw, key), object[key]), key)
+		if _, isOld := last[key]; !isOld {
+			member := slices.Concat(appendComma(nil, len(edits)), Quote(key), []byte(":"), Encode(object[key]))
+			edits = append(edits, Edit{end, end, string(member)})
+		}
 	}
-	return raw
+	return Apply(raw, edits)
 }
 
 // patchArray finds moved elements too, so that sorting a list keeps their bytes.

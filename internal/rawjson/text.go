@@ -3,6 +3,7 @@ package rawjson
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -112,8 +113,7 @@ func appendEscaped[T string | []byte](dst []byte, text T) []byte {
 			dst = append(dst, `\t`...)
 		case c < ' ':
 			dst = appendUnicodeEscape(dst, rune(c))
-		case c == 0xED && i+2 < len(text) && text[i+1]&0xE0 == 0xA0 && text[i+2]&0xC0 == 0x80:
-			// These three bytes are a lone surrogate, as appendUnescaped writes it.
+		case c == 0xED && startsWithSurrogate(text[i:]):
 			dst = appendUnicodeEscape(dst, 0xD000|rune(text[i+1]&0x3F)<<6|rune(text[i+2]&0x3F))
 			i += 2
 		default:
@@ -121,6 +121,26 @@ func appendEscaped[T string | []byte](dst []byte, text T) []byte {
 		}
 	}
 	return dst
+}
+
+// startsWithSurrogate reports whether the first three bytes of text are a lone surrogate, as appendUnescaped writes it.
+func startsWithSurrogate[T string | []byte](text T) bool {
+	return len(text) >= 3 && text[0] == 0xED && text[1]&0xE0 == 0xA0 && text[2]&0xC0 == 0x80
+}
+
+// ReplaceSurrogates replaces each lone surrogate in text with U+FFFD. Quote would write it
+// as an escape such as \ud800, which some JSON readers refuse.
+func ReplaceSurrogates(text string) string {
+	if strings.IndexByte(text, 0xED) < 0 {
+		return text
+	}
+	replaced := []byte(text)
+	for i := range replaced {
+		if startsWithSurrogate(replaced[i:]) {
+			copy(replaced[i:], string(utf8.RuneError)) // also three bytes
+		}
+	}
+	return string(replaced)
 }
 
 func appendUnicodeEscape(dst []byte, r rune) []byte {
