@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"time"
+	"unicode/utf8"
 
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
@@ -84,7 +85,7 @@ type HTTP struct {
 // a kind that this version does not know.
 type Line struct {
 	// Raw is the line as read. It is nil for a line that a program made, and
-	// where it is set it is what a Writer writes.
+	// where it is set it is what a Writer writes, as UTF-8.
 	Raw []byte
 	// Number is the line's place in its file, from 1.
 	Number int
@@ -112,6 +113,7 @@ type Line struct {
 	label, status, latency []byte
 
 	sessionID []byte
+	latin1    bool  // Raw needs decodeLatin1
 	offset    int64 // of Raw in the input, or -1 if the input does not hold it verbatim
 	messages  []mcp.Message
 	single    [1]mcp.Message // backs messages without a second allocation
@@ -139,15 +141,21 @@ func (l *Line) scanMsg(data []byte) bool {
 	if s.End() != nil {
 		return false
 	}
-	if bytes.IndexByte(msg, '\n') >= 0 || bytes.IndexByte(msg, '\r') >= 0 {
-		// Valid JSON has raw line breaks only between tokens.
-		msg = bytes.ReplaceAll(msg, []byte("\n"), nil)
-		msg = bytes.ReplaceAll(msg, []byte("\r"), nil)
-		return l.scanMsg(msg)
+	if joined := withoutLineBreaks(msg); len(joined) < len(msg) {
+		return l.scanMsg(joined)
 	}
 	l.Msg = msg
 	l.messages = messages
 	return true
+}
+
+// withoutLineBreaks puts valid JSON on one line. It has raw line breaks only between tokens.
+func withoutLineBreaks(msg []byte) []byte {
+	if bytes.IndexByte(msg, '\n') < 0 && bytes.IndexByte(msg, '\r') < 0 {
+		return msg
+	}
+	msg = bytes.ReplaceAll(msg, []byte("\n"), nil)
+	return bytes.ReplaceAll(msg, []byte("\r"), nil)
 }
 
 // Bytes returns the line as it is written on a tape, without a line end.
@@ -155,16 +163,28 @@ func (l *Line) Bytes() []byte {
 	if l.Raw != nil {
 		return l.Raw
 	}
-	return l.appendTo(nil)
+	return encodeLatin1(l.appendTo(nil))
+}
+
+// Editable returns the line in the form to search, edit and give to WithRaw. It differs
+// from Bytes only if a message is not UTF-8: it holds that message's own bytes.
+func (l *Line) Editable() []byte {
+	switch {
+	case l.Raw == nil:
+		return l.appendTo(nil)
+	case l.latin1:
+		return decodeLatin1(l.Raw)
+	}
+	return l.Raw
 }
 
 // WithMsg returns a copy of the line that holds msg, which must be valid JSON.
 // The label and status are updated to match msg. Other fields keep their bytes.
 func (l *Line) WithMsg(msg []byte) *Line {
-	raw := rawjson.Set(l.Bytes(), msg, "msg")
+	raw := rawjson.Set(l.Editable(), withoutLineBreaks(msg), "msg")
 	switch m := mcp.Parse(msg); m.Kind {
 	case mcp.Request, mcp.Notification:
-		raw = rawjson.Replace(raw, rawjson.Quote(m.Label()), "label")
+		raw = rawjson.Replace(raw, quoteLabel(m.Label()), "label")
 	case mcp.Answer:
 		if was := Status(rawjson.String(l.status)); was != Cancelled && was != Open {
 			raw = rawjson.Replace(raw, rawjson.Quote(string(statusOf(&m))), "status")
@@ -175,7 +195,14 @@ func (l *Line) WithMsg(msg []byte) *Line {
 
 // WithRaw parses raw as a line with this line's session and number.
 func (l *Line) WithRaw(raw []byte) *Line {
-	edited := &Line{Number: l.Number, Session: l.Session, offset: -1}
-	edited.Damage = edited.parse(raw)
+	edited := parseAt(l.Number, raw)
+	edited.Session = l.Session
+	if edited.Damage == nil && !utf8.Valid(raw) {
+		edited.Raw = encodeLatin1(edited.Editable())
+		edited.latin1 = true
+	}
 	return edited
 }
+
+// quoteLabel returns a label as a JSON string that no reader refuses.
+func quoteLabel(label string) []byte { return rawjson.Quote(rawjson.ReplaceSurrogates(label)) }

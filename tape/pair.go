@@ -297,7 +297,7 @@ func (p *Pairer) describe(line *Line) {
 	}
 	label = bytes.TrimSuffix(label, []byte(", "))
 	if len(label) > 0 {
-		line.label = rawjson.AppendQuote(make([]byte, 0, len(label)+2), label)
+		line.label = quoteLabel(string(label))
 	}
 	if len(p.parts) == 1 && p.parts[0].Role == Answer {
 		call := p.parts[0].Call

@@ -17,19 +17,28 @@ var (
 	errNewer     = errors.New("upgrade mcptape to read it")
 )
 
-// parse fills the line from raw in one pass. After an error, only Raw and what
-// could be read of the session id are set.
+// parseAt returns raw as the line with the given number.
+func parseAt(number int, raw []byte) *Line {
+	line := &Line{Number: number, offset: -1}
+	line.Damage = line.parse(raw)
+	return line
+}
+
+// parse fills the line from raw. After an error, only Raw and what could be read of the session id are set.
 func (l *Line) parse(raw []byte) error {
 	l.Raw = raw
-	err := l.parseFields()
+	err := l.parseFields(raw)
+	if err == nil && l.latin1 {
+		err = l.parseFields(decodeLatin1(raw))
+	}
 	if err != nil {
-		*l = Line{Raw: raw, Number: l.Number, Session: l.Session, sessionID: l.sessionID, offset: -1}
+		*l = Line{Raw: raw, Number: l.Number, sessionID: l.sessionID, offset: -1}
 	}
 	return err
 }
 
-func (l *Line) parseFields() error {
-	s := rawjson.ScanEnvelope(l.Raw)
+func (l *Line) parseFields(raw []byte) error {
+	s := rawjson.ScanEnvelope(raw)
 	if s.Peek() != '{' {
 		return errNotObject
 	}
@@ -43,7 +52,7 @@ func (l *Line) parseFields() error {
 		if value == nil || string(value) == "null" {
 			return
 		}
-		err := l.setField(key, value)
+		err := l.setField(key, value, raw)
 		if err != nil && fieldErr == nil {
 			fieldErr = fmt.Errorf("%q: %w", string(key), err)
 		}
@@ -64,7 +73,8 @@ func (l *Line) parseFields() error {
 	return fieldErr
 }
 
-func (l *Line) setField(key, value []byte) (err error) {
+// setField takes one member of the line raw.
+func (l *Line) setField(key, value, raw []byte) (err error) {
 	switch string(key) {
 	case "time":
 		l.Time, err = parseTime(rawjson.Text(value))
@@ -89,16 +99,18 @@ func (l *Line) setField(key, value []byte) (err error) {
 		l.Omitted = rawjson.String(value)
 	case "cut":
 		l.Cut = string(value) == "true"
+	case latin1Key:
+		l.latin1 = string(value) == "true"
 	case "http":
 		l.HTTP, err = decodeAs[HTTP](value)
 	case "ignore", "normalize", "carry":
-		l.Rule, err = decodeAs[Rule](l.Raw)
+		l.Rule, err = decodeAs[Rule](raw)
 	case "exit":
 		l.ending().Code, _ = rawjson.Int(value)
 	case "signal":
 		l.ending().Signal = rawjson.String(value)
 	case "tape":
-		return l.setHeader(value)
+		return l.setHeader(value, raw)
 	}
 	return err
 }
@@ -110,7 +122,7 @@ func (l *Line) ending() *End {
 	return l.End
 }
 
-func (l *Line) setHeader(value []byte) (err error) {
+func (l *Line) setHeader(value, raw []byte) (err error) {
 	l.Header = &Header{}
 	switch version, ok := rawjson.Int(value); {
 	case !ok || version < 1:
@@ -118,7 +130,7 @@ func (l *Line) setHeader(value []byte) (err error) {
 	case version > Version:
 		return fmt.Errorf("the tape has format %d, and this version knows format %d: %w", version, Version, errNewer)
 	}
-	l.Header, err = decodeAs[Header](l.Raw)
+	l.Header, err = decodeAs[Header](raw)
 	return err
 }
 

@@ -90,8 +90,6 @@ func (r *Reader) convert(text []byte) ([][]byte, bool) {
 	return r.Convert(text)
 }
 
-func parseAt(number int, raw []byte) *Line { return (&Line{Number: number}).WithRaw(raw) }
-
 // looksLikeTapeLine reports whether text, which may be damaged, was meant as a tape line.
 func looksLikeTapeLine(text []byte) bool {
 	if !bytes.HasPrefix(text, []byte("{")) {

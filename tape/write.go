@@ -28,16 +28,28 @@ func (w *Writer) Write(line *Line) error {
 		return w.err
 	}
 	if line.Raw != nil {
-		w.buf = append(w.buf[:0], line.Raw...)
+		w.buf = append(w.buf[:0], line.rawAsUTF8()...)
 	} else {
-		w.buf = line.appendTo(w.buf[:0])
+		w.buf = encodeLatin1(line.appendTo(w.buf[:0]))
 		if len(w.buf) > MaxLineSize {
-			w.buf = line.withoutContent().appendTo(nil)
+			w.buf = line.withoutContent().Bytes()
 		}
 	}
 	w.buf = append(w.buf, '\n')
 	_, w.err = w.out.Write(w.buf)
 	return w.err
+}
+
+// rawAsUTF8 returns Raw, encoded if it is not UTF-8. A damaged line is
+// returned as it is, and so is one that would become too long to read.
+func (l *Line) rawAsUTF8() []byte {
+	if l.Damage != nil || utf8.Valid(l.Raw) {
+		return l.Raw
+	}
+	if encoded := encodeLatin1(l.Editable()); len(encoded) <= MaxLineSize {
+		return encoded
+	}
+	return l.Raw
 }
 
 // withoutContent returns a copy of a line that is too long, with a note in place of its content.
@@ -71,7 +83,7 @@ func (l *Line) appendTo(dst []byte) []byte {
 	if l.HTTP != nil {
 		o.raw("http", rawjson.Marshal(l.HTTP))
 	}
-	o.text("omitted", l.Omitted)
+	o.text("omitted", rawjson.ReplaceSurrogates(l.Omitted))
 	if l.Cut {
 		o.raw("cut", []byte("true"))
 	}
