@@ -114,7 +114,7 @@ func (r *Redactor) Line(line *tape.Line) (_ *tape.Line, err error) {
 }
 
 func (r *Redactor) wholeLine(v *vault, line *tape.Line) *tape.Line {
-	raw := line.Bytes()
+	raw := line.Editable()
 	clean := raw
 	if line.Text != nil {
 		if text := r.output(v, line.Text); changed(text, line.Text) {

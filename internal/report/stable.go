@@ -242,7 +242,7 @@ func (s *stableSession) emit(parts ...tape.Part) {
 
 // stabilize removes from a line what differs between recordings.
 func (s *stableSession) stabilize(line *tape.Line) *tape.Line {
-	raw := rawjson.Delete(line.Bytes(), "time", "latency_ms")
+	raw := rawjson.Delete(line.Editable(), "time", "latency_ms")
 	if line.Header != nil {
 		raw = rawjson.Delete(raw, "command", "url")
 	}
