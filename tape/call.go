@@ -62,13 +62,14 @@ type Call struct {
 	Request, Answer Part
 	// Related holds what else was sent for this call, if the Pairer keeps that:
 	// progress, logs, its cancellation, and the server's own requests.
+	// Over stdio, Related and Parent are guesses that are corrected when the call ends.
 	Related []Part
 	// Parent is the N of the call that this one is part of, or 0: the client's
 	// call during which the server asked, or the call that this one retries.
 	Parent int
 
-	idKey, progressKey string
-	ended              bool
+	pairing *pairing // nil once no answer is awaited
+	ended   bool
 }
 
 // A Part is one message of a line, in its place in the conversation.
@@ -117,13 +118,6 @@ func (c *Call) MarshalJSON() ([]byte, error) {
 	o.raw("result", c.Result)
 	o.raw("error", c.Error)
 	return o.close(), nil
-}
-
-func (c *Call) exchange() int {
-	if c.Request.Line == nil {
-		return 0
-	}
-	return c.Request.Line.exchange()
 }
 
 func (l *Line) exchange() int {

@@ -203,6 +203,3 @@ func (l *Line) WithRaw(raw []byte) *Line {
 	}
 	return edited
 }
-
-// quoteLabel returns a label as a JSON string that no reader refuses.
-func quoteLabel(label string) []byte { return rawjson.Quote(rawjson.ReplaceSurrogates(label)) }

@@ -1,7 +1,6 @@
 package tape
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"iter"
@@ -15,17 +14,24 @@ import (
 	"github.com/mcptape/mcptape/internal/rawjson"
 )
 
-// A Pairer joins lines into calls, by session, direction and id. It holds only
-// the calls that are in flight. The zero value is ready to use.
+// A Pairer joins lines into calls, by session, direction and id. It holds only the calls
+// that may still get an answer, as a cancelled one may. The zero value is ready to use.
 type Pairer struct {
 	// OnEnd, if set, is called once for each call, when its status is final.
 	OnEnd func(*Call)
 	// KeepRelated fills Call.Related, which costs memory while a call is in flight.
 	KeepRelated bool
+	// LabelsOnly keeps a recorder's memory flat. Of the calls that may never be answered, the
+	// Pairer remembers the newest 4,096, without their requests. They are the calls that were
+	// cancelled or whose HTTP response was closed, subscriptions, and the server's requests.
+	// An answer to an older one gets no label, status or latency. Retries get no Parent.
+	LabelsOnly bool
 
-	count    int
-	sessions map[*Session]*conversation
-	parts    []Part
+	count        int
+	relatedCount int
+	sessions     map[*Session]*conversation
+	abandoned    callList // only under LabelsOnly
+	parts        []Part
 }
 
 // Add takes the next line and returns its messages, in a slice that the next
@@ -47,7 +53,7 @@ func (p *Pairer) Add(line *Line) []Part {
 			p.endExchange(c, line)
 		}
 		if line.Raw == nil {
-			p.describe(line)
+			p.describe(c, line)
 		}
 	}
 	return p.parts
@@ -55,11 +61,11 @@ func (p *Pairer) Add(line *Line) []Part {
 
 // InFlight yields the client's calls in session that have not ended, oldest first.
 func (p *Pairer) InFlight(session *Session) iter.Seq[*Call] {
-	var calls []*Call
-	if c := p.sessions[session]; c != nil {
-		calls = c.inFlight
+	c := p.sessions[session]
+	if c == nil {
+		return new(callList).all()
 	}
-	return slices.Values(calls)
+	return c.client.lists[inFlight].all()
 }
 
 // FindInFlight returns the client's newest call in session that has the given id and has not ended, or nil.
@@ -68,12 +74,7 @@ func (p *Pairer) FindInFlight(session *Session, id json.RawMessage) *Call {
 	if c == nil {
 		return nil
 	}
-	for _, call := range slices.Backward(c.awaiting[callKey{Client, mcp.IDKey(id)}]) {
-		if !call.ended {
-			return call
-		}
-	}
-	return nil
+	return c.groups[idKey(Client, id)].newest(inFlight)
 }
 
 // Close ends the calls that are still in flight, in the order they were made.
@@ -83,12 +84,13 @@ func (p *Pairer) endAll(sessions ...*Session) {
 	var calls []*Call
 	for _, session := range sessions {
 		if c := p.sessions[session]; c != nil {
-			calls = append(calls, c.unended()...)
+			calls = slices.AppendSeq(calls, c.client.lists[awaiting].all())
+			calls = slices.AppendSeq(calls, c.server.lists[awaiting].all())
 		}
 	}
 	slices.SortFunc(calls, func(a, b *Call) int { return a.N - b.N })
 	for _, call := range calls {
-		p.end(p.sessions[call.Session], call)
+		p.forget(p.sessions[call.Session], call)
 	}
 	for _, session := range sessions {
 		delete(p.sessions, session)
@@ -101,7 +103,7 @@ func (p *Pairer) conversationOf(session *Session) *conversation {
 		if p.sessions == nil {
 			p.sessions = map[*Session]*conversation{}
 		}
-		c = &conversation{awaiting: map[callKey][]*Call{}}
+		c = &conversation{groups: map[groupKey]*group{}}
 		p.sessions[session] = c
 	}
 	return c
@@ -140,22 +142,26 @@ func (p *Pairer) request(c *conversation, part Part, m *mcp.Message) *Call {
 	if m.Method == mcp.Listen {
 		call.Status = Open
 	}
-	if token := mcp.Meta(m.Params, "progressToken"); token != nil {
-		call.progressKey = mcp.IDKey(token)
+
+	id := idKey(call.From, m.ID)
+	if earlier := c.groups[id].oldest(awaiting); earlier != nil && earlier.ended && earlier.pairing.exchange == 0 {
+		p.forget(c, earlier) // the id of a cancelled call is in use again
 	}
+	c.await(call, id, mcp.Meta(m.Params, "progressToken"))
+
 	if call.From == Server {
-		p.relate(c.likelyOwner(line), part)
+		p.relate(c, c.likelyOwner(line), part, false)
+		p.abandon(call)
 	} else if asked, ok := c.needInput[call.Label]; ok && mcp.IsRetry(m.Params) {
 		call.Parent = asked
 		delete(c.needInput, call.Label)
 	}
-	c.await(call)
 	return call
 }
 
 func (p *Pairer) answer(c *conversation, part Part, m *mcp.Message) *Call {
 	line := part.Line
-	call := c.takeAwaiting(otherSide(line.From), m.ID, line.exchange())
+	call := c.findAwaiting(otherSide(line.From), m.ID, line.exchange())
 	if call == nil {
 		call = p.withoutRequest(line, m)
 	} else if !call.Time.IsZero() && !line.Time.IsZero() {
@@ -167,20 +173,20 @@ func (p *Pairer) answer(c *conversation, part Part, m *mcp.Message) *Call {
 	call.Result = m.Result
 	call.Error = m.Error
 	if call.ended || call.Status == Cancelled {
-		p.end(c, call)
+		p.forget(c, call)
 		return call
 	}
 	call.Status = statusOf(m)
-	if call.Status == InputRequired {
+	if call.Status == InputRequired && !p.LabelsOnly {
 		if c.needInput == nil {
 			c.needInput = map[string]int{}
 		}
 		c.needInput[call.Label] = call.N
 	}
-	if p.KeepRelated && call.From == Client {
+	if p.KeepRelated && takesGuesses(call) {
 		c.settleRelated(call)
 	}
-	p.end(c, call)
+	p.forget(c, call)
 	return call
 }
 
@@ -220,91 +226,68 @@ func (p *Pairer) notify(c *conversation, part Part, m *mcp.Message) *Call {
 	if call == nil {
 		return nil
 	}
-	p.relate(call, part)
+	endsCall := m.Method == mcp.Cancelled || m.Method == mcp.Acknowledged
+	p.relate(c, call, part, endsCall || m.Method == mcp.Progress)
 	if m.Method == mcp.Cancelled && call.Status == NoAnswer {
 		call.Status = Cancelled
 	}
-	if m.Method == mcp.Cancelled || m.Method == mcp.Acknowledged {
+	if endsCall {
 		p.end(c, call)
+		p.abandon(call)
 	}
 	return call
 }
 
-func (p *Pairer) relate(owner *Call, part Part) {
-	if owner == nil {
-		return
-	}
-	if part.Role == Request {
-		part.Call.Parent = owner.N
-	}
-	if p.KeepRelated {
-		owner.Related = append(owner.Related, part)
-	}
-}
-
 // endExchange ends the calls that an HTTP failure or hang-up leaves unanswered.
 func (p *Pairer) endExchange(c *conversation, line *Line) {
-	refused := line.HTTP.Status >= 400
-	if !refused && line.HTTP.Closed != Client {
+	isOver := line.HTTP.Status >= 300 || line.HTTP.Closed != ""
+	if !isOver {
 		return
 	}
-	for _, call := range slices.Clone(c.inFlight) {
-		if call.exchange() != line.exchange() {
-			continue
-		}
+	for _, call := range c.inFlightIn(line.exchange()) {
 		switch {
-		case refused:
+		case call.ended:
+			// It was forgotten to make room for another call of this exchange.
+		case line.HTTP.Status >= 400:
 			call.Status = Failed
 			call.Answer = Part{Line: line, Role: Answer, Call: call}
 			call.Error = fmt.Appendf(nil, `{"code":%d,"message":"HTTP %d"}`, mcp.CodeInternal, line.HTTP.Status)
 			call.Latency = line.Time.Sub(call.Time)
 			call.Timed = !line.Time.IsZero() && !call.Time.IsZero()
 			p.parts = append(p.parts, call.Answer)
-		case mcp.IsModern(call.Params) && call.Status == NoAnswer:
+			p.forget(c, call)
+		case line.HTTP.Closed == Client && mcp.IsModern(call.Params) && call.Status == NoAnswer:
 			call.Status = Cancelled
-			p.relate(call, Part{Line: line, Role: Notification, Call: call})
+			p.relate(c, call, Part{Line: line, Role: Notification, Call: call}, true)
+			p.forget(c, call)
 		default:
-			continue // a legacy client may resume the stream
+			p.abandon(call) // it stays in flight, because a client may resume the stream
 		}
-		c.forget(call)
-		p.end(c, call)
 	}
 }
 
+// end makes the status of call final. Its answer may still come.
 func (p *Pairer) end(c *conversation, call *Call) {
 	if call.ended {
 		return
 	}
 	call.ended = true
-	c.inFlight = without(c.inFlight, call)
+	if call.pairing != nil {
+		c.closeRelated(call)
+		c.leave(call, inFlight)
+	}
 	if p.OnEnd != nil {
 		p.OnEnd(call)
 	}
 }
 
-// describe sets the derived fields of a new line from its parts.
-func (p *Pairer) describe(line *Line) {
-	var label []byte
-	for i, part := range p.parts {
-		if len(label) > 0 {
-			label = append(label, ", "...)
-		}
-		if part.Role == Notification {
-			label = append(label, line.messages[i].Label()...)
-		} else if part.Call != nil {
-			label = append(label, part.Call.Label...)
-		}
-	}
-	label = bytes.TrimSuffix(label, []byte(", "))
-	if len(label) > 0 {
-		line.label = quoteLabel(string(label))
-	}
-	if len(p.parts) == 1 && p.parts[0].Role == Answer {
-		call := p.parts[0].Call
-		line.status = rawjson.Quote(string(call.Status))
-		if call.Timed {
-			line.latency = milliseconds(call.Latency)
-		}
+// forget ends call, and stops waiting for its answer.
+func (p *Pairer) forget(c *conversation, call *Call) {
+	p.end(c, call)
+	if call.pairing != nil {
+		c.leave(call, awaiting)
+		p.abandoned.remove(&call.pairing.abandoned)
+		call.pairing = nil
 	}
 }
 
