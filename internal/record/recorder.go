@@ -32,7 +32,9 @@ type Recorder struct {
 // New returns a Recorder whose first session has the given id. Redactor may be
 // nil. After a failure it calls onError, once, and writes nothing more.
 func New(out io.Writer, firstID string, redactor *redact.Redactor, onError func(error)) *Recorder {
-	return &Recorder{writer: tape.NewWriter(out), nextID: firstID, redactor: redactor, onError: onError}
+	r := &Recorder{writer: tape.NewWriter(out), nextID: firstID, redactor: redactor, onError: onError}
+	r.pairer.LabelsOnly = true
+	return r
 }
 
 // Err returns the failure that stopped the recording, if any.
