@@ -75,6 +75,8 @@ type Call struct {
 // A Part is one message of a line, in its place in the conversation.
 type Part struct {
 	Line *Line
+	// Msg is one JSON value, except in an array with over ten Malformed elements: there
+	// a Part may hold a run of them, with the commas between them.
 	Msg  json.RawMessage
 	Role Role
 	// Call is the call that a request or answer is half of. For a notification it

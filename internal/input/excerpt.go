@@ -22,6 +22,7 @@ type Excerpt struct {
 
 	sessions map[*tape.Session]*excerptSession
 	ready    []tape.Part // to be written once the current line has been handled
+	lines    lineMaker
 }
 
 // An excerptSession is what an Excerpt remembers about one session.
@@ -90,6 +91,9 @@ func (e *Excerpt) addLine(line *tape.Line, parts []tape.Part) error {
 			s.inFlight[part.Call.N] = true
 		case s.unfinished[part.Call]:
 			e.ready = append(e.ready, part)
+			if part.Role == tape.Answer && part.Call.From == tape.Client {
+				delete(s.unfinished, part.Call)
+			}
 		case isStandalone && (fromClient || s.lastKept):
 			e.ready = append(e.ready, part)
 		}
@@ -222,7 +226,7 @@ func newAnswerLine(call *tape.Call, msg []byte) *tape.Line {
 // flush writes the queued messages in the order that they were read.
 func (e *Excerpt) flush() error {
 	slices.SortStableFunc(e.ready, func(a, b tape.Part) int { return a.Line.Number - b.Line.Number })
-	for line := range LinesOf(e.ready) {
+	for line := range e.lines.linesOf(e.ready) {
 		if err := e.Write(line); err != nil {
 			return err
 		}

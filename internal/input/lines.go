@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
@@ -20,14 +21,23 @@ func (in *Input) Lines(sources []Source, write func(*tape.Line) error) error {
 }
 
 // LinesOf turns messages back into lines. Adjacent parts from one line give one line, which holds only their messages.
-func LinesOf(parts []tape.Part) iter.Seq[*tape.Line] {
+func LinesOf(parts []tape.Part) iter.Seq[*tape.Line] { return new(lineMaker).linesOf(parts) }
+
+// A lineMaker remembers the last batch that it met, so that cutting a batch into many lines reads it only once.
+type lineMaker struct {
+	batch    *tape.Line
+	messages [][]byte   // of batch, sorted
+	empty    *tape.Line // batch without its messages and their labels, once it is needed
+}
+
+func (m *lineMaker) linesOf(parts []tape.Part) iter.Seq[*tape.Line] {
 	return func(yield func(*tape.Line) bool) {
 		for start := 0; start < len(parts); {
 			end := start + 1
 			for end < len(parts) && parts[end].Line == parts[start].Line {
 				end++
 			}
-			if !yield(lineWithParts(parts[start:end])) {
+			if !yield(m.lineWith(parts[start:end])) {
 				return
 			}
 			start = end
@@ -35,31 +45,65 @@ func LinesOf(parts []tape.Part) iter.Seq[*tape.Line] {
 	}
 }
 
-// lineWithParts returns the line that parts came from, or a copy if a message was edited or removed.
-func lineWithParts(parts []tape.Part) *tape.Line {
+// lineWith returns the line that parts came from, or a copy if a message was edited or removed.
+func (m *lineMaker) lineWith(parts []tape.Part) *tape.Line {
 	line := parts[0].Line
-	if line.Msg == nil || parts[0].Msg == nil {
+	switch {
+	case line.Msg == nil || parts[0].Msg == nil:
+		return line
+	case line.Msg[0] == '[':
+		return m.batchWith(parts)
+	case bytes.Equal(parts[0].Msg, line.Msg):
 		return line
 	}
-	isBatch := line.Msg[0] == '['
-	if !isBatch {
-		if bytes.Equal(parts[0].Msg, line.Msg) {
-			return line
-		}
-		return line.WithMsg(parts[0].Msg)
+	return line.WithMsg(parts[0].Msg)
+}
+
+func (m *lineMaker) batchWith(parts []tape.Part) *tape.Line {
+	line := parts[0].Line
+	if m.batch != line {
+		*m = lineMaker{batch: line, messages: sortedMessages(line.Msg)}
 	}
 	messages := make([][]byte, len(parts))
 	for i, part := range parts {
 		messages[i] = part.Msg
 	}
-	if sameMessagesInAnyOrder(messages, rawjson.Elements(line.Msg)) {
+	if slices.EqualFunc(m.messages, slices.SortedFunc(slices.Values(messages), bytes.Compare), bytes.Equal) {
 		return line
 	}
-	return line.WithMsg(mcp.NewBatch(messages))
+	if m.empty == nil {
+		m.empty = withLabel(line, "").WithMsg([]byte("[]"))
+	}
+	return withLabel(m.empty, labelOf(parts)).WithMsg(mcp.NewBatch(messages))
 }
 
-func sameMessagesInAnyOrder(a, b [][]byte) bool {
-	a = slices.SortedFunc(slices.Values(a), bytes.Compare)
-	b = slices.SortedFunc(slices.Values(b), bytes.Compare)
-	return slices.EqualFunc(a, b, bytes.Equal)
+func sortedMessages(batch []byte) [][]byte {
+	messages, _ := mcp.Split(batch)
+	sorted := make([][]byte, len(messages))
+	for i, m := range messages {
+		sorted[i] = m.Raw
+	}
+	slices.SortFunc(sorted, bytes.Compare)
+	return sorted
+}
+
+// withLabel replaces the label of line, if it has one.
+func withLabel(line *tape.Line, label string) *tape.Line {
+	return line.WithRaw(rawjson.Replace(line.Editable(), rawjson.Quote(rawjson.ReplaceSurrogates(label)), "label"))
+}
+
+// labelOf returns the label of a batch of parts.
+func labelOf(parts []tape.Part) string {
+	var labels []string
+	for _, part := range parts {
+		m := mcp.Parse(part.Msg)
+		label := m.Label()
+		if part.Role == tape.Answer {
+			label = part.Call.Label
+		}
+		if label != "" {
+			labels = append(labels, label)
+		}
+	}
+	return strings.Join(labels, ", ")
 }

@@ -28,6 +28,19 @@ func TestParse(t *testing.T) {
 	}
 }
 
+func TestSplitJoinsLongRunsOfElementsThatAreNoMessages(t *testing.T) {
+	const ping = `{"id":1,"method":"ping"}`
+	messages, err := Split([]byte("[" + strings.Repeat("0,", 10) + `1, {"id":2},"3",` + ping + ",{},[]]"))
+	var got []string
+	for _, m := range messages {
+		got = append(got, string(m.Raw))
+	}
+	want := append(slices.Repeat([]string{"0"}, 10), `1, {"id":2},"3"`, ping, "{},[]")
+	if err != nil || !slices.Equal(got, want) || messages[11].Kind != Request {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestTexts(t *testing.T) {
 	const modern = `{"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28"}}`
 	var legacyPeers, modernPeers Peers

@@ -56,13 +56,33 @@ func RequestsIn(raw []byte) []Message {
 	return slices.DeleteFunc(messages, func(m Message) bool { return m.Kind != Request })
 }
 
-// Scan consumes a message or a batch, and appends its messages to dst.
+// maxMalformed is how many of an array's elements that are no messages are told apart.
+const maxMalformed = 10
+
+// Scan consumes a message or a batch, and appends its messages to dst. An array may also be stray
+// data of any size. So after ten Malformed elements, each run of them is one Message, with commas in its Raw.
 func Scan(s *rawjson.Scanner, dst []Message) (raw []byte, messages []Message) {
 	if s.Peek() != '[' {
 		m := scanMessage(s)
 		return m.Raw, append(dst, m)
 	}
-	raw = s.Array(func() { dst = append(dst, scanMessage(s)) })
+	malformed := 0
+	runStart := -1 // of the run that the last message holds
+	raw = s.Array(func() {
+		m := scanMessage(s)
+		switch {
+		case m.Kind != Malformed:
+			runStart = -1
+		case runStart >= 0:
+			dst[len(dst)-1] = Message{Raw: s.Since(runStart)}
+			return
+		case malformed < maxMalformed:
+			malformed++
+		default:
+			runStart = s.Offset() - len(m.Raw)
+		}
+		dst = append(dst, m)
+	})
 	return raw, dst
 }
 

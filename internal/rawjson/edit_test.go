@@ -1,6 +1,9 @@
 package rawjson
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 func TestEditsKeepOtherBytes(t *testing.T) {
 	raw := []byte(`{"z":1.10, "a":{"big":9007199254740993,"s":"<&>\u00e9"}}`)
@@ -32,6 +35,18 @@ func TestRequoteEditsTextInPlace(t *testing.T) {
 	got := Apply(raw, Requote(nil, raw, 0, []Edit{{Start: 3, End: 9, Text: `"q"`}}))
 	if want := `"\u00e9\n\"q\"\/x"`; string(got) != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestEachElement(t *testing.T) {
+	for raw, want := range map[string][]string{`[1, [2],"3"]`: {`1`, `[2]`, `"3"`}, `[]`: nil, `{"a":1}`: nil} {
+		var got []string
+		for element := range EachElement([]byte(raw)) {
+			got = append(got, string(element))
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: got %q", raw, got)
+		}
 	}
 }
 

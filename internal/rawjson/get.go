@@ -38,6 +38,20 @@ func Members(raw []byte) iter.Seq2[string, []byte] {
 	}
 }
 
+// EachElement yields the elements of an array without holding them all, and nothing for other values.
+func EachElement(raw []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		s := ScanEnvelope(raw)
+		more := true
+		s.Array(func() {
+			value := s.Value()
+			if more {
+				more = value != nil && yield(value)
+			}
+		})
+	}
+}
+
 // Elements returns the elements of an array, and nothing for other values.
 func Elements(raw []byte) [][]byte {
 	var elements [][]byte

@@ -86,7 +86,7 @@ func (s *Scanner) Value() []byte {
 	default:
 		s.skipNumber()
 	}
-	return s.since(start)
+	return s.Since(start)
 }
 
 // Token consumes one bracket, comma, colon or scalar and returns its bytes, or nil
@@ -95,7 +95,7 @@ func (s *Scanner) Token() []byte {
 	switch s.Peek() {
 	case '{', '}', '[', ']', ',', ':':
 		s.pos++
-		return s.since(s.pos - 1)
+		return s.Since(s.pos - 1)
 	}
 	return s.Value()
 }
@@ -129,7 +129,7 @@ func (s *Scanner) Object(member func(key []byte)) []byte {
 			member(s.buf[keyStart+1 : keyEnd-1])
 		}
 	}
-	return s.since(start)
+	return s.Since(start)
 }
 
 // Array consumes the next value and returns its bytes. If it is an array,
@@ -146,10 +146,11 @@ func (s *Scanner) Array(element func()) []byte {
 			element()
 		}
 	}
-	return s.since(start)
+	return s.Since(start)
 }
 
-func (s *Scanner) since(start int) []byte {
+// Since returns the bytes consumed since an earlier Offset, or nil after an error.
+func (s *Scanner) Since(start int) []byte {
 	if s.err != nil {
 		return nil
 	}
