@@ -4,26 +4,27 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"slices"
 )
 
 const (
 	firstBlockSize = 16 << 10
 	maxBlockSize   = 256 << 10
 	blocksAhead    = 4
+	shortLine      = 64 // bytes; a recorded line is longer
+	linesAhead     = maxBlockSize / shortLine
 )
 
 var errLineTooLong = fmt.Errorf("the line is longer than the limit of %d MiB", MaxLineSize>>20)
 
 // A block is a run of whole lines. Blocks are parsed in parallel and used in order.
 type block struct {
-	data   []byte
-	offset int64 // of data in the input, or -1 if the input was decoded
-	err    error // what ended the input after data
+	data   []byte // what is not parsed yet
+	offset int64  // of data in the input, or -1 if the input was decoded
+	err    error  // what ended the input after data
 
 	parsed chan struct{}
 	lines  []Line
-	breaks int // how many line ends data has
+	breaks int // how many line ends have been parsed
 }
 
 // readBlocks sends the input as blocks, the last of which has an error.
@@ -80,24 +81,51 @@ func readLines(in io.Reader, buf []byte, size int) (lines, rest []byte, err erro
 	}
 }
 
-// parse makes a Line of each physical line, with Number counting from 1 in the block.
+// parse makes Lines of the block's first physical lines. It leaves the rest to all, because a Line is
+// large: a block of very short lines, as in a pretty-printed tape, would take hundreds of times its size.
 func (b *block) parse() {
 	defer close(b.parsed)
-	b.breaks = bytes.Count(b.data, []byte("\n"))
-	b.lines = make([]Line, 0, min(b.breaks+1, len(b.data)/64+1))
-	offset := b.offset
-	number := 0
+	b.lines = make([]Line, min(bytes.Count(b.data, []byte("\n"))+1, len(b.data)/shortLine+1, linesAhead))
+	count := 0
+	for count < len(b.lines) && b.parseNext(&b.lines[count]) {
+		count++
+	}
+	b.lines = b.lines[:count]
+}
+
+// parseNext fills line from the next physical line that is not empty, and reports whether there was one.
+func (b *block) parseNext(line *Line) bool {
 	for physical := range bytes.Lines(b.data) {
-		number++
+		number, offset := b.breaks+1, b.offset
+		b.data = b.data[len(physical):]
+		if physical[len(physical)-1] == '\n' {
+			b.breaks++
+		}
+		if b.offset >= 0 {
+			b.offset += int64(len(physical))
+		}
 		if raw := bytes.TrimRight(physical, "\r\n"); len(raw) > 0 {
-			b.lines = slices.Grow(b.lines, 1)[:len(b.lines)+1]
-			line := &b.lines[len(b.lines)-1]
 			line.Number = number
 			line.offset = offset
 			line.Damage = line.parse(raw[:len(raw):len(raw)])
+			return true
 		}
-		if offset >= 0 {
-			offset += int64(len(physical))
+	}
+	return false
+}
+
+// all yields the block's lines, with Number counting from 1 in the block.
+func (b *block) all(yield func(*Line) bool) {
+	<-b.parsed
+	for i := range b.lines {
+		if !yield(&b.lines[i]) {
+			return
+		}
+	}
+	for len(b.data) > 0 {
+		line := new(Line)
+		if !b.parseNext(line) || !yield(line) {
+			return
 		}
 	}
 }

@@ -42,6 +42,9 @@ func (d *document) addToken(text []byte) (rest []byte) {
 		d.hasBadToken = true
 		return nil
 	}
+	if rawjson.IsNumber(token) && endsInDigit(d.data) {
+		d.data = append(d.data, ' ') // "1 2" is damage, not 12
+	}
 	d.data = append(d.data, token...)
 	switch token[0] {
 	case '{', '[':
@@ -50,6 +53,10 @@ func (d *document) addToken(text []byte) (rest []byte) {
 		d.depth--
 	}
 	return text[s.Offset():]
+}
+
+func endsInDigit(data []byte) bool {
+	return len(data) > 0 && '0' <= data[len(data)-1] && data[len(data)-1] <= '9'
 }
 
 // extendDocument adds a line to the document. The line may end it and start another, as "}, {" does.

@@ -1,9 +1,11 @@
 package tape_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/mcptape/mcptape/internal/testkit"
+	"github.com/mcptape/mcptape/tape"
 )
 
 func TestPrettyPrintedLines(t *testing.T) {
@@ -34,6 +36,11 @@ func TestPrettyPrintedLines(t *testing.T) {
 			`damaged: {"from":"stderr","text":"onetwo"}`,
 		},
 		{
+			"two numbers without a comma",
+			"{\n \"from\": \"client\",\n \"msg\": [1 2,\n 3\n 4]\n}",
+			`damaged: {"from":"client","msg":[1 2,3 4]}`,
+		},
+		{
 			"cut short by a whole line",
 			"{\n \"from\": \"cli\n{\"exit\":0}",
 			`damaged: {"from":"cli` + "\n" + `{"exit":0}`,
@@ -49,4 +56,21 @@ func TestADocumentHasTheNumberOfItsFirstLine(t *testing.T) {
 	lines := linesOf(t, "\n{\n \"exit\": 1\n}\n{\n \"exit\": 2\n}\n")
 	testkit.Equal(t, lines[0].Number, 2)
 	testkit.Equal(t, lines[1].Number, 5)
+}
+
+func TestManyShortLinesKeepTheirNumbersAndPlaces(t *testing.T) {
+	text := repeated(20_000, `{"exit":#}`+"\n")
+	lines := linesOf(t, text)
+	testkit.Equal(t, len(lines), 20_000)
+	for _, line := range lines {
+		loaded, err := tape.Mark(tape.Part{Line: line}, strings.NewReader(text)).Load()
+		testkit.Must(t, err)
+		testkit.Equal(t, loaded.Line.Number, 2*line.End.Code-1)
+	}
+}
+
+func TestManyLinesThatLostTheirLineEnds(t *testing.T) {
+	const whole, torn = `{"session":"a","exit":0}`, `{"session":"b","text":"cu`
+	lines := linesOf(t, whole+whole+torn+whole+whole+whole)
+	testkit.Equal(t, rawOf(lines), repeated(2, whole)+"damaged: "+torn+"\n"+repeated(3, whole))
 }

@@ -102,10 +102,9 @@ func (r *Reader) read() error {
 		case <-r.Done:
 			return r.finish()
 		}
-		<-b.parsed
-		for i := range b.lines {
-			b.lines[i].Number += linesBefore
-			if err := r.take(&b.lines[i]); err != nil {
+		for line := range b.all {
+			line.Number += linesBefore
+			if err := r.take(line); err != nil {
 				return err
 			}
 		}
@@ -168,7 +167,7 @@ func (r *Reader) finish() error {
 		}
 	}
 	if held, _ := r.convert(nil); len(held) > 0 {
-		if err := r.takeAll(r.lastNumber, held); err != nil {
+		if err := r.takeAll(r.lastNumber, slices.Values(held)); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,8 @@ package tape
 
 import (
 	"bytes"
+	"iter"
+	"slices"
 
 	"github.com/mcptape/mcptape/internal/rawjson"
 )
@@ -41,7 +43,7 @@ func (r *Reader) takeValue(number int, text []byte) error {
 	if converted, known := r.convert(text); known {
 		r.started = true
 		r.lastNumber = number
-		return r.takeAll(number, converted)
+		return r.takeAll(number, slices.Values(converted))
 	}
 	if line.Damage == nil {
 		return r.takeUnknown(line)
@@ -50,20 +52,20 @@ func (r *Reader) takeValue(number int, text []byte) error {
 		return r.takeValue(number, item)
 	}
 	if text[0] == '[' && rawjson.IsDocument(text) {
-		return r.takeAll(number, rawjson.Elements(text))
+		return r.takeAll(number, rawjson.EachElement(text))
 	}
 	if origin, rest := cutGrepPrefix(text); rest != nil {
 		r.origin = origin
 		return r.takeValue(number, rest)
 	}
 	if pieces := splitJoined(text); pieces != nil {
-		return r.takeAll(number, pieces)
+		return r.takeAll(number, slices.Values(pieces))
 	}
 	return r.damaged(line)
 }
 
-func (r *Reader) takeAll(number int, values [][]byte) error {
-	for _, value := range values {
+func (r *Reader) takeAll(number int, values iter.Seq[[]byte]) error {
+	for value := range values {
 		if err := r.takeValue(number, value); err != nil {
 			return err
 		}
@@ -95,8 +97,10 @@ func looksLikeTapeLine(text []byte) bool {
 	if !bytes.HasPrefix(text, []byte("{")) {
 		return false
 	}
-	for _, key := range []string{`"session"`, `"from"`, `"tape"`, `"method"`} {
-		if bytes.Contains(text, []byte(key)) {
+	// One pass that stops at the first key, because text may be many joined lines.
+	for word := range bytes.SplitSeq(text, []byte(`"`)) {
+		switch string(word) {
+		case "session", "from", "tape", "method":
 			return true
 		}
 	}
@@ -120,21 +124,56 @@ func cutGrepPrefix(text []byte) (origin string, rest []byte) {
 // splitJoined splits lines that lost the line end between them, as when cat
 // joins a torn tape, or one without a final newline, to the next.
 func splitJoined(text []byte) [][]byte {
-	s := rawjson.ScanEnvelope(text)
-	if first := s.Value(); rawjson.IsObject(first) {
-		if rest := trimBOM(text[len(first):]); looksLikeTapeLine(rest) {
-			return [][]byte{first, rest}
-		}
+	if pieces := splitLeadingObjects(text); pieces != nil {
+		return pieces
 	}
 	for _, opening := range []string{`{"time":"`, `{"session":"`} {
-		start := bytes.LastIndex(text, []byte(opening))
-		if start <= 0 || text[0] != '{' {
-			continue
-		}
-		last := parseAt(0, text[start:])
-		if last.Damage == nil && last.isTapeLine() && last.sessionID != nil {
-			return [][]byte{text[:start], text[start:]}
+		if pieces := splitTrailingLines(text, opening); pieces != nil {
+			return pieces
 		}
 	}
 	return nil
+}
+
+// splitLeadingObjects returns the objects that text starts with and then the rest, or nil if it does not split so.
+func splitLeadingObjects(text []byte) (pieces [][]byte) {
+	for {
+		s := rawjson.ScanEnvelope(text)
+		first := s.Value()
+		if !rawjson.IsObject(first) {
+			break
+		}
+		rest := trimBOM(text[s.Offset():])
+		if !looksLikeTapeLine(rest) {
+			break
+		}
+		pieces = append(pieces, first)
+		text = rest
+	}
+	if pieces == nil {
+		return nil
+	}
+	return append(pieces, text)
+}
+
+// splitTrailingLines returns a torn line and then the whole lines after it that start with opening, or nil.
+func splitTrailingLines(text []byte, opening string) (pieces [][]byte) {
+	for text[0] == '{' {
+		start := bytes.LastIndex(text, []byte(opening))
+		if start <= 0 {
+			break
+		}
+		last := parseAt(0, text[start:])
+		if last.Damage != nil || !last.isTapeLine() || last.sessionID == nil {
+			break
+		}
+		pieces = append(pieces, last.Raw)
+		text = text[:start]
+	}
+	if pieces == nil {
+		return nil
+	}
+	pieces = append(pieces, text)
+	slices.Reverse(pieces)
+	return pieces
 }
