@@ -87,7 +87,11 @@ func (f *File) ReaderAt() io.ReaderAt {
 func (f *File) Lines(use func(*tape.Line) error) error {
 	reader := tape.NewReader(f.reader, f.Name)
 	reader.Strict = f.in.Strict
-	reader.Warn = f.in.Warn
+	if f.in.Warn != nil {
+		damage := &damageReport{file: f.Name, warn: f.in.Warn}
+		defer damage.finish()
+		reader.Warn = damage.add
+	}
 	reader.Convert = f.Convert
 	reader.KeepText = f.in.KeepText
 	var idleErr error
