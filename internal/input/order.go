@@ -2,7 +2,10 @@ package input
 
 import (
 	"cmp"
+	"errors"
 	"slices"
+	"sort"
+	"sync"
 	"time"
 
 	"github.com/mcptape/mcptape/tape"
@@ -15,6 +18,9 @@ const (
 	orderMaxWait = 2 * time.Second
 )
 
+var errOutOfOrder = errors.New(
+	"a call that was still unanswered 4,096 calls and lines later is listed where it ended, not where it started")
+
 // An Entry is a call that has ended, or else a line that has no message.
 type Entry struct {
 	Call *tape.Call
@@ -22,10 +28,15 @@ type Entry struct {
 }
 
 // InOrder reads sources and calls use with the selected calls and the lines that have no
-// message, in the order that they started. A call that takes very long comes when it ends
-// instead. In a live input, waiting (if set) is called in such a call's original place.
+// message, in the order that they started. A call that outlasts the window comes when it ends
+// instead, with a warning. In a live input, waiting (if set) is called in such a call's original place.
 func (in *Input) InOrder(sources []Source, use func(Entry) error, waiting func(*tape.Call)) error {
 	q := &orderQueue{use: use, waiting: waiting, follow: in.Follow, inFlight: map[*tape.Call]*orderSlot{}}
+	q.warnOnce = sync.OnceFunc(func() {
+		if in.Warn != nil {
+			in.Warn(errOutOfOrder)
+		}
+	})
 	live := *in
 	live.Idle = func() error {
 		if err := q.releaseWhenIdle(); err != nil {
@@ -50,6 +61,7 @@ type orderSlot struct {
 	Entry
 	line           *tape.Line // where the entry starts
 	ended, dropped bool
+	late           bool // it is where its call ended
 }
 
 // An orderQueue holds entries back until the calls that started before them have ended.
@@ -58,8 +70,13 @@ type orderQueue struct {
 	waiting  func(*tape.Call)
 	follow   bool
 	slots    []*orderSlot
+	sorted   int                       // how many of the last slots are of one session and in the order of their times
 	inFlight map[*tape.Call]*orderSlot // the queued calls that have not ended
 	latest   time.Time                 // of the last line read
+
+	overflowed bool // a call lost its place because the window was full
+	highestN   int  // of the calls released
+	warnOnce   func()
 }
 
 func (q *orderQueue) addLine(line *tape.Line, parts []tape.Part) error {
@@ -79,18 +96,19 @@ func (q *orderQueue) addLine(line *tape.Line, parts []tape.Part) error {
 
 // insert sorts by time within a session, because filter writes calls in the order that they end.
 func (q *orderQueue) insert(slot *orderSlot) {
-	i := len(q.slots)
-	for i > 0 && slot.belongsBefore(q.slots[i-1]) {
-		i--
+	q.sorted = min(q.sorted, len(q.slots))
+	switch {
+	case slot.line.Time.IsZero() || slot.line.Header != nil:
+		q.slots = append(q.slots, slot)
+		q.sorted = 0
+		return
+	case q.sorted > 0 && slot.line.Session != q.slots[len(q.slots)-1].line.Session:
+		q.sorted = 0
 	}
-	q.slots = slices.Insert(q.slots, i, slot)
-}
-
-func (s *orderSlot) belongsBefore(other *orderSlot) bool {
-	if s.line.Time.IsZero() || s.line.Session != other.line.Session || other.line.Header != nil {
-		return false
-	}
-	return s.line.Time.Before(other.line.Time)
+	start := len(q.slots) - q.sorted
+	notLater := sort.Search(q.sorted, func(i int) bool { return slot.line.Time.Before(q.slots[start+i].line.Time) })
+	q.slots = slices.Insert(q.slots, start+notLater, slot)
+	q.sorted++
 }
 
 func (q *orderQueue) endCall(call *tape.Call, kept bool) error {
@@ -101,7 +119,7 @@ func (q *orderQueue) endCall(call *tape.Call, kept bool) error {
 	} else if kept {
 		// The call lost its place by taking too long, or never had one because its request is missing.
 		untimed := &tape.Line{Session: call.Session}
-		q.slots = append(q.slots, &orderSlot{Entry: Entry{Call: call}, line: untimed, ended: true})
+		q.insert(&orderSlot{Entry: Entry{Call: call}, line: untimed, ended: true, late: true})
 	}
 	return nil
 }
@@ -109,6 +127,9 @@ func (q *orderQueue) endCall(call *tape.Call, kept bool) error {
 // releaseAllBut releases the oldest entries until keep are left.
 func (q *orderQueue) releaseAllBut(keep int) error {
 	for len(q.slots) > keep {
+		if !q.slots[0].ended {
+			q.overflowed = true
+		}
 		if err := q.releaseFirst(); err != nil {
 			return err
 		}
@@ -146,6 +167,12 @@ func (q *orderQueue) releaseFirst() error {
 	}
 	if first.dropped {
 		return nil
+	}
+	if first.Call != nil {
+		if first.late && q.overflowed && first.Call.N < q.highestN {
+			q.warnOnce()
+		}
+		q.highestN = max(q.highestN, first.Call.N)
 	}
 	return q.use(first.Entry)
 }

@@ -79,6 +79,22 @@ func TestInOrderGivesAVeryLongCallWhenItEnds(t *testing.T) {
 	testkit.Equal(t, slices.Index(got, "slow"), 5000)
 }
 
+func TestInOrderWarnsOnlyIfTheWindowChangedTheOrder(t *testing.T) {
+	var requests, answers strings.Builder
+	for id := range 5000 {
+		fmt.Fprintf(&requests, `> {"id":%d,"method":"a"}`+"\n", id)
+		fmt.Fprintf(&answers, `< {"id":%d,"result":{}}`+"\n", id)
+	}
+	const neverAnswered = `> {"id":"x","method":"a"}` + "\n"
+	for first, want := range map[string]string{"": `\A\z`, neverAnswered: `\A.* is listed where it ended.*\n\z`} {
+		var warnings testkit.Buffer
+		in := &input.Input{Warn: warnings.Warn}
+		source := writeFile(t, filepath.Join(t.TempDir(), "tape"), first+requests.String()+answers.String())
+		testkit.Must(t, in.InOrder([]input.Source{source}, func(input.Entry) error { return nil }, nil))
+		testkit.Matches(t, warnings.String(), want)
+	}
+}
+
 func TestInOrderOnALiveInput(t *testing.T) {
 	const header = `{"tape":1}` + "\n"
 	const request = `{"time":"2026-03-01T09:30:00Z","from":"client","msg":{"id":1,"method":"slow"}}`
