@@ -12,8 +12,8 @@
 // A recorded line also starts with its time, such as "time":"2026-03-01T09:30:00.000412Z".
 //
 // Every line is self-contained, so any choice of lines from any tapes is a tape.
-// A message keeps its exact bytes. There is no index, checksum or compression.
-// docs/format.md specifies each field.
+// A message keeps its exact bytes, even those that are not UTF-8. There is no
+// index, checksum or compression. docs/format.md specifies each field.
 //
 // A [Reader] yields lines, a [Pairer] joins them into calls, a [Writer] writes
 // them, and a [Dir] finds tapes by name.
