@@ -9,7 +9,7 @@ PEERS := e2e/peers/node_modules/.package-lock.json
 NEXT_PEERS := e2e/peers/next/node_modules/.package-lock.json
 WEB_TOOLS := internal/viewer/node_modules/.package-lock.json
 
-.PHONY: build test cover check lint api api-snapshot race cross e2e conformance-next fuzz bench dist clean
+.PHONY: build test cover check lint api api-snapshot race cross e2e conformance-next fuzz bench bench-growth dist clean
 
 build:
 	CGO_ENABLED=0 go build -o bin/ . ./examples/notes
@@ -76,6 +76,11 @@ fuzz:
 bench: build
 	go build -o bin/ ./internal/testkit/bench/...
 	bin/bench $(BENCHFLAGS)
+
+# Needs Linux. For some of the rows: make bench-growth GROWTHFLAGS="-only replay"
+bench-growth: build
+	go build -o bin/ ./internal/testkit/growth
+	bin/growth $(GROWTHFLAGS)
 
 dist:
 	go run ./packaging -version $(VERSION)
