@@ -2,12 +2,12 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"time"
 
 	"github.com/mcptape/mcptape/internal/cli"
+	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/report"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
@@ -19,9 +19,10 @@ var deleteCommand = &cli.Command{
 	Usage:   "[FLAGS] [TAPE...]",
 	Summary: "remove tapes from the tape directory",
 	Help: `Removes the tapes given by name or id, where a name is its newest tape. With
---older-than it removes all that were last written before then, or all of those
-with the given names. --select spares the tapes that have no such call. It
-touches only tapes in the directory, and none that is being recorded.`,
+--older-than it removes all that were last written before then, or those among
+the given ones, where a name is all its tapes. --select spares the tapes that
+have no such call. It touches only tapes in the directory, and none that is
+being recorded.`,
 	Examples: []string{"mcptape delete 3f9a", "mcptape delete --older-than 30d --dry-run", "mcptape delete fs --older-than 1h"},
 	Setup: func(f *cli.Flags) func(*cli.Env) error {
 		olderThan := f.Duration("older-than DURATION", "remove what is older than this, such as 30d", 0)
@@ -29,22 +30,19 @@ touches only tapes in the directory, and none that is being recorded.`,
 		reading := inputFlags(f)
 		return func(env *cli.Env) error {
 			in := reading(env)
-			dir, err := in.Dir()
+			listing, err := in.List()
 			if err != nil {
 				return err
 			}
-			entries, err := tapesToDelete(dir, env.Args, *olderThan)
+			entries, err := tapesToDelete(listing, env.Args, *olderThan)
 			if err != nil {
 				return err
 			}
 			if in.Select != nil {
-				selected, err := report.Summarize(in, entries, len(entries))
+				entries, err = withSelectedCalls(in, entries)
 				if err != nil {
 					return err
 				}
-				entries = slices.DeleteFunc(entries, func(entry tape.Entry) bool {
-					return !slices.ContainsFunc(selected, func(s report.Summary) bool { return s.Path == entry.Path })
-				})
 			}
 			var failure error
 			for _, entry := range entries {
@@ -70,47 +68,59 @@ touches only tapes in the directory, and none that is being recorded.`,
 }
 
 // tapesToDelete finds them all before any goes, since that would change what name~1 means.
-func tapesToDelete(dir tape.Dir, refs []string, olderThan time.Duration) ([]tape.Entry, error) {
-	all, err := dir.List()
-	if err != nil {
-		return nil, err
-	}
-	if olderThan > 0 {
-		return slices.DeleteFunc(all, func(entry tape.Entry) bool {
-			info, err := os.Stat(entry.Path)
-			isOld := err == nil && time.Since(info.ModTime()) >= olderThan
-			isNamed := len(refs) == 0 || slices.Contains(refs, entry.Name) || slices.Contains(refs, entry.ID)
-			return !isOld || !isNamed
-		}), nil
-	}
-	if len(refs) == 0 {
+func tapesToDelete(listing *input.Listing, refs []string, olderThan time.Duration) ([]tape.Entry, error) {
+	if olderThan == 0 && len(refs) == 0 {
 		return nil, term.Hint(errors.New("delete needs a tape, or --older-than"), "mcptape list shows the tapes")
 	}
-	var entries []tape.Entry
-	for _, ref := range refs {
-		entry, err := findInDir(dir, all, ref)
+	if olderThan == 0 {
+		return findEach(refs, listing.Find)
+	}
+	entries := listing.Entries
+	if len(refs) > 0 {
+		given, err := findEach(refs, listing.FindAll)
 		if err != nil {
 			return nil, err
 		}
-		if !slices.Contains(entries, entry) {
-			entries = append(entries, entry)
+		entries = listing.Among(given)
+	}
+	return slices.DeleteFunc(entries, func(entry tape.Entry) bool {
+		info, err := os.Stat(entry.Path)
+		return err != nil || time.Since(info.ModTime()) < olderThan
+	}), nil
+}
+
+// findEach returns the tapes that refs mean, each once.
+func findEach(refs []string, find func(string) (input.Match, error)) ([]tape.Entry, error) {
+	var entries []tape.Entry
+	seen := map[string]bool{}
+	for _, ref := range refs {
+		match, err := find(ref)
+		if err != nil {
+			return nil, err
+		}
+		// Whoever wants to be rid of an empty tape must not lose the good one before it.
+		if match.Skipped != nil {
+			return nil, term.Hint(match.Skipped, "nothing was deleted; give the id of the tape that you mean")
+		}
+		for _, entry := range match.Entries {
+			if !seen[entry.Path] {
+				seen[entry.Path] = true
+				entries = append(entries, entry)
+			}
 		}
 	}
 	return entries, nil
 }
 
-func findInDir(dir tape.Dir, all []tape.Entry, ref string) (tape.Entry, error) {
-	info, err := os.Stat(ref)
-	if err != nil || info.IsDir() {
-		return dir.Find(ref)
+// withSelectedCalls returns those of entries that have a call that --select keeps.
+func withSelectedCalls(in *input.Input, entries []tape.Entry) ([]tape.Entry, error) {
+	summaries, err := report.Summarize(in, entries, len(entries))
+	if err != nil {
+		return nil, err
 	}
-	for _, entry := range all {
-		if other, err := os.Stat(entry.Path); err == nil && os.SameFile(info, other) {
-			return entry, nil
-		}
+	isSelected := map[string]bool{}
+	for _, summary := range summaries {
+		isSelected[summary.Path] = true
 	}
-	if entry, err := dir.Find(ref); err == nil {
-		return entry, nil
-	}
-	return tape.Entry{}, fmt.Errorf("%s is not a tape in %s, and delete touches nothing else", ref, dir)
+	return slices.DeleteFunc(entries, func(entry tape.Entry) bool { return !isSelected[entry.Path] }), nil
 }

@@ -2,11 +2,12 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/mcptape/mcptape/internal/cli"
+	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/report"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
@@ -18,11 +19,12 @@ const screenful = 20
 var listCommand = &cli.Command{
 	Name:    "list",
 	Aliases: []string{"ls"},
-	Usage:   "[FLAGS] [NAME...]",
+	Usage:   "[FLAGS] [TAPE...]",
 	Summary: "list the recorded tapes, newest first",
-	Help: `Lists the tapes in the directory, or those with the given names, and says whether
-each is running, ended, or was killed. A terminal gets the newest 20. With
---select it lists the tapes that have such calls, and counts only those.`,
+	Help: `Lists the tapes in the directory, or the given ones, where a name is all its tapes.
+It says whether each is running, ended, killed, empty, or cut in the middle of a
+line. A terminal gets the newest 20. With --select it lists the tapes that have
+such calls, and counts only those.`,
 	Examples: []string{
 		"mcptape list",
 		`mcptape list --select '.status == "tool error"'`,
@@ -34,18 +36,13 @@ each is running, ended, or was killed. A terminal gets the newest 20. With
 		reading := inputFlags(f)
 		return func(env *cli.Env) error {
 			in := reading(env)
-			dir, err := in.Dir()
+			listing, err := in.List()
 			if err != nil {
 				return err
 			}
-			entries, err := dir.List()
+			entries, err := tapesToList(env, listing)
 			if err != nil {
 				return err
-			}
-			if len(env.Args) > 0 {
-				entries = slices.DeleteFunc(entries, func(entry tape.Entry) bool {
-					return !slices.Contains(env.Args, entry.Name)
-				})
 			}
 			if !f.Given("limit") && env.Out.IsTerminal && !*asJSON {
 				*limit = screenful
@@ -56,9 +53,11 @@ each is running, ended, or was killed. A terminal gets the newest 20. With
 				return err
 			case *asJSON:
 				return printJSON(env.Data(), summaries)
-			case len(entries) == 0:
-				env.Warn(term.Hint(fmt.Errorf("no tapes in %s", dir),
+			case len(listing.Entries) == 0:
+				env.Warn(term.Hint(fmt.Errorf("no tapes in %s", listing.Dir),
 					"mcptape record -- SERVER makes one, and mcptape wrap sets up a client to"))
+				return nil
+			case len(entries) == 0:
 				return nil
 			}
 			report.PrintList(env.Out, summaries, time.Now())
@@ -69,4 +68,25 @@ each is running, ended, or was killed. A terminal gets the newest 20. With
 			return nil
 		}
 	},
+}
+
+// tapesToList only warns of an argument that matches nothing, since scripts use list to ask whether a tape exists.
+func tapesToList(env *cli.Env, listing *input.Listing) ([]tape.Entry, error) {
+	if len(env.Args) == 0 {
+		return listing.Entries, nil
+	}
+	var wanted []tape.Entry
+	for _, ref := range env.Args {
+		match, err := listing.FindAll(ref)
+		switch {
+		case errors.Is(err, tape.ErrNotFound):
+			env.Warn(err)
+		case err != nil:
+			return nil, err
+		case match.Skipped != nil:
+			env.Warn(match.Skipped)
+		}
+		wanted = append(wanted, match.Entries...)
+	}
+	return listing.Among(wanted), nil
 }

@@ -1,11 +1,13 @@
 package tape
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/url"
 	"os"
@@ -15,6 +17,7 @@ import (
 	"time"
 
 	"github.com/mcptape/mcptape/internal/fsutil"
+	"github.com/mcptape/mcptape/internal/rawjson"
 )
 
 const (
@@ -80,6 +83,45 @@ func nameInFile(name string) string {
 // Recording reports whether a recorder still has the tape open.
 func (e Entry) Recording() bool { return fsutil.InUse(e.Path) }
 
+// Empty reports whether the recording has ended without writing anything, as on a full disk.
+func (e Entry) Empty() bool {
+	if e.Recording() {
+		return false
+	}
+	info, err := os.Stat(e.Path)
+	return err == nil && info.Mode().IsRegular() && info.Size() == 0
+}
+
+// Cut reports whether the recording has ended in the middle of a line, as when the
+// disk filled up. The tape of a recorder that was killed between two lines is not cut.
+func (e Entry) Cut() bool {
+	if !lacksFinalNewline(e.Path) || e.Recording() {
+		return false
+	}
+	// A tape that was copied in may be whole without that newline, and only a reader can tell.
+	isTorn := false
+	peek(e.Path, func(line *Line) bool {
+		endsInZeros := bytes.HasSuffix(line.Raw, []byte{0}) // a power cut leaves these
+		isTorn = errors.Is(line.Damage, rawjson.ErrTruncated) || endsInZeros
+		return true
+	})
+	return isTorn
+}
+
+func lacksFinalNewline(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	if _, err := file.Seek(-1, io.SeekEnd); err != nil {
+		return false
+	}
+	var last [1]byte
+	_, err = file.Read(last[:])
+	return err == nil && last[0] != '\n'
+}
+
 // List returns the tapes, newest first. A directory that does not exist is empty.
 func (d Dir) List() ([]Entry, error) {
 	files, err := os.ReadDir(string(d))
@@ -98,9 +140,11 @@ func (d Dir) List() ([]Entry, error) {
 			entries = append(entries, entry)
 		}
 	}
-	slices.SortStableFunc(entries, func(a, b Entry) int { return b.Started.Compare(a.Started) })
+	slices.SortStableFunc(entries, newestFirst)
 	return entries, nil
 }
+
+func newestFirst(a, b Entry) int { return b.Started.Compare(a.Started) }
 
 func entryFromName(path string) (Entry, bool) {
 	stamp, rest, _ := strings.Cut(baseName(path), "-")
@@ -117,7 +161,7 @@ func entryFromName(path string) (Entry, bool) {
 func entryFromContent(path string) (Entry, bool) {
 	var first *Line
 	peek(path, func(line *Line) bool {
-		if line.isTapeLine() {
+		if line.Session != nil && line.isTapeLine() {
 			first = line
 		}
 		return first == nil
@@ -144,7 +188,9 @@ func peek(path string, more func(*Line) bool) {
 		return
 	}
 	defer file.Close()
-	for line, err := range NewReader(file, path).Lines() {
+	reader := NewReader(file, path)
+	reader.KeepText = true // the first few bytes of a header look like any text
+	for line, err := range reader.Lines() {
 		if err != nil || !more(line) {
 			return
 		}

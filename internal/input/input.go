@@ -3,6 +3,7 @@
 package input
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/mcptape/mcptape/filter"
 	"github.com/mcptape/mcptape/internal/term"
@@ -59,24 +61,46 @@ func (in *Input) Resolve(refs []string) ([]Source, error) {
 			refs = []string{"latest"}
 		}
 	}
+	list := sync.OnceValues(in.List)
 	var sources []Source
 	for _, ref := range refs {
 		if found := in.tapesInFolder(ref); found != nil {
 			sources = append(sources, found...)
 			continue
 		}
-		source, err := in.resolve(ref)
+		source, note, err := in.resolve(ref, list)
 		if err != nil {
 			return nil, err
+		}
+		note = cmp.Or(note, noteOnStub(source))
+		if note != nil && in.Warn != nil {
+			in.Warn(note)
 		}
 		sources = append(sources, source)
 	}
 	return sources, nil
 }
 
+// noteOnStub says so if a file is empty, or is cut so early that a reader would take it for other text.
+func noteOnStub(source Source) error {
+	const startOfHeader = `{"time":"2026-03-01T09:30:00.000000Z","session"`
+	info, err := os.Stat(source.Path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() >= int64(len(startOfHeader)) {
+		return nil
+	}
+	entry := tape.Entry{Path: source.Path}
+	switch {
+	case entry.Empty():
+		return fmt.Errorf("%s: the tape is empty", source.Name)
+	case entry.Cut():
+		return fmt.Errorf("%s: the tape is cut short", source.Name)
+	}
+	return nil
+}
+
 // IsTape reports whether ref names a tape.
 func (in *Input) IsTape(ref string) bool {
-	_, err := in.resolve(ref)
+	_, _, err := in.resolve(ref, in.List)
 	return err == nil
 }
 
@@ -110,34 +134,40 @@ func (in *Input) tapesInFolder(ref string) []Source {
 
 func isSkippedFolder(name string) bool { return name == "node_modules" || strings.HasPrefix(name, ".") }
 
-func (in *Input) resolve(ref string) (Source, error) {
+// resolve finds one tape. The note, if there is one, says why it may not be the tape that was meant.
+func (in *Input) resolve(ref string, list func() (*Listing, error)) (source Source, note, err error) {
 	if ref == Stdin {
-		return Source{Name: "stdin"}, nil
+		return Source{Name: "stdin"}, nil, nil
 	}
 	info, statErr := os.Stat(ref)
 	if statErr == nil && !info.IsDir() {
-		return Source{Name: ref, Path: ref}, nil
+		return Source{Name: ref, Path: ref}, nil, nil
 	}
-	dir, err := in.Dir()
+	listing, err := list()
 	if err != nil {
-		return Source{}, err
+		return Source{}, nil, err
 	}
 	// A tape's name wins over a folder with that name, which is often the server's source code.
-	entry, err := dir.Find(ref)
+	match, err := listing.findByNameOrID(ref)
 	switch {
 	case err == nil:
-		return Source{Name: entry.Path, Path: entry.Path}, nil
+		path := match.Entries[0].Path
+		return Source{Name: path, Path: path}, match.Skipped, nil
 	case !errors.Is(err, tape.ErrNotFound):
-		return Source{}, err
+		return Source{}, nil, err
+	case listing.index.Named(ref) != nil: // all its tapes are empty or cut
+		err = listing.withHint(err)
 	case statErr == nil && in.Folders:
-		return Source{}, fmt.Errorf("%s holds no .jsonl file", ref)
+		err = fmt.Errorf("%s holds no .jsonl file", ref)
 	case statErr == nil:
 		folder := strings.TrimRight(ref, "/")
-		return Source{}, term.Hint(fmt.Errorf("%s is a directory", ref), "name the tapes in it: %s/*.jsonl", folder)
+		err = term.Hint(fmt.Errorf("%s is a directory", ref), "name the tapes in it: %s/*.jsonl", folder)
 	case !errors.Is(statErr, fs.ErrNotExist):
-		return Source{}, statErr
+		err = statErr
+	default:
+		err = listing.withHint(err)
 	}
-	return Source{}, term.Hint(err, "mcptape list shows the tapes in %s", dir)
+	return Source{}, nil, err
 }
 
 // Keeps reports whether call passes the selection.

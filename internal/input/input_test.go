@@ -56,6 +56,8 @@ func TestResolve(t *testing.T) {
 	dir := tape.Dir("tapes")
 	recorded, err := dir.Create("notes", "3f9a1c07", time.Unix(1772357400, 0))
 	testkit.Must(t, err)
+	_, err = recorded.WriteString(`{"session":"3f9a1c07","tape":1}` + "\n")
+	testkit.Must(t, err)
 	testkit.Must(t, recorded.Close())
 	notes := filepath.ToSlash(recorded.Name())
 

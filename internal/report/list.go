@@ -34,7 +34,7 @@ func stateCell(s Summary) term.Cell {
 		cell.Color = term.Green
 	case stateKilled:
 		cell.Color = term.Yellow
-	case stateUnreadable:
+	case stateEmpty, stateCut, stateUnreadable:
 		cell.Color = term.Red
 	case stateEnded:
 		cell.Color = term.Dim

@@ -3,6 +3,7 @@ package report_test
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -61,6 +62,8 @@ func TestList(t *testing.T) {
 		{"no end", header, false, "node a.js 0 0 killed"},
 		{"no end yet", header, true, "node a.js 0 0 running"},
 		{"HTTP between sessions", httpHeader + `{"exit":0}`, true, "http://localhost/mcp 0 0 running"},
+		{"nothing written", "", false, "0 0 empty"},
+		{"nothing written yet", "", true, "0 0 running"},
 		{"not a tape", "hello", false, "0 0 unreadable"},
 	}
 	for _, test := range tests {
@@ -68,6 +71,15 @@ func TestList(t *testing.T) {
 			entry := recordTape(t, "3f9a", test.transcript, test.running)
 			testkit.Equal(t, printedRow(t, entry, time.Second), "3f9a calc 1s "+test.want)
 		})
+	}
+}
+
+func TestListSaysThatATapeIsCut(t *testing.T) {
+	const header = `{"time":"2026-03-01T09:30:00.000000Z","session":"s","tape":1}` + "\n"
+	for _, content := range []string{header[:12], header[:55], header + `{"session":"s","exit":`} {
+		entry := recordTape(t, "3f9a", "", false)
+		testkit.Must(t, os.WriteFile(entry.Path, []byte(content), 0o600))
+		testkit.Equal(t, printedRow(t, entry, time.Second), "3f9a calc 1s 0 0 cut")
 	}
 }
 

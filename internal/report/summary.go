@@ -18,6 +18,8 @@ const (
 	stateRunning    = "running"
 	stateEnded      = "ended"
 	stateKilled     = "killed"
+	stateEmpty      = "empty"
+	stateCut        = "cut"
 	stateUnreadable = "unreadable"
 )
 
@@ -31,7 +33,7 @@ type Summary struct {
 	URL     string   `json:"url,omitempty"`
 	Calls   int      `json:"calls"`
 	Errors  int      `json:"errors"`
-	// State is running, ended, killed or unreadable.
+	// State is running, ended, killed, empty, cut or unreadable.
 	State  string `json:"state"`
 	Exit   *int   `json:"exit,omitempty"`
 	Signal string `json:"signal,omitempty"`
@@ -92,11 +94,14 @@ func summarizeTape(in input.Input, entry tape.Entry) (Summary, error) {
 	_, cannotOpen := errors.AsType[*fs.PathError](err)
 	// An HTTP recorder goes on after its sessions have ended.
 	mayBeRunning := s.openSessions > 0 || s.Exit == nil || s.URL != ""
+	flaw := FlawOf(entry)
 	switch {
-	case isDamaged || cannotOpen:
-		s.State = stateUnreadable
-	case err != nil:
+	case err != nil && !isDamaged && !cannotOpen:
 		return Summary{}, err
+	case flaw != "":
+		s.State = flaw
+	case err != nil:
+		s.State = stateUnreadable
 	case mayBeRunning && entry.Recording():
 		s.State = stateRunning
 	case s.openSessions > 0:
@@ -105,6 +110,17 @@ func summarizeTape(in input.Input, entry tape.Entry) (Summary, error) {
 		s.State = stateEnded
 	}
 	return s.Summary, nil
+}
+
+// FlawOf returns the state "empty" or "cut" if a tape has it, or else "".
+func FlawOf(entry tape.Entry) string {
+	switch {
+	case entry.Empty():
+		return stateEmpty
+	case entry.Cut():
+		return stateCut
+	}
+	return ""
 }
 
 // A summarizer fills in a Summary while its tape is read.
