@@ -36,7 +36,8 @@ var lintCommand = &cli.Command{
 			if err != nil {
 				return err
 			}
-			findings, counts := []lint.Finding{}, map[lint.Severity]int{}
+			findings := []lint.Finding{}
+			counts := map[lint.Severity]int{}
 			err = lint.Read(in, sources, func(finding lint.Finding) {
 				if slices.Contains(*disabled, finding.Rule) {
 					return

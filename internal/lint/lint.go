@@ -12,10 +12,12 @@ import (
 )
 
 type linter struct {
-	in       *input.Input
-	report   func(Finding)
-	file     *input.File
-	sessions map[*tape.Session]*session
+	in     *input.Input
+	report func(Finding)
+	file   *input.File
+	// isBeingRecorded means that the file's calls may still be answered.
+	isBeingRecorded bool
+	sessions        map[*tape.Session]*session
 	// held buffers the findings about a call until it ends, which is when the selection is applied.
 	held map[*tape.Call][]Finding
 }
@@ -28,6 +30,8 @@ type session struct {
 
 	usedIDs      map[string]*tape.Call // nil once that call has ended
 	lateProgress map[string]bool       // the tokens that may get progress after their call has ended
+	// wasSelected has the calls that ended without an answer, by number, since one may still come.
+	wasSelected map[int]bool
 	handshake
 	tools map[string]*tool
 }
@@ -35,17 +39,22 @@ type session struct {
 // Read gives report each finding in sources. With a selection, only those about the selected calls.
 func Read(in *input.Input, sources []input.Source, report func(Finding)) error {
 	l := &linter{
-		in:       in,
-		report:   report,
-		sessions: map[*tape.Session]*session{},
-		held:     map[*tape.Call][]Finding{},
+		in:     in,
+		report: report,
+		held:   map[*tape.Call][]Finding{},
 	}
 	return in.Read(sources, input.Handler{
-		File:    func(f *input.File) { l.file = f },
+		File:    l.startFile,
 		Line:    l.addLine,
 		Call:    l.endCall,
 		Dropped: l.dropCall,
 	})
+}
+
+func (l *linter) startFile(f *input.File) {
+	l.file = f
+	l.isBeingRecorded = f.Path != "" && fsutil.InUse(f.Path)
+	l.sessions = map[*tape.Session]*session{}
 }
 
 func (l *linter) sessionOf(recorded *tape.Session) *session {
@@ -57,6 +66,7 @@ func (l *linter) sessionOf(recorded *tape.Session) *session {
 		recorded:     recorded,
 		usedIDs:      map[string]*tape.Call{},
 		lateProgress: map[string]bool{},
+		wasSelected:  map[int]bool{},
 		tools:        map[string]*tool{},
 	}
 	l.sessions[recorded] = s
@@ -86,7 +96,7 @@ func (l *linter) addLine(line *tape.Line, parts []tape.Part) error {
 func (l *linter) endCall(call *tape.Call) error {
 	s := l.sessions[call.Session]
 	s.release(call)
-	if call.Status == tape.NoAnswer && !mcp.IsProbe(call.Method) && !l.isBeingRecorded() {
+	if call.Status == tape.NoAnswer && !mcp.IsProbe(call.Method) && !l.isBeingRecorded {
 		r := unanswered
 		if call.From == tape.Server {
 			r.severity = Warning // a client may leave at any time
@@ -97,18 +107,25 @@ func (l *linter) endCall(call *tape.Call) error {
 	for _, finding := range l.held[call] {
 		l.report(finding)
 	}
-	delete(l.held, call)
+	s.noteSelection(call, true)
 	return nil
 }
 
 // dropCall discards the findings about a call that was not selected.
 func (l *linter) dropCall(call *tape.Call) error {
-	l.sessions[call.Session].release(call)
-	delete(l.held, call)
+	s := l.sessions[call.Session]
+	s.release(call)
+	s.noteSelection(call, false)
 	return nil
 }
 
-func (l *linter) isBeingRecorded() bool { return l.file.Path != "" && fsutil.InUse(l.file.Path) }
+// noteSelection stops holding the findings about a call, once the selection has been applied to it.
+func (s *session) noteSelection(call *tape.Call, selected bool) {
+	delete(s.held, call)
+	if s.in.Select != nil && call.Answer.Line == nil {
+		s.wasSelected[call.N] = selected
+	}
+}
 
 // found reports a finding about the current message.
 func (s *session) found(r rule, format string, args ...any) {
@@ -124,8 +141,17 @@ func (s *session) found(r rule, format string, args ...any) {
 	}
 	if s.in.Select == nil {
 		s.report(finding)
-	} else if s.part.Call != nil {
-		s.held[s.part.Call] = append(s.held[s.part.Call], finding)
+		return
+	}
+	call := s.part.Call
+	if call == nil {
+		return
+	}
+	selected, isDecided := s.wasSelected[call.N]
+	if !isDecided {
+		s.held[call] = append(s.held[call], finding)
+	} else if selected {
+		s.report(finding)
 	}
 }
 

@@ -112,6 +112,23 @@ func TestSelectionKeepsOnlyFindingsAboutItsCalls(t *testing.T) {
 	testkit.Matches(t, found[0].Message, "^prompts/list needs")
 }
 
+func TestSelectionKeepsFindingsAboutLateAnswers(t *testing.T) {
+	cancelled := func(id int, tool string) string {
+		return client(fmt.Sprintf(`"id":%d,"method":"tools/call","params":{"name":%q}`, id, tool)) +
+			client(fmt.Sprintf(`"method":"notifications/cancelled","params":{"requestId":%d}`, id))
+	}
+	in := testkit.Input(t, opened+cancelled(1, "wanted")+cancelled(2, "other")+
+		server(`"id":1,"result":"no object"`)+server(`"id":2,"error":{}`))
+	expr, err := filter.Compile(`.name == "wanted"`)
+	testkit.Must(t, err)
+	in.Select = []*filter.Expr{expr}
+	found := findings(t, in, testkit.Stdin)
+	if len(found) != 1 {
+		t.Fatalf("got %v, want one finding", found)
+	}
+	testkit.Equal(t, found[0].Message, "the result must be an object")
+}
+
 func TestACallMayStillBeAnsweredWhileRecording(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "live.jsonl")
 	recorder, _, err := fsutil.Append(path, 0o600)
