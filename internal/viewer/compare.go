@@ -69,7 +69,6 @@ func (l *library) callsOf(f *feed, hide func(string) string) (map[int]*rowJSON, 
 	}
 	defer file.Close()
 	whole := &feed{key: f.key, source: f.source, file: file, hide: hide}
-	withoutLock := func(change func()) { change() }
 	if err := whole.read(withoutLock); err != nil {
 		return nil, err
 	}

@@ -8,12 +8,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net/url"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/testkit"
 )
 
@@ -72,6 +74,39 @@ func TestExportHasAViewForEachFilter(t *testing.T) {
 		}
 		testkit.Equal(t, keysOf(rows), test.want)
 	}
+}
+
+func TestEachExportedViewIsWhatTheServerWouldAnswer(t *testing.T) {
+	const asking = `
+		> {"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"ask"}}
+		< {"jsonrpc":"2.0","id":1,"method":"roots/list"}
+		< {"jsonrpc":"2.0","method":"notifications/message"}
+		> {"jsonrpc":"2.0","id":1,"result":{}}
+	`
+	_, a := export(t, notes, asking)
+	s := serveTapes(t, notes, asking)
+	for key, archived := range a.Views {
+		var choice []string
+		testkit.Must(t, json.Unmarshal([]byte(key), &choice))
+		params := url.Values{"tape": {choice[0]}, "method": {choice[1]}, "tool": {choice[2]}, "status": {choice[3]}}
+		served := s.page(params.Encode())
+		var rows []rowJSON
+		for _, i := range archived.Rows {
+			rows = append(rows, a.Details[i].Row)
+		}
+		testkit.Equal(t, key+keysOf(rows), key+keysOf(served.Rows))
+		testkit.Equal(t, string(rawjson.Marshal(archived.Summary.Total)), string(rawjson.Marshal(served.Summary.Total)))
+		testkit.Equal(t, string(rawjson.Marshal(archived.Summary.Tools)), string(rawjson.Marshal(served.Summary.Tools)))
+	}
+}
+
+func TestExportListsTheToolsOnce(t *testing.T) {
+	_, a := export(t, notes)
+	var lists []string
+	for _, archived := range a.Views {
+		lists = append(lists, archived.Summary.Names...)
+	}
+	testkit.Equal(t, strings.Join(lists, " "), "add drop")
 }
 
 func TestExportComparesExactlyTwoTapes(t *testing.T) {

@@ -40,6 +40,9 @@ type feed struct {
 	used    time.Time
 	// isRecent means that it was running when it was first seen, or has started since.
 	isRecent bool
+	// flaw is as for report.FlawOf. It is not known before the recording has ended.
+	flaw        string
+	isFlawKnown bool
 }
 
 type lockedBuffer struct {
@@ -71,6 +74,9 @@ func (f *feed) reopen(in input.Input) (*input.File, error) {
 	return in.Open(f.source)
 }
 
+// withoutLock is the update for a feed that nothing else can reach.
+func withoutLock(change func()) { change() }
+
 // read fills the feed. Each change is made inside update.
 func (f *feed) read(update func(change func())) error {
 	file := f.file.ReaderAt()
@@ -97,8 +103,9 @@ func (f *feed) add(r *row, parent int) {
 	r.gist = cutGist(r.gist)
 	f.rows = append(f.rows, r)
 	if parent > 0 {
-		r.parent = f.calls[parent-1]
-		r.parent.children = append(r.parent.children, r)
+		owner := f.calls[parent-1]
+		r.depth = owner.depth + 1
+		owner.children = append(owner.children, r)
 	} else {
 		f.top = append(f.top, r)
 	}

@@ -5,12 +5,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/mcptape/mcptape/internal/fsutil"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -46,20 +46,23 @@ func newLibrary(in *input.Input, sources []input.Source) *library {
 	l := &library{in: *in, byKey: map[string]*feed{}}
 	l.in.Idle = nil
 	l.in.Warn = nil
-	var entries []tape.Entry
-	if dir, err := in.Dir(); err == nil && sources != nil {
-		entries, _ = dir.List() // only for their names
+	if sources == nil {
+		return l
+	}
+	listing, err := in.List()
+	if err != nil {
+		listing = &input.Listing{} // it only supplies names
 	}
 	for i, source := range sources {
-		f := feedOf(source, in.Stdin, entries)
+		f := feedOf(source, in.Stdin, listing)
 		f.key = strconv.Itoa(i + 1)
 		l.add(f)
 	}
 	return l
 }
 
-// feedOf returns the feed for a TAPE argument. If it is one of entries, it gets that entry's name.
-func feedOf(source input.Source, stdin io.Reader, entries []tape.Entry) *feed {
+// feedOf returns the feed for a TAPE argument. If it is in the tape directory, it gets its name from there.
+func feedOf(source input.Source, stdin io.Reader, listing *input.Listing) *feed {
 	f := &feed{name: filepath.Base(source.Name), source: source}
 	if source.Path == "" {
 		f.stream = stdin
@@ -70,9 +73,9 @@ func feedOf(source input.Source, stdin io.Reader, entries []tape.Entry) *feed {
 		f.source.Path = ""
 		return f
 	}
-	if i := slices.IndexFunc(entries, func(entry tape.Entry) bool { return entry.Path == source.Path }); i >= 0 {
-		f.name = entries[i].Name
-		f.started = entries[i].Started
+	if entry, found := listing.AtPath(source.Path); found {
+		f.name = entry.Name
+		f.started = entry.Started
 	}
 	return f
 }
@@ -112,7 +115,30 @@ func (l *library) load(f *feed) {
 	if f.file != nil || f.problem != "" {
 		return
 	}
+	// Too many tapes to keep open may have been given.
+	isOneOfMany := l.dir == "" && len(l.feeds) > maxTapesShown
+	if isOneOfMany && f.stream == nil && !fsutil.InUse(f.source.Path) {
+		l.loadAtOnce(f)
+	} else if l.open(f, l.in) {
+		l.readers.Go(func() { f.readToEnd(l.update) })
+	}
+}
+
+// loadAtOnce reads a feed without following it. It closes the file, unless the rows need it for their payloads.
+func (l *library) loadAtOnce(f *feed) {
 	in := l.in
+	in.Follow = false
+	if !l.open(f, in) {
+		return
+	}
+	f.readToEnd(withoutLock)
+	if f.file.ReaderAt() == nil {
+		f.file.Close()
+	}
+}
+
+// open opens a feed for reading, or else notes the problem and returns false.
+func (l *library) open(f *feed, in input.Input) bool {
 	if f.stream != nil {
 		in.Stdin = io.TeeReader(f.stream, &f.copy)
 	}
@@ -120,17 +146,21 @@ func (l *library) load(f *feed) {
 	file, err := in.Open(f.source)
 	if err != nil {
 		f.problem = err.Error()
-		return
+		return false
 	}
 	f.file = file
 	f.reading = true
-	l.readers.Go(func() { l.readToEnd(f) })
+	return true
 }
 
-func (l *library) readToEnd(f *feed) {
+func (f *feed) readToEnd(update func(change func())) {
 	before, _ := os.Stat(f.source.Path)
-	err := f.read(l.update)
-	l.update(func() {
+	err := f.read(update)
+	entry := tape.Entry{Path: f.source.Path}
+	if errors.Is(err, tape.ErrNotTape) && entry.Cut() {
+		err = nil // the list of tapes says that it is cut
+	}
+	update(func() {
 		f.reading = false
 		f.state = before
 		if err != nil {
@@ -148,6 +178,7 @@ func (l *library) unload(f *feed) {
 	f.top = nil
 	f.calls = nil
 	f.errors = 0
+	f.isFlawKnown = false
 	l.version++
 }
 
@@ -184,5 +215,7 @@ func (l *library) find(key string) (*row, error) {
 	if err != nil || i < 0 || i >= len(rows) {
 		return nil, errNoSuchCall
 	}
-	return new(*rows[i]), nil
+	found := *rows[i]
+	found.feed = &feed{key: f.key, name: f.name}
+	return &found, nil
 }

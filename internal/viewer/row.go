@@ -21,7 +21,7 @@ const (
 type row struct {
 	feed     *feed
 	index    int // in the feed's rows
-	parent   *row
+	depth    int // how many calls it is under
 	children []*row
 
 	kind  string

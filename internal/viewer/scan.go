@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcptape/mcptape/internal/fsutil"
 	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/report"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -27,6 +28,22 @@ func (l *library) scan() {
 	l.unloadStale()
 	if l.dir != "" {
 		l.scanDir()
+	}
+	l.findFlaws()
+}
+
+// findFlaws looks once at each file whose recording has ended, to see whether it is empty or cut.
+func (l *library) findFlaws() {
+	for _, f := range l.feeds {
+		entry := tape.Entry{Path: f.source.Path}
+		if f.isFlawKnown || f.reading || f.stream != nil || entry.Recording() {
+			continue
+		}
+		f.isFlawKnown = true
+		if flaw := report.FlawOf(entry); flaw != f.flaw {
+			f.flaw = flaw
+			l.version++
+		}
 	}
 }
 
@@ -54,14 +71,13 @@ func (f *feed) hasChanged() bool {
 func (l *library) scanDir() {
 	before := len(l.feeds)
 	present := l.addFiles()
-	l.addOffers()
-	added := len(l.feeds) > before
-	l.removeAllBut(present)
-	l.hasScanned = true
-	if added || len(l.feeds) != before {
+	l.addOffers(present)
+	if len(l.feeds) > before {
 		slices.SortStableFunc(l.feeds, func(a, b *feed) int { return b.started.Compare(a.started) })
 		l.version++
 	}
+	l.removeAllBut(present)
+	l.hasScanned = true
 }
 
 // addFiles adds the directory's new tapes, and returns the keys of all its tapes.
@@ -95,8 +111,10 @@ func (l *library) keyOf(entry tape.Entry) string {
 	return entry.ID
 }
 
-func (l *library) addOffers() {
+// addOffers adds the new offers, and notes the keys of all offers in present.
+func (l *library) addOffers(present map[string]bool) {
 	for _, id := range offers(l.dir) {
+		present[id] = true
 		if l.byKey[id] != nil {
 			continue
 		}
@@ -115,14 +133,21 @@ func (l *library) addOffers() {
 	}
 }
 
-// removeAllBut removes the feeds whose files are gone, once they have been read.
+// removeAllBut removes the feeds whose files or offers are gone, once they have been read.
+// The page has the only copy of an offered tape, so the newest of those stay.
 func (l *library) removeAllBut(present map[string]bool) {
 	var kept []*feed
+	streams := 0
 	for _, f := range l.feeds {
-		if present[f.key] || f.stream != nil || f.reading {
+		if f.stream != nil {
+			streams++
+		}
+		isNewStream := f.stream != nil && streams <= maxTapesShown
+		if present[f.key] || f.reading || isNewStream {
 			kept = append(kept, f)
 			continue
 		}
+		l.version++
 		delete(l.byKey, f.key)
 		if f.file != nil {
 			l.unload(f)

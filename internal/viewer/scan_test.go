@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -60,6 +61,46 @@ func TestOnlyTheNewestAndRunningTapesAreRead(t *testing.T) {
 	testkit.Must(t, os.Remove(deleted.Name()))
 	s.waitForTapes(newest + "running: 1 calls, running; old: not read")
 	testkit.Eventually(t, "the chosen tape", func() bool { return keysOf(s.page("tape=old").Rows) == "old/1" })
+}
+
+func TestEmptyAndCutTapesAreListedAsSuch(t *testing.T) {
+	dir := tape.Dir(t.TempDir())
+	create := func(name string, second int64, content string) *os.File {
+		file, err := dir.Create(name, name, time.Unix(second, 0))
+		testkit.Must(t, err)
+		_, err = file.WriteString(content)
+		testkit.Must(t, err)
+		return file
+	}
+	testkit.Must(t, create("header", 1, `{"time":"20`).Close())
+	testkit.Must(t, create("line", 2, testkit.Tape(pingAt(2))+`{"from":"client","msg":{`).Close())
+	silent := create("silent", 3, "")
+	defer silent.Close()
+	s := serve(t, inputIn(dir), nil)
+	s.waitForTapes("silent: 0 calls, running; line: 1 calls, cut; header: 0 calls, cut")
+	testkit.Must(t, silent.Close())
+	s.waitForTapes("silent: 0 calls, empty; line: 1 calls, cut; header: 0 calls, cut")
+}
+
+func TestOnlyTheNewestOfferedTapesOutliveTheirRecorders(t *testing.T) {
+	l := newLibrary(inputIn(""), nil)
+	for i := range maxTapesShown + 3 {
+		l.add(&feed{key: fmt.Sprint(i), stream: strings.NewReader("")})
+	}
+	oldest := fmt.Sprint(maxTapesShown + 2)
+	l.removeAllBut(map[string]bool{oldest: true}) // its recorder is still running
+	testkit.Equal(t, len(l.byKey), maxTapesShown+1)
+	testkit.Equal(t, l.feeds[0].key, "0")
+	testkit.Equal(t, l.feeds[maxTapesShown].key, oldest)
+}
+
+func TestAFoundRowSharesNothingWithItsFeed(t *testing.T) {
+	l := newLibrary(inputIn(""), writeTapes(t, notes))
+	l.loadAtOnce(l.feeds[0])
+	found, err := l.find("1/1")
+	testkit.Must(t, err)
+	l.update(func() { l.feeds[0].name = "renamed" })
+	testkit.Equal(t, found.toJSON().Tape, "a.jsonl")
 }
 
 func TestKeysOfCopiedTapes(t *testing.T) {

@@ -45,10 +45,19 @@ func (l *library) viewOf(q query) (*view, error) {
 	if err := l.setSearch(q); err != nil {
 		return nil, err
 	}
+	selected, err := buildView(q, feeds, &l.search)
+	if err != nil {
+		return nil, err
+	}
+	selected.version = l.version
+	l.last = selected
+	return selected, nil
+}
+
+func buildView(q query, feeds []*feed, s *search) (*view, error) {
 	b := &viewBuilder{
 		query:    q,
-		search:   &l.search,
-		total:    &report.StatsRow{},
+		search:   s,
 		methods:  map[string]bool{},
 		tools:    map[string]bool{},
 		statuses: map[string]bool{},
@@ -56,8 +65,7 @@ func (l *library) viewOf(q query) (*view, error) {
 	if err := b.visit(merged(feeds), false); err != nil {
 		return nil, err
 	}
-	l.last = &view{query: q, version: l.version, rows: b.rows, summary: b.summary()}
-	return l.last, nil
+	return &view{query: q, rows: b.rows, summary: b.summary()}, nil
 }
 
 // merged puts the tapes' rows in the order of time, or if some have none, one tape after another.
@@ -81,8 +89,7 @@ type viewBuilder struct {
 	search *search
 
 	rows  []*row
-	total *report.StatsRow
-	table report.Stats
+	tally tally
 	// These have the values of all calls, selected or not.
 	methods, tools, statuses map[string]bool
 }
@@ -128,21 +135,33 @@ func (b *viewBuilder) count(call *row, selected bool) {
 	b.tools[call.tool] = true
 	b.statuses[call.status()] = true
 	if selected {
-		b.total.Add(call.sample)
-		b.table.Add(report.GroupOf(call.method, call.label), call.sample)
+		b.tally.add(call)
 	}
 }
 
 func (b *viewBuilder) summary() summaryJSON {
-	b.total.Finish()
-	summary := summaryJSON{
-		Total:    b.total,
-		Tools:    []toolJSON{},
-		Methods:  choices(b.methods),
-		Names:    choices(b.tools),
-		Statuses: choices(b.statuses),
-	}
-	for _, stats := range b.table.Rows() {
+	summary := b.tally.summary()
+	summary.Methods = choices(b.methods)
+	summary.Names = choices(b.tools)
+	summary.Statuses = choices(b.statuses)
+	return summary
+}
+
+// A tally sums up calls, in all and by tool or method. The zero value is empty.
+type tally struct {
+	total report.StatsRow
+	table report.Stats
+}
+
+func (t *tally) add(call *row) {
+	t.total.Add(call.sample)
+	t.table.Add(report.GroupOf(call.method, call.label), call.sample)
+}
+
+func (t *tally) summary() summaryJSON {
+	t.total.Finish()
+	summary := summaryJSON{Total: &t.total, Tools: []toolJSON{}}
+	for _, stats := range t.table.Rows() {
 		summary.Tools = append(summary.Tools, toolJSON{StatsRow: stats, Spread: spreadOf(stats)})
 	}
 	return summary

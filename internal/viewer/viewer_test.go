@@ -69,7 +69,11 @@ func serve(t *testing.T, in *input.Input, sources []input.Source) *site {
 		stop()
 		serving.Wait()
 		v.readers.Wait()
-		v.closeFiles()
+		for _, f := range v.feeds {
+			if f.file != nil {
+				f.file.Close()
+			}
+		}
 	})
 	return &site{t: t, port: listener.Port(), url: v.URL(listener.Port())}
 }
@@ -125,6 +129,9 @@ func describeTapes(tapes []tapeJSON) string {
 		}
 		if tape.Running {
 			item += ", running"
+		}
+		if tape.Flaw != "" {
+			item += ", " + tape.Flaw
 		}
 		if tape.Problem != "" {
 			item += ", " + tape.Problem

@@ -42,15 +42,13 @@ func (r *row) toJSON() rowJSON {
 		Tape:    r.feed.name,
 		Kind:    r.kind,
 		From:    r.from,
+		Depth:   r.depth,
 		N:       r.n,
 		Label:   r.label,
 		Gist:    r.gist,
 		Status:  r.status(),
 		Latency: term.LatencyOf(r.sample.Latency, r.sample.Timed),
 		Size:    r.sample.Size,
-	}
-	for parent := r.parent; parent != nil; parent = parent.parent {
-		encoded.Depth++
 	}
 	if !r.at.IsZero() {
 		encoded.Time = new(float64(r.at.UnixMicro()) / 1000)
@@ -61,10 +59,10 @@ func (r *row) toJSON() rowJSON {
 type summaryJSON struct {
 	Total *report.StatsRow `json:"total"`
 	Tools []toolJSON       `json:"tools"`
-	// These are the choices for the filters, whatever is selected.
-	Methods  []string `json:"methods"`
-	Names    []string `json:"names"`
-	Statuses []string `json:"statuses"`
+	// These are the choices for the filters, whatever is selected. An archive has them only once for each tape.
+	Methods  []string `json:"methods,omitzero"`
+	Names    []string `json:"names,omitzero"`
+	Statuses []string `json:"statuses,omitzero"`
 }
 
 type toolJSON struct {
@@ -82,6 +80,8 @@ type tapeJSON struct {
 	Calls   int    `json:"calls"`
 	Errors  int    `json:"errors"`
 	Problem string `json:"problem"`
+	// Flaw is "empty", "cut" or "".
+	Flaw string `json:"flaw"`
 }
 
 func (l *library) tapes() []tapeJSON {
@@ -95,6 +95,7 @@ func (l *library) tapes() []tapeJSON {
 			Calls:   len(f.calls),
 			Errors:  f.errors,
 			Problem: f.problem,
+			Flaw:    f.flaw,
 		}
 		if f.file == nil {
 			t.Calls = -1

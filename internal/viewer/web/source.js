@@ -41,7 +41,8 @@ function archived(archive) {
         .filter(({ row, parts }) => !text || [row.label, ...parts.map((part) => part.text ?? "")].some((content) => content.toLowerCase().includes(text)))
         .map(({ row }) => row);
       const calls = rows.filter((row) => row.kind === "call").length;
-      const summary = view && !text ? view.summary : { ...everything, total: { ...unknown, calls }, tools: [] };
+      const choices = archive.views[JSON.stringify([query.tape, "", "", ""])]?.summary ?? everything;
+      const summary = view && !text ? { ...choices, ...view.summary } : { ...everything, total: { ...unknown, calls }, tools: [] };
       const found = rows.findIndex((row) => row.key === find);
       const start = Math.max(0, Math.min(found < 0 ? offset : found - (limit >> 1), rows.length - limit));
       return { version: 0, count: rows.length, offset: start, rows: rows.slice(start, start + limit), summary, tapes: archive.tapes, found, dir: "" };

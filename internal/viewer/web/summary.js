@@ -32,7 +32,7 @@ export function drawChoices({ methods, names, statuses }) {
 /** @param {Tape} tape */
 function drawTape(tape) {
   const element = button("", () => change({ tape: tape.key, call: "", tab: state.tab === "compare" ? "calls" : state.tab }));
-  const facts = [when(tape.started), tape.calls < 0 ? "" : counted(tape.calls, "call")].filter(Boolean).join(" · ");
+  const facts = [when(tape.started), tape.calls < 0 ? "" : counted(tape.calls, "call"), tape.flaw].filter(Boolean).join(" · ");
   element.append(el("b", "", tape.name), el("small", "", facts, el("span", "bad", tape.errors ? ` · ${tape.errors} ✕` : "")));
   element.title = `${tape.name} ${tape.key}`;
   element.classList.toggle("running", tape.running);

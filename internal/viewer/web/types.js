@@ -5,7 +5,7 @@
  *   status: string, time: number | null, latency: number | null, size: number}} Row
  * @typedef {{name: string, calls: number, errors: number | null, pending: number, p50: number | null, p95: number | null, max: number | null, bytes: number}} Stats
  * @typedef {{total: Stats, tools: (Stats & {spread: number[]})[], methods: string[], names: string[], statuses: string[]}} Summary
- * @typedef {{key: string, name: string, started: number, running: boolean, calls: number, errors: number, problem: string}} Tape
+ * @typedef {{key: string, name: string, started: number, running: boolean, calls: number, errors: number, problem: string, flaw: string}} Tape
  * @typedef {{version: number, count: number, offset: number, rows: Row[], summary: Summary, tapes: Tape[], found: number, dir: string}} Page
  * @typedef {{title: string, line: number, time: string, size: number, text: string | null,
  *   http: {method?: string, status?: number, headers?: Record<string, string>} | null}} Part
