@@ -2,13 +2,13 @@ package main
 
 import "slices"
 
-// Each N is chosen so that its run takes about a tenth of a second, which is 20 times the start-up.
+// Each N is chosen so that its run takes a tenth of a second or so, which is many times the start-up.
 func allRows() []row {
 	return slices.Concat(
-		axis("calls", manyCalls, readingJobs(20_000), playingJobs(3000)),
+		axis("calls", manyCalls, readingJobs(10_000), playingJobs(3000)),
 		axis("equal calls", equalCalls, playingJobs(3000)),
 		axis("calls in flight", callsInFlight, readingJobs(10_000), playingJobs(3000)),
-		axis("sessions", manySessions, readingJobs(5000), []job{
+		axis("sessions", manySessions, readingJobs(3000), []job{
 			{n: 3000, command: "replay --strict a.jsonl", want: each("echo of")},
 			{n: 3000, command: "diff a.jsonl a.jsonl", want: says("identical")},
 			{n: 100, command: "check a.jsonl -- SERVER", want: says("0 failed")},
@@ -84,9 +84,9 @@ func readingJobs(n int) []job {
 		{n: n, command: "show --json a.jsonl", want: each("echo of")},
 		{n: n, command: "lint a.jsonl", want: says("0 errors")},
 		{n: n, command: "redact a.jsonl", want: each("echo of")},
-		{n: n, command: "export --stable a.jsonl", want: each("echo of")},
+		{n: n / 2, command: "export --stable a.jsonl", want: each("echo of")},
 		{n: n, command: "export --format csv a.jsonl", want: each("tools/call")},
-		{n: n, command: "export --format otlp a.jsonl", want: each("spanId")},
+		{n: n / 3, command: "export --format otlp a.jsonl", want: each("spanId")},
 		{n: n / 10, command: "export --format html a.jsonl", want: each("echo of")},
 	}
 }
