@@ -15,6 +15,7 @@ type linter struct {
 	in     *input.Input
 	report func(Finding)
 	file   *input.File
+	part   tape.Part // the message being checked
 	// isBeingRecorded means that the file's calls may still be answered.
 	isBeingRecorded bool
 	sessions        map[*tape.Session]*session
@@ -26,7 +27,6 @@ type linter struct {
 type session struct {
 	*linter
 	recorded *tape.Session
-	part     tape.Part // the message being checked
 
 	usedIDs      map[string]*tape.Call // nil once that call has ended
 	lateProgress map[string]bool       // the tokens that may get progress after their call has ended
