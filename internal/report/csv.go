@@ -68,8 +68,13 @@ func csvCell(text string) string {
 	if isFormula {
 		text = "'" + text
 	}
-	if len(text) > csvMaxCell {
-		text = term.Head(text, csvMaxCell-len("…")) + "…"
+	return shorten(text, csvMaxCell)
+}
+
+// shorten returns at most size bytes of text, and ends them with "…" if there was more.
+func shorten(text string, size int) string {
+	if len(text) <= size {
+		return text
 	}
-	return text
+	return term.Head(text, size-len("…")) + "…"
 }

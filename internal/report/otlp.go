@@ -13,7 +13,6 @@ import (
 
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
-	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -212,4 +211,4 @@ func otlpAttributes(pairs ...string) (list []any) {
 	return list
 }
 
-func otlpText(text string) string { return term.Head(text, otlpMaxText) }
+func otlpText(text string) string { return shorten(text, otlpMaxText) }

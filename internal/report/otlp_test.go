@@ -121,6 +121,11 @@ func TestOTLPTraceParent(t *testing.T) {
 	}
 }
 
+func TestOTLPMarksTextThatItShortens(t *testing.T) {
+	span := lastSpan(t, timedCall(callSum, `"error":{"code":1,"message":"`+strings.Repeat("x", 2000)+`"}`))
+	testkit.Equal(t, span.Status().Message(), strings.Repeat("x", 1021)+"…")
+}
+
 func TestOTLPBatches(t *testing.T) {
 	call := timedCall(callSum, succeeded)
 	tests := []struct{ name, transcript, want string }{
