@@ -75,6 +75,15 @@ func listedTools(dir folder, n int) {
 	}
 }
 
+// lateFaults has calls that are cancelled, and then get a malformed answer.
+func lateFaults(dir folder, n int) {
+	dir.writeSession("a.jsonl", n, func(f *file, i int) {
+		f.client(echoRequest(i))
+		f.client(cancellation(i))
+		f.server(answer(i, `"too late"`))
+	})
+}
+
 // stamped returns the arguments of the ith call with a value that differs from run to run.
 func stamped(i, stamp int) string { return fmt.Sprintf(`{"note":"number %d","stamp":%d}`, i, stamp) }
 

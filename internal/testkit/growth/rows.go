@@ -5,18 +5,22 @@ import "slices"
 // Each N is chosen so that its run takes a tenth of a second or so, which is many times the start-up.
 func allRows() []row {
 	return slices.Concat(
-		axis("calls", manyCalls, readingJobs(10_000), playingJobs(3000)),
-		axis("equal calls", equalCalls, playingJobs(3000)),
-		axis("calls in flight", callsInFlight, readingJobs(10_000), playingJobs(3000)),
+		axis("calls", manyCalls, readingJobs(10_000), playingJobs()),
+		axis("equal calls", equalCalls, playingJobs()),
+		axis("calls in flight", callsInFlight, readingJobs(10_000), playingJobs()),
 		axis("sessions", manySessions, readingJobs(3000), []job{
 			{n: 3000, command: "replay --strict a.jsonl", want: each("echo of")},
 			{n: 3000, command: "diff a.jsonl a.jsonl", want: says("identical")},
 			{n: 100, command: "check a.jsonl -- SERVER", want: says("0 failed")},
 		}),
-		axis("distinct tools", manyTools, readingJobs(10_000), playingJobs(3000)),
+		axis("distinct tools", manyTools, readingJobs(10_000), playingJobs()),
 		axis("listed tools", listedTools, []job{
 			{n: 2000, command: "lint a.jsonl", exit: 1, want: each("invalid-arguments")},
 			{n: 2000, command: "diff --all a.jsonl b.jsonl", exit: 1, want: says("breaking")},
+		}),
+		axis("findings", lateFaults, []job{
+			{n: 5000, command: "lint a.jsonl", exit: 1, want: says("# errors")},
+			{n: 5000, command: "lint --json --select true a.jsonl", exit: 1, want: each("must be an object")},
 		}),
 		axis("calls under a rule", callsUnderRule, []job{
 			{n: 2000, command: "replay --strict --ignore-key stamp a.jsonl", want: each("echo of")},
@@ -58,10 +62,11 @@ func allRows() []row {
 			{n: 1000, command: "show @ids", want: each("tools/call")},
 			{n: 1000, command: "lint @ids", want: says("0 errors")},
 			{n: 300, command: "export --format html @ids", want: each("echo of")},
-			{n: 2000, command: "delete @ids", want: each("deleted")},
-			{n: 2000, command: "delete @paths", want: each("deleted")},
-			{n: 2000, command: "delete --older-than 1ms @ids", want: each("deleted")},
-			{n: 1000, command: "delete --older-than 1ms --select true", want: each("deleted")},
+			// Removing the files would measure the file system.
+			{n: 3000, command: "delete --dry-run @ids", want: each("would delete")},
+			{n: 3000, command: "delete --dry-run @paths", want: each("would delete")},
+			{n: 3000, command: "delete --dry-run --older-than 1ms @ids", want: each("would delete")},
+			{n: 1000, command: "delete --dry-run --older-than 1ms --select true", want: each("would delete")},
 		}),
 		uptimeRows(),
 	)
@@ -92,7 +97,8 @@ func readingJobs(n int) []job {
 }
 
 // playingJobs serve, compare and send a tape that has n echoed calls.
-func playingJobs(n int) []job {
+func playingJobs() []job {
+	const n = 3000
 	return []job{
 		{n: n, command: "replay --strict a.jsonl", want: each("echo of")},
 		{n: n, command: "diff a.jsonl a.jsonl", want: says("identical")},
