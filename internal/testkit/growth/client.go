@@ -78,7 +78,7 @@ func (c *client) post(body, want string) error { return c.send(http.MethodPost, 
 
 func (c *client) startSession() error {
 	c.session = ""
-	return cmp.Or(c.post(initialize, "serverInfo"), c.post(initialized, ""))
+	return c.post(initialize, "serverInfo")
 }
 
 // A step is the ith thing that a client does.
@@ -87,7 +87,7 @@ type step func(c *client, i int) error
 // repeat returns a client that starts a session, and then takes a step n times.
 func repeat(take step) func(*client, int) error {
 	return func(c *client, n int) error {
-		err := c.startSession()
+		err := cmp.Or(c.startSession(), c.post(initialized, ""))
 		for i := 1; i <= n && err == nil; i++ {
 			err = take(c, i)
 		}

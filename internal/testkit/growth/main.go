@@ -32,7 +32,7 @@ func main() {
 		return
 	}
 	only := flag.String("only", "", `run only the rows that match this regular expression, such as "^calls: diff"`)
-	limit := flag.Duration("limit", time.Minute, "stop a run after this much CPU time")
+	limit := flag.Duration("limit", 5*time.Minute, "stop a run after this much CPU time")
 	scale := flag.Float64("scale", 1, "multiply each N by this")
 	flag.Parse()
 	pattern := must(regexp.Compile(*only))
