@@ -29,9 +29,11 @@ func sibling(program string, args ...string) []string {
 	return append([]string{path}, args...)
 }
 
-// proxyJobs compare record with a bare relay, each in front of the same server.
+// proxyJobs compare record with a relay that appends each read to a file, which is the limit for a recorder
+// that writes before it delivers. They compare that relay with a bare one. All stand in front of the same server.
 func proxyJobs(dir string, source []byte, calls int) []*job {
 	self := must(os.Executable())
+	tapes := filepath.Join(dir, "tapes")
 	var jobs []*job
 	add := func(name, target string, source []byte, size, answers int, run func(*process) time.Duration) {
 		var results []byte
@@ -42,22 +44,28 @@ func proxyJobs(dir string, source []byte, calls int) []*job {
 		file := filepath.Join(dir, name)
 		must(0, os.WriteFile(file, results, 0o600))
 		relay := &job{name: "relay, " + name, command: sibling("relay", self, "serve", file), run: run}
-		record := &job{
-			name:     "record, " + name,
-			command:  sibling("mcptape", "record", "--dir", filepath.Join(dir, "tapes"), "--", self, "serve", file),
+		appending := &job{
+			name:     "appending relay, " + name,
+			command:  sibling("relay", "-append", filepath.Join(tapes, "reads"), self, "serve", file),
 			run:      run,
 			baseline: relay,
+		}
+		record := &job{
+			name:     "record, " + name,
+			command:  sibling("mcptape", "record", "--dir", tapes, "--", self, "serve", file),
+			run:      run,
+			baseline: appending,
 			target:   target,
 		}
-		jobs = append(jobs, relay, record)
+		jobs = append(jobs, relay, appending, record)
 	}
 	// The source has a few example credentials, and a megabyte of it always holds one.
 	clean := []byte(redact.New(redact.Options{}).Text(nil, string(source)))
-	add("1 KB answers", "1.15 ×, 15 MB", source, 1000, 1000, roundTrips(max(1, calls/20)))
-	add("1 MB answers", "3 ×, 30 MB", clean, 1_000_000, 2, roundTrips(max(1, calls/1000)))
-	add("1 MB answers with secrets", "3 ×, 30 MB", source, 1_000_000, 2, roundTrips(max(1, calls/1000)))
+	add("1 KB answers", "1.25 ×, 15 MB", source, 1000, 1000, roundTrips(max(1, calls/20)))
+	add("1 MB answers", "2 ×, 30 MB", clean, 1_000_000, 2, roundTrips(max(1, calls/1000)))
+	add("1 MB answers with secrets", "2 ×, 30 MB", source, 1_000_000, 2, roundTrips(max(1, calls/1000)))
 	add("start-up", "+3 ms", source, 10, 1, firstAnswer)
-	for _, j := range jobs[len(jobs)-2:] {
+	for _, j := range jobs[len(jobs)-3:] {
 		j.extraRuns = 20 // one start is too short to time
 	}
 	return jobs

@@ -1,4 +1,4 @@
-// Command bench measures mcptape beside a bare relay and jq, in one run: see docs/performance.md.
+// Command bench measures mcptape beside two relays and jq, in one run: see docs/performance.md.
 // It expects mcptape and relay in its own folder, and Linux for the memory figures.
 package main
 
@@ -57,18 +57,21 @@ func choose(jobs []*job, pattern *regexp.Regexp) []*job {
 	chosen := map[*job]bool{}
 	for _, j := range jobs {
 		if pattern.MatchString(j.name) {
-			chosen[j] = true
-			chosen[j.baseline] = true
+			for ; j != nil; j = j.baseline {
+				chosen[j] = true
+			}
 		}
 	}
 	return slices.DeleteFunc(jobs, func(j *job) bool { return !chosen[j] })
 }
 
 func measure(jobs []*job, rounds int, dir string) {
+	tapes := filepath.Join(dir, "tapes")
 	for round := range rounds + 1 {
 		// The first round warms the caches and watches memory, which would disturb the timing.
 		warmUp := round == 0
 		for _, j := range jobs {
+			must(0, os.Mkdir(tapes, 0o700))
 			for range 1 + j.extraRuns {
 				p := start(j.command, warmUp)
 				elapsed := j.run(p)
@@ -78,7 +81,7 @@ func measure(jobs []*job, rounds int, dir string) {
 					j.times = append(j.times, elapsed)
 				}
 			}
-			_ = os.RemoveAll(filepath.Join(dir, "tapes"))
+			must(0, os.RemoveAll(tapes))
 		}
 	}
 }
