@@ -44,8 +44,9 @@ func Text(raw []byte) []byte {
 }
 
 // Unquote appends the text of the valid JSON string raw to dst.
-func Unquote(dst, raw []byte) []byte {
-	raw = raw[1 : len(raw)-1]
+func Unquote(dst, raw []byte) []byte { return unescape(dst, raw[1:len(raw)-1]) }
+
+func unescape(dst, raw []byte) []byte {
 	dst = slices.Grow(dst, len(raw))
 	for {
 		if hasVector {
