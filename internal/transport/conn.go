@@ -37,9 +37,11 @@ type Event struct {
 
 // Line returns the event as a line of a session's tape.
 func (e Event) Line(session *tape.Session, at time.Time) *tape.Line {
-	line := &tape.Line{Session: session, Time: at, From: e.From}
+	var line *tape.Line
 	if e.Data != nil {
 		line = tape.NewLine(session, at, e.From, e.Data)
+	} else {
+		line = &tape.Line{Session: session, Time: at, From: e.From}
 	}
 	line.Omitted = e.Omitted
 	line.HTTP = e.HTTP
