@@ -5,27 +5,32 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/tape"
 )
 
-const (
-	chunkSize = 64 << 10
-	// maxEarlyChecks keeps the test for a whole message without a line end from
-	// scanning a long line once for each of its chunks.
-	maxEarlyChecks = 8
-)
+const chunkSize = 64 << 10
 
 // Relay copies src to dst unchanged, and gives each line to use before dst has
 // all of it. The event's data is valid only during that call. Dst may be nil.
 // If dst fails, Relay stops with that error.
 func Relay(dst io.Writer, src io.Reader, from tape.Side, use func(Event)) error {
+	return RelayWithPreview(dst, src, from, use, func([]byte) {})
+}
+
+// RelayWithPreview is Relay that also shows preview the start of a line, each time that more of it has
+// arrived but not its end. Those bytes do not change until use has been called for that line, and has returned.
+func RelayWithPreview(dst io.Writer, src io.Reader, from tape.Side, use func(Event), preview func(start []byte)) error {
 	f := framer{from: from, use: use}
 	chunk := make([]byte, chunkSize)
 	for {
 		n, err := src.Read(chunk)
 		f.feed(chunk[:n])
+		if len(f.partial) > 0 && !f.given {
+			preview(slices.Clip(f.partial))
+		}
 		if n > 0 && dst != nil {
 			if _, err := dst.Write(chunk[:n]); err != nil {
 				return err
@@ -45,29 +50,30 @@ func Relay(dst io.Writer, src io.Reader, from tape.Side, use func(Event)) error 
 
 // A framer cuts a stream into lines.
 type framer struct {
-	from        tape.Side
-	use         func(Event)
-	partial     []byte
-	dropped     int // bytes of a line that is over the limit
-	earlyChecks int
-	given       bool // the current line was used before its line end came
+	from     tape.Side
+	use      func(Event)
+	partial  []byte
+	document rawjson.Partial // follows partial
+	dropped  int             // bytes of a line that is over the limit
+	given    bool            // the current line was used before its line end came, and only space has followed
 }
 
 func (f *framer) feed(chunk []byte) {
 	for len(chunk) > 0 {
-		line, rest, whole := bytes.Cut(chunk, []byte("\n"))
+		piece, rest, whole := bytes.Cut(chunk, []byte("\n"))
 		chunk = rest
+		f.given = f.given && len(bytes.TrimSpace(piece)) == 0
+		line := piece
 		if !whole || len(f.partial) > 0 || f.dropped > 0 {
-			f.keep(line)
+			f.keep(piece)
 			line = f.partial
 		}
 		switch {
-		case whole && f.given && len(bytes.TrimSpace(line)) == 0:
-			f.partial = f.partial[:0]
-			f.given = false
+		case whole && f.given:
+			f.reset()
 		case whole:
 			f.emit(line)
-		case f.isWholeMessage():
+		case f.endsMessage(piece):
 			f.emit(f.partial)
 			f.given = true
 		}
@@ -83,15 +89,17 @@ func (f *framer) keep(piece []byte) {
 	f.partial = append(f.partial, piece...)
 }
 
-// isWholeMessage matters because a peer that decodes a stream acts on a message
-// without waiting for its line end.
-func (f *framer) isWholeMessage() bool {
-	text := bytes.TrimSpace(f.partial)
-	if f.from == tape.Stderr || f.earlyChecks == maxEarlyChecks || !bytes.HasSuffix(text, []byte("}")) {
+// endsMessage reports whether the piece that was just kept completes a message or a batch.
+// That matters because a peer that decodes a stream acts on a message without waiting for its line end.
+func (f *framer) endsMessage(piece []byte) bool {
+	piece = bytes.TrimSpace(piece)
+	endsInBracket := bytes.HasSuffix(piece, []byte("}")) || bytes.HasSuffix(piece, []byte("]"))
+	if f.from == tape.Stderr || !endsInBracket || f.document.Closed() {
 		return false
 	}
-	f.earlyChecks++
-	return rawjson.IsDocument(text)
+	f.document.Advance(f.partial, nil)
+	// Without an object it is no batch, but output such as the "[1]" that starts a line of a log.
+	return f.document.Closed() && bytes.IndexByte(f.partial, '{') >= 0 && rawjson.IsDocument(f.partial)
 }
 
 func (f *framer) emit(line []byte) {
@@ -100,8 +108,10 @@ func (f *framer) emit(line []byte) {
 		event = Event{From: f.from, Omitted: overLimit(f.dropped)}
 	}
 	f.use(event)
-	*f = framer{from: f.from, use: f.use, partial: f.partial[:0]}
+	f.reset()
 }
+
+func (f *framer) reset() { *f = framer{from: f.from, use: f.use, partial: f.partial[:0]} }
 
 func overLimit(size int) string {
 	return fmt.Sprintf("a line of %d bytes, which is over the limit", size)
