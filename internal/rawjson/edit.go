@@ -154,35 +154,3 @@ func memberSpans(raw []byte) []memberSpan {
 	}
 	return spans
 }
-
-// EditAt returns raw with edit applied to the value at a jq path of keys and
-// indexes. The path may lead into JSON text; if it leads nowhere, raw is kept.
-func EditAt(raw []byte, path []any, edit func(value []byte) []byte) []byte {
-	if len(path) == 0 {
-		return edit(raw)
-	}
-	if text := Text(raw); IsDocument(text) {
-		if edited := EditAt(text, path, edit); !bytes.Equal(edited, text) {
-			return AppendQuote(nil, edited)
-		}
-		return raw
-	}
-	var edits []Edit
-	s := Scan(raw)
-	visit := func(step any) {
-		value := s.Value()
-		if step == path[0] {
-			edits = append(edits, Edit{s.pos - len(value), s.pos, string(EditAt(value, path[1:], edit))})
-		}
-	}
-	if s.Peek() == '[' {
-		index := 0
-		s.Array(func() {
-			visit(index)
-			index++
-		})
-	} else {
-		s.Object(func(key []byte) { visit(string(key)) })
-	}
-	return Apply(raw, edits)
-}
