@@ -67,7 +67,7 @@ func (r *Redactor) classify(name []byte) nameClass {
 		return protocolName
 	}
 	for i := range len(name) - 2 {
-		if r.triggers[slotAt(name, i)]&triggerName != 0 {
+		if r.triggers.at(name, i)&triggerName != 0 {
 			return classifyWords(name)
 		}
 	}

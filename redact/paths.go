@@ -40,7 +40,7 @@ func (r *Redactor) hidePaths(line *tape.Line) (*tape.Line, error) {
 
 // hidePathsIn returns a request or answer with the values at Options.Paths hidden.
 func (r *Redactor) hidePathsIn(part tape.Part) ([]byte, error) {
-	msg := []byte(part.Msg)
+	msg := rawjson.NewEditor(part.Msg)
 	for _, expr := range r.options.Paths {
 		paths, err := expr.Paths(part.Call)
 		if err != nil {
@@ -50,12 +50,12 @@ func (r *Redactor) hidePathsIn(part tape.Part) ([]byte, error) {
 			if !isInPayload(path) {
 				continue
 			}
-			msg = rawjson.EditAt(msg, path, func(raw []byte) []byte {
+			msg.EditAt(path, func(raw []byte) []byte {
 				return r.hideAll(part.Line.Session, raw, lastKey(path))
 			})
 		}
 	}
-	return msg, nil
+	return msg.Bytes(), nil
 }
 
 func isInPayload(path []any) bool {
@@ -65,7 +65,7 @@ func isInPayload(path []any) bool {
 // hideAll hides every string and number in the JSON raw.
 func (r *Redactor) hideAll(session *tape.Session, raw []byte, name string) []byte {
 	at := position{class: userSecretName, name: []byte(name)}
-	return rawjson.Apply(raw, r.findInJSON(r.vaultOf(session), raw, at))
+	return rawjson.Apply(raw, r.findInJSON(r.vaultOf(session), raw, at, nil))
 }
 
 func lastKey(path []any) string {

@@ -97,6 +97,8 @@ func (r *Redactor) Line(line *tape.Line) (_ *tape.Line, err error) {
 		line, err = r.hidePaths(line)
 	}
 	v := r.vaultOf(line.Session)
+	preview := v.previews[line.From]
+	defer preview.reset()
 	if line.Damage != nil {
 		if clean := r.text(v, line.Raw); changed(clean, line.Raw) {
 			return line.WithRaw(clean), err
@@ -105,7 +107,8 @@ func (r *Redactor) Line(line *tape.Line) (_ *tape.Line, err error) {
 	}
 	if line.Raw == nil && line.Msg != nil && line.HTTP == nil {
 		// The recorder's hot path: no other field of such a line has outside text.
-		if clean := r.json(v, line.Msg, inMessage); changed(clean, line.Msg) {
+		clean := r.json(v, line.Msg, inMessage, preview.finish(line.Msg, &r.triggers))
+		if changed(clean, line.Msg) {
 			line = tape.NewLine(line.Session, line.Time, line.From, clean)
 		}
 		return line, err
@@ -121,7 +124,7 @@ func (r *Redactor) wholeLine(v *vault, line *tape.Line) *tape.Line {
 			clean = withText(clean, text)
 		}
 	}
-	clean = r.json(v, clean, inLine)
+	clean = r.json(v, clean, inLine, nil)
 	if !changed(clean, raw) {
 		return line
 	}
@@ -174,12 +177,19 @@ func opensPrivateKey(line []byte) bool {
 		!bytes.Contains(line, []byte(privateKeyEnd))
 }
 
-func (r *Redactor) json(v *vault, raw []byte, at place) []byte {
-	return r.untilClean(v, raw, func(raw []byte) []rawjson.Edit { return r.findInJSON(v, raw, position{place: at}) })
+// json cleans the valid JSON raw. P is its preview, or nil.
+func (r *Redactor) json(v *vault, raw []byte, at place, p *preview) []byte {
+	return r.untilClean(v, raw, func(raw []byte) []rawjson.Edit {
+		edits := r.findInJSON(v, raw, position{place: at}, p)
+		p = nil // a further pass is over edited bytes
+		return edits
+	})
 }
 
 func (r *Redactor) text(v *vault, text []byte) []byte {
-	return r.untilClean(v, text, func(text []byte) []rawjson.Edit { return r.findInText(v, text, position{}) })
+	return r.untilClean(v, text, func(text []byte) []rawjson.Edit {
+		return r.findInText(v, searchedText{bytes: text}, position{})
+	})
 }
 
 // untilClean applies the edits that find returns, until there are none. One pass is not
@@ -187,23 +197,23 @@ func (r *Redactor) text(v *vault, text []byte) []byte {
 // placeholder may split a word, so that another secret starts a word. Long data
 // gets no further pass if neither can have happened.
 func (r *Redactor) untilClean(v *vault, data []byte, find func([]byte) []rawjson.Edit) []byte {
-	const maxPasses = 8
 	const long = 64 << 10
-	for range maxPasses {
+	for {
 		known := v.values
 		edits := find(data)
-		if len(edits) == 0 {
-			break
+		if !slices.ContainsFunc(edits, replacesBytes) { // so each pass leaves fewer bytes to hide, and the passes end
+			return data
 		}
 		noNewSecrets := v.values == known
 		lastPass := len(data) >= long && noNewSecrets && len(r.options.Patterns) == 0 && !splitsWord(data, edits)
 		data = rawjson.Apply(data, edits)
 		if lastPass {
-			break
+			return data
 		}
 	}
-	return data
 }
+
+func replacesBytes(e rawjson.Edit) bool { return e.End > e.Start }
 
 // splitsWord reports whether any edit ends in the middle of a word.
 func splitsWord(data []byte, edits []rawjson.Edit) bool {

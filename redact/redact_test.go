@@ -134,7 +134,7 @@ func TestIsIdempotentAndKeepsJSONValid(t *testing.T) {
 	})
 }
 
-// A long text is searched in halves, and not always twice.
+// A long text is not always searched twice.
 func TestFindsTheSameInALongText(t *testing.T) {
 	const short = `\n\u00e9 ghp_` + `aB3aB3aB3aB3aB3aB3aB3aB3 and\tPASSWORD=hunter2 `
 	const want = `\n\u00e9 [redacted:github-token] and\tPASSWORD=[redacted:PASSWORD] `

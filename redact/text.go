@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/mcptape/mcptape/internal/rawjson"
@@ -14,15 +15,16 @@ type span struct {
 }
 
 // findInText returns the edits that hide the secrets in text.
-func (r *Redactor) findInText(v *vault, text []byte, at position) []rawjson.Edit {
+func (r *Redactor) findInText(v *vault, searched searchedText, at position) []rawjson.Edit {
+	text := searched.bytes
 	if at.class != protocolName && at.nesting < maxNesting && rawjson.IsDocument(text) {
-		return r.findInJSON(v, text, position{nesting: at.nesting + 1})
+		return r.findInJSON(v, text, position{nesting: at.nesting + 1}, nil)
 	}
 	wanted := anyTrigger
 	if at.class == protocolName {
 		wanted = triggerKnown | triggerPlaceholder
 	}
-	spans, hidden := r.scanText(v, text, wanted)
+	spans, hidden := r.scanText(v, searched, wanted)
 	for _, pattern := range r.options.Patterns {
 		for _, match := range pattern.FindAllSubmatchIndex(text, -1) {
 			if len(match) > 2 && match[2] >= 0 {
@@ -40,9 +42,10 @@ func (r *Redactor) findInText(v *vault, text []byte, at position) []rawjson.Edit
 }
 
 // scanText returns the secrets in text, and the placeholders that it already has.
-func (r *Redactor) scanText(v *vault, text []byte, wanted trigger) (spans, hidden []span) {
+func (r *Redactor) scanText(v *vault, searched searchedText, wanted trigger) (spans, hidden []span) {
+	text := searched.bytes
 	nameEnd, shapeEnd := 0, 0
-	for i, kind := range r.triggers.all(text, wanted) {
+	for i, kind := range v.candidates(searched, wanted) {
 		if len(hidden) > 0 && i < hidden[len(hidden)-1].end {
 			continue
 		}
@@ -52,7 +55,7 @@ func (r *Redactor) scanText(v *vault, text []byte, wanted trigger) (spans, hidde
 			continue
 		}
 		if kind&triggerKnown != 0 {
-			if length := v.knownLength(text[i:]); length > 0 {
+			if length := v.tracked.longestAt(text[i:]); length > 0 {
 				spans = append(spans, span{i, i + length, "secret"})
 			}
 		}
@@ -71,6 +74,32 @@ func (r *Redactor) scanText(v *vault, text []byte, wanted trigger) (spans, hidde
 		}
 	}
 	return spans, hidden
+}
+
+// candidates yields, in order, each place where one of the wanted kinds of rule might apply.
+func (v *vault) candidates(text searchedText, wanted trigger) iter.Seq2[int, trigger] {
+	return func(yield func(int, trigger) bool) {
+		triggered := v.triggers.take(&text)
+		overflowed := v.overflow.next(text.bytes, 0)
+		for {
+			i := min(triggered, overflowed)
+			if i == len(text.bytes) {
+				return
+			}
+			var kind trigger
+			if i == triggered {
+				kind = v.triggers.at(text.bytes, i)
+				triggered = v.triggers.take(&text)
+			}
+			if i == overflowed {
+				kind |= triggerKnown
+				overflowed = v.overflow.next(text.bytes, i+1)
+			}
+			if kind&wanted != 0 && !yield(i, kind&wanted) {
+				return
+			}
+		}
+	}
 }
 
 // merge joins spans that overlap, and drops those that overlap a placeholder.

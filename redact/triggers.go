@@ -2,7 +2,7 @@ package redact
 
 import (
 	"encoding/binary"
-	"iter"
+	"math/bits"
 	"strings"
 
 	"github.com/mcptape/mcptape/internal/subst"
@@ -10,9 +10,15 @@ import (
 
 // triggers finds, in one pass over text, the few places where a rule might
 // apply: it maps a hash of three bytes, whatever their case, to kinds of rule.
-type triggers [1 << triggerBits]trigger
+type triggers struct {
+	kinds [1 << triggerBits]trigger
+	known int // how many slots have triggerKnown; nothing else changes after New
+}
 
-const triggerBits = 14
+const (
+	triggerBits   = 14
+	triggerLength = 3
+)
 
 type trigger uint8
 
@@ -36,10 +42,29 @@ func (t *triggers) addBuiltIn() {
 }
 
 func (t *triggers) add(start string, kind trigger) {
-	if len(start) >= 3 {
-		t[slotAt([]byte(start[:3]), 0)] |= kind
+	if len(start) >= triggerLength {
+		t.kinds[slotAt([]byte(start[:triggerLength]), 0)] |= kind
 	}
 }
+
+// addKnown adds the start of a known value, and reports whether there was room. All sessions share the
+// table, and with thousands of values nearly every place would have a trigger. A startFilter finds the
+// values that do not fit, so those that are too short for one always fit.
+func (t *triggers) addKnown(value string) bool {
+	const room = 64
+	if t.at([]byte(value[:triggerLength]), 0)&triggerKnown != 0 {
+		return true
+	}
+	if t.known >= room && len(value) >= startLength {
+		return false
+	}
+	t.known++
+	t.add(value, triggerKnown)
+	return true
+}
+
+// at returns the kinds of rule that might apply at text[i].
+func (t *triggers) at(text []byte, i int) trigger { return t.kinds[slotAt(text, i)] }
 
 // foldCase turns letters into lower case. It also makes a few other characters equal, which does no harm.
 const foldCase = 0x2020202020202020
@@ -51,77 +76,52 @@ func slotAt(text []byte, i int) uint32 {
 	return slot(uint32(binary.LittleEndian.Uint16(text[i:])) | uint32(text[i+2])<<16 | foldCase&0xFFFFFF)
 }
 
-// all yields each place that has one of the wanted kinds.
-func (t *triggers) all(text []byte, wanted trigger) iter.Seq2[int, trigger] {
-	const worthSharing = 128 << 10
-	return func(yield func(int, trigger) bool) {
-		from := 0
-		if len(text) >= worthSharing {
-			var places []int
-			places, from = t.collectInParallel(text, wanted)
-			for _, i := range places {
-				if !yield(i, t[slotAt(text, i)]&wanted) {
-					return
-				}
-			}
-		}
-		i, kind := t.next(text, from, wanted)
-		for i >= 0 && yield(i, kind) {
-			i, kind = t.next(text, i+1, wanted)
+// next returns the first place from i on that has a trigger, or len(text).
+func (t *triggers) next(text []byte, i int) int {
+	// Six places at a time.
+	for ; i+8 <= len(text); i += 6 {
+		w := binary.LittleEndian.Uint64(text[i:i+8]) | foldCase
+		k0 := uint64(t.kinds[slot(uint32(w))])
+		k1 := uint64(t.kinds[slot(uint32(w>>8))])
+		k2 := uint64(t.kinds[slot(uint32(w>>16))])
+		k3 := uint64(t.kinds[slot(uint32(w>>24))])
+		k4 := uint64(t.kinds[slot(uint32(w>>32))])
+		k5 := uint64(t.kinds[slot(uint32(w>>40))])
+		if k0|k1|k2|k3|k4|k5 != 0 {
+			return i + bits.TrailingZeros64(k0|k1<<8|k2<<16|k3<<24|k4<<32|k5<<40)/8
 		}
 	}
+	for ; i+triggerLength <= len(text); i++ {
+		if t.at(text, i) != 0 {
+			return i
+		}
+	}
+	return len(text)
 }
 
-// maxCollected bounds the memory for a text that has a trigger at almost every byte.
-const maxCollected = 1 << 16
-
-// collectInParallel searches the two halves of text on two cores. If there are too
-// many places it returns only the first ones. The search must go on from resume.
-func (t *triggers) collectInParallel(text []byte, wanted trigger) (places []int, resume int) {
-	half := len(text) / 2
-	result := make(chan []int, 1)
-	go func() { result <- t.collect(text, half, wanted) }()
-	places = t.collect(text[:half+2], 0, wanted) // a trigger is three bytes long
-	second := <-result
-	if len(places) == maxCollected {
-		return places, places[len(places)-1] + 1
-	}
-	places = append(places, second...)
-	if len(second) == maxCollected {
-		return places, second[len(second)-1] + 1
-	}
-	return places, len(text)
+// A searchedText is a text of which the first places, or none, have been searched for triggers.
+type searchedText struct {
+	bytes    []byte
+	searched int     // how many places
+	found    []int32 // those of them that have a trigger
 }
 
-func (t *triggers) collect(text []byte, from int, wanted trigger) (places []int) {
-	for len(places) < maxCollected {
-		i, _ := t.next(text, from, wanted)
-		if i < 0 {
-			break
-		}
-		places = append(places, i)
-		from = i + 1
+// search searches the places of text that have not been searched yet.
+func (t *triggers) search(text *searchedText) {
+	for i := t.next(text.bytes, text.searched); i < len(text.bytes); i = t.next(text.bytes, i+1) {
+		text.found = append(text.found, int32(i))
 	}
-	return places
+	text.searched = max(0, len(text.bytes)-triggerLength+1)
 }
 
-// next returns the first place from i on that has one of the wanted kinds, or -1.
-func (t *triggers) next(text []byte, i int, wanted trigger) (int, trigger) {
-	for i+3 <= len(text) {
-		// Skip six places at a time while none of them has a trigger.
-		for ; i+8 <= len(text); i += 6 {
-			w := binary.LittleEndian.Uint64(text[i:i+8]) | foldCase
-			kinds := t[slot(uint32(w))] | t[slot(uint32(w>>8))] | t[slot(uint32(w>>16))] |
-				t[slot(uint32(w>>24))] | t[slot(uint32(w>>32))] | t[slot(uint32(w>>40))]
-			if kinds&wanted != 0 {
-				break
-			}
-		}
-		for end := min(i+6, len(text)-2); i < end; i++ {
-			if kind := t[slotAt(text, i)] & wanted; kind != 0 {
-				return i, kind
-			}
-		}
+// take removes and returns the first place of text that has a trigger, or returns its length.
+func (t *triggers) take(text *searchedText) int {
+	if len(text.found) > 0 {
+		i := text.found[0]
+		text.found = text.found[1:]
+		return int(i)
 	}
-	return -1, 0
+	i := t.next(text.bytes, text.searched)
+	text.searched = i + 1
+	return i
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/subst"
+	"github.com/mcptape/mcptape/tape"
 )
 
 // minTracked is the shortest value that is hidden wherever it appears. Shorter
@@ -20,11 +21,13 @@ const minGiven = 3
 // A vault is what one session has hidden so far.
 type vault struct {
 	triggers     *triggers
-	labels       map[string]string        // by value, in each of its spellings
-	taken        map[string]int           // labels in use, with the last number given under each
-	lengths      map[[minGiven]byte][]int // the sorted lengths of the tracked spellings, by their first bytes
-	values       int                      // how many have been remembered
+	labels       map[string]string // by value, in each of its spellings
+	taken        map[string]int    // labels in use, with the last number given under each
+	tracked      prefixTree        // the spellings that are hidden wherever they appear
+	overflow     startFilter       // finds those of them for which triggers had no room
+	values       int               // how many have been remembered
 	inPrivateKey bool
+	previews     map[tape.Side]*preview // of the messages that are arriving
 }
 
 // remember returns the label of value, which is new if the value is.
@@ -52,7 +55,6 @@ func (v *vault) reserve(label string) {
 	if v.labels == nil {
 		v.labels = map[string]string{}
 		v.taken = map[string]int{}
-		v.lengths = map[[minGiven]byte][]int{}
 	}
 	v.taken[label] = max(1, v.taken[label])
 }
@@ -65,13 +67,17 @@ func (v *vault) track(label, value string) {
 		if _, ok := v.labels[spelling]; !ok {
 			v.labels[spelling] = label
 		}
-		start := [minGiven]byte([]byte(spelling[:minGiven]))
-		if i, found := slices.BinarySearch(v.lengths[start], len(spelling)); !found {
-			v.lengths[start] = slices.Insert(v.lengths[start], i, len(spelling))
+		v.tracked.add(spelling)
+		if !v.triggers.addKnown(spelling) {
+			v.overflow.add(spelling)
 		}
-		v.triggers.add(spelling, triggerKnown)
 	}
 }
+
+var (
+	likeGoJSON             = strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`)
+	likeEncodeURIComponent = strings.NewReplacer("%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
+)
 
 // spellings returns value as it may be echoed: plain, escaped and percent-encoded.
 func spellings(value string) []string {
@@ -83,8 +89,6 @@ func spellings(value string) []string {
 	escaped := unquote(string(rawjson.Quote(value)))
 	query := url.QueryEscape(value)
 	percent := strings.ReplaceAll(query, "+", "%20")
-	likeGoJSON := strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`)
-	likeEncodeURIComponent := strings.NewReplacer("%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
 	all = append(all,
 		escaped,
 		unquote(strconv.QuoteToASCII(value)),
@@ -103,7 +107,8 @@ func spellings(value string) []string {
 	if decoded, err := url.PathUnescape(value); err == nil {
 		all = append(all, decoded)
 	}
-	return all
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 func lowerEscapes(encoded string) string {
@@ -114,15 +119,12 @@ func lowerEscapes(encoded string) string {
 	return strings.Join(parts, "%")
 }
 
-// knownLength returns the length of the longest tracked value that text starts with.
-func (v *vault) knownLength(text []byte) int {
-	if len(text) < minGiven {
-		return 0
+func (v *vault) previewOf(from tape.Side) *preview {
+	if v.previews == nil {
+		v.previews = map[tape.Side]*preview{}
 	}
-	for _, length := range slices.Backward(v.lengths[[minGiven]byte(text)]) {
-		if length <= len(text) && v.labels[string(text[:length])] != "" {
-			return length
-		}
+	if v.previews[from] == nil {
+		v.previews[from] = &preview{strings: map[int]*longString{}}
 	}
-	return 0
+	return v.previews[from]
 }

@@ -8,7 +8,8 @@ import (
 )
 
 // maxNesting bounds JSON inside text inside JSON; deeper text is read as prose.
-const maxNesting = 8
+// Each level doubles the backslashes before a quote, so no line of a tape has room for so many.
+const maxNesting = 32
 
 // A position is what the keys that lead to a value say about it.
 type position struct {
@@ -21,13 +22,14 @@ type position struct {
 type walker struct {
 	*Redactor
 	vault   *vault
+	preview *preview // of the JSON that is scanned, or nil
 	scanner rawjson.Scanner
 	edits   []rawjson.Edit
 }
 
 // findInJSON returns the edits that hide the secrets in the valid JSON raw.
-func (r *Redactor) findInJSON(v *vault, raw []byte, at position) []rawjson.Edit {
-	w := walker{Redactor: r, vault: v, scanner: rawjson.ScanEnvelope(raw)}
+func (r *Redactor) findInJSON(v *vault, raw []byte, at position, p *preview) []rawjson.Edit {
+	w := walker{Redactor: r, vault: v, preview: p, scanner: rawjson.ScanEnvelope(raw)}
 	w.value(at)
 	return w.edits
 }
@@ -95,14 +97,18 @@ func (w *walker) scalar(raw []byte, at position) {
 	start := w.scanner.Offset() - len(raw)
 	var hidden string
 	switch {
-	case rawjson.IsNumber(raw) && (at.class >= secretName || w.vault.knownLength(raw) == len(raw)):
+	case rawjson.IsNumber(raw) && (at.class >= secretName || w.vault.tracked.longestAt(raw) == len(raw)):
 		hidden = w.hide(w.vault, string(at.name), string(raw))
 	case !rawjson.IsString(raw) || len(raw) == len(`""`):
 		return
 	case isWholeSecret(raw, at):
 		hidden = w.hideWhole(w.vault, string(at.name), rawjson.Text(raw))
 	default:
-		if text := w.textOf(raw, at); !isBinary(at.name, text) && !isToolLabel(at.name, text) {
+		text, previewed := w.preview.textAt(start, &w.triggers)
+		if !previewed {
+			text.bytes = w.textOf(raw, at)
+		}
+		if !isBinary(at.name, text.bytes) && !isToolLabel(at.name, text.bytes) {
 			w.edits = rawjson.Requote(w.edits, raw, start, w.findInText(w.vault, text, at))
 		}
 		return
@@ -130,7 +136,7 @@ func (w *walker) textOf(raw []byte, at position) []byte {
 // hideWhole also tracks secrets inside value, such as the token in "Bearer abc".
 func (r *Redactor) hideWhole(v *vault, name string, value []byte) string {
 	hidden := r.hide(v, name, string(value))
-	inner, _ := r.scanText(v, value, triggerShape|triggerName)
+	inner, _ := r.scanText(v, searchedText{bytes: value}, triggerShape|triggerName)
 	for _, s := range inner {
 		v.remember(s.name, string(value[s.start:s.end]), false)
 	}

@@ -1,0 +1,104 @@
+package redact
+
+import (
+	"bytes"
+	"math"
+
+	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/tape"
+)
+
+// minPreviewed is the length of the shortest string that is worth keeping track of.
+const minPreviewed = 1024
+
+// A preview is the work that was done on a message while it arrived: its long strings are unescaped and
+// searched for triggers. No rule has been applied, since any rule may depend on bytes that are still to come.
+type preview struct {
+	raw      []byte // a copy of what has arrived
+	document rawjson.Partial
+	strings  map[int]*longString // by the place of their opening quote
+	texts    []byte              // the strings' texts, one after another
+	known    int                 // triggers.known at the time of the first search
+}
+
+// A longString is what has arrived of one string.
+type longString struct {
+	textStart int // in preview.texts
+	text      searchedText
+}
+
+// Preview shows the Redactor the start of a message that is still arriving, so that [Redactor.Line] has less
+// to do when it is whole. Call it again, with all that has arrived, as the message grows. It never changes
+// what Line returns, even if the next line from that side turns out to start with other bytes.
+func (r *Redactor) Preview(session *tape.Session, from tape.Side, start []byte) {
+	p := r.vaultOf(session).previewOf(from)
+	if len(start) <= len(p.raw) || len(start) > math.MaxInt32 {
+		return
+	}
+	if len(p.raw) == 0 {
+		p.known = r.triggers.known
+	}
+	p.extend(start, &r.triggers)
+}
+
+// extend works on the bytes of start that are new.
+func (p *preview) extend(start []byte, t *triggers) {
+	p.raw = append(p.raw, start[len(p.raw):]...)
+	p.document.Advance(p.raw, func(piece rawjson.Piece) {
+		if piece.End-piece.Quote < minPreviewed {
+			return
+		}
+		s := p.strings[piece.Quote]
+		if s == nil {
+			s = &longString{textStart: len(p.texts)}
+			p.strings[piece.Quote] = s
+			piece.Start = piece.Quote + 1 // with the pieces that were too short
+		}
+		p.texts = piece.AppendText(p.texts, p.raw)
+		s.text.bytes = p.texts[s.textStart:]
+		if looksLikeProse(s.text.bytes) {
+			t.search(&s.text)
+		}
+	})
+}
+
+// looksLikeProse guesses whether a text will be searched as it is, unlike JSON and images.
+func looksLikeProse(text []byte) bool {
+	start := bytes.TrimSpace(text[:min(len(text), 256)])
+	return !base64Chars.containsAll(start) && start[0] != '{' && start[0] != '['
+}
+
+// finish completes the preview of msg. It returns nil if there is none, or if it was of other bytes.
+func (p *preview) finish(msg []byte, t *triggers) *preview {
+	if p == nil || len(p.strings) == 0 || len(msg) > math.MaxInt32 || !bytes.HasPrefix(msg, p.raw) {
+		return nil
+	}
+	p.extend(msg, t)
+	return p
+}
+
+// textAt returns the text of the string whose opening quote is at the given place, if it is a long one.
+func (p *preview) textAt(quote int, t *triggers) (text searchedText, ok bool) {
+	if p == nil || p.strings[quote] == nil {
+		return text, false
+	}
+	text = p.strings[quote].text
+	if p.known != t.known { // a secret was learned meanwhile, whose start was no trigger
+		return searchedText{bytes: text.bytes}, true
+	}
+	return text, true
+}
+
+// reset forgets the message, and keeps its memory for the next one unless that is a lot.
+func (p *preview) reset() {
+	const worthKeeping = 4 << 20
+	if p == nil || len(p.raw) == 0 {
+		return
+	}
+	empty := preview{strings: map[int]*longString{}}
+	if len(p.raw) <= worthKeeping {
+		empty.raw = p.raw[:0]
+		empty.texts = p.texts[:0]
+	}
+	*p = empty
+}
