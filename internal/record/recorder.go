@@ -80,7 +80,7 @@ func (s *Session) Hide(secrets map[string]string) {
 	s.recorder.mu.Lock()
 	defer s.recorder.mu.Unlock()
 	for name, value := range secrets {
-		if s.recorder.redactor != nil && !s.ended {
+		if s.redacts() {
 			s.recorder.redactor.Remember(s.session, name, value)
 		}
 	}
@@ -88,6 +88,44 @@ func (s *Session) Hide(secrets map[string]string) {
 
 // Record writes one event. Its data is not used after Record returns.
 func (s *Session) Record(event transport.Event) { s.add(event.Line(s.session, time.Now())) }
+
+// Relay copies src to dst, and records each line before dst has all of it.
+// A long line is searched for secrets on another core while it arrives.
+func (s *Session) Relay(dst io.Writer, src io.Reader, from tape.Side) error {
+	if s.recorder.redactor == nil || from == tape.Stderr {
+		return transport.Relay(dst, src, from, s.Record)
+	}
+	const worthPreviewing = 32 << 10 // new bytes
+	var previews sync.WaitGroup
+	previewed := 0
+	preview := func(start []byte) {
+		if len(start)-previewed >= worthPreviewing {
+			previewed = len(start)
+			previews.Go(func() { s.preview(from, start) })
+		}
+	}
+	record := func(event transport.Event) {
+		line := event.Line(s.session, time.Now())
+		previews.Wait() // they read bytes that the next line overwrites
+		previewed = 0
+		s.add(line)
+	}
+	return transport.RelayWithPreview(dst, src, from, record, preview)
+}
+
+func (s *Session) preview(from tape.Side, start []byte) {
+	s.recorder.mu.Lock()
+	defer s.recorder.mu.Unlock()
+	if s.redacts() {
+		s.recorder.redactor.Preview(s.session, from, start)
+	}
+}
+
+// redacts reports whether the redactor will see more of the session, and so also its end,
+// at which it forgets it. The caller holds the recorder's lock.
+func (s *Session) redacts() bool {
+	return s.recorder.redactor != nil && s.recorder.err == nil && !s.ended
+}
 
 // Copy writes a new line that was made for another session, such as a client's own.
 func (s *Session) Copy(line *tape.Line) {

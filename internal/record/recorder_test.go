@@ -1,16 +1,53 @@
 package record
 
 import (
+	"bytes"
+	"fmt"
 	"io"
 	"strconv"
+	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/internal/testkit"
 	"github.com/mcptape/mcptape/internal/testkit/bigtape"
 	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/redact"
 	"github.com/mcptape/mcptape/tape"
 )
+
+func TestRelayRecordsLongLinesAsIfEachCameAtOnce(t *testing.T) {
+	var stream bytes.Buffer
+	for n := range 6 {
+		text := strings.Repeat(fmt.Sprintf(`some \"words\"\n and PASSWORD=sesame%d `, n), 3000+1000*n)
+		fmt.Fprintf(&stream, `{"method":"log","params":{"text":"%s"}}`+"\n", text)
+	}
+	var recorded, delivered bytes.Buffer
+	session := New(&recorded, "id", redact.New(redact.Options{}), nil).Open(tape.Header{})
+	testkit.Must(t, session.Relay(&delivered, iotest.HalfReader(bytes.NewReader(stream.Bytes())), tape.Server))
+	testkit.Equal(t, bytes.Equal(delivered.Bytes(), stream.Bytes()), true)
+
+	var messages bytes.Buffer
+	for line, err := range tape.NewReader(&recorded, "test").Lines() {
+		testkit.Must(t, err)
+		if line.Msg != nil {
+			fmt.Fprintf(&messages, "%s\n", line.Msg)
+		}
+	}
+	want := redact.New(redact.Options{}).Text(nil, stream.String())
+	testkit.Equal(t, strings.Contains(want, "sesame"), false)
+	testkit.Equal(t, messages.String() == want, true)
+}
+
+func TestNoSecretIsKeptOnceTheTapeHasFailed(t *testing.T) {
+	_, closed := io.Pipe()
+	testkit.Must(t, closed.Close())
+	kept := 0
+	redactor := redact.New(redact.Options{OnSecret: func(_, _ string) { kept++ }})
+	New(closed, "id", redactor, func(error) {}).Open(tape.Header{}).Hide(map[string]string{"token": "sesame"})
+	testkit.Equal(t, kept, 0)
+}
 
 // BenchmarkRecord is the work that stands between a message and its receiver, less the write.
 func BenchmarkRecord(b *testing.B) {
