@@ -25,14 +25,14 @@ type Client struct {
 func Stdio(client Client, server *transport.Process, rec *Recorder, header tape.Header) tape.End {
 	session := rec.Open(header)
 	go func() {
-		_ = transport.Relay(server.Stdin, client.In, tape.Client, session.Record)
+		_ = session.Relay(server.Stdin, client.In, tape.Client)
 		_ = server.Stdin.Close()
 		client.awaitAnswers(session, server.Exited())
 		server.Stop(2 * transport.Grace)
 	}()
 	var output sync.WaitGroup
 	output.Go(func() {
-		if transport.Relay(client.Out, server.Stdout, tape.Server, session.Record) != nil {
+		if session.Relay(client.Out, server.Stdout, tape.Server) != nil {
 			_ = server.Stdout.Close() // the server learns that the client is gone, as it would without us
 			server.Stop(transport.Grace)
 		}
