@@ -30,8 +30,21 @@ func Apply(data []byte, edits []Edit) []byte {
 // Requote turns edits of the text of the JSON string raw into edits of the
 // document in which raw starts at offset, and appends them to dst.
 func Requote(dst []Edit, raw []byte, offset int, edits []Edit) []Edit {
+	return RequoteFrom(dst, raw, offset, edits, nil)
+}
+
+// A Mark is one place in a JSON string, counted from its opening quote, and in its text.
+type Mark struct{ Raw, Text int }
+
+// RequoteFrom is Requote for a long string: it reads only from the last mark before each edit. The marks are in order.
+func RequoteFrom(dst []Edit, raw []byte, offset int, edits []Edit, marks []Mark) []Edit {
 	cursor := stringCursor{raw: raw, rawPos: len(`"`)}
 	for _, e := range edits {
+		for len(marks) > 0 && marks[0].Text <= e.Start {
+			cursor.rawPos = marks[0].Raw
+			cursor.textPos = marks[0].Text
+			marks = marks[1:]
+		}
 		start := offset + cursor.advance(e.Start)
 		end := offset + cursor.advance(e.End)
 		dst = append(dst, Edit{start, end, string(appendEscaped(nil, e.Text))})
