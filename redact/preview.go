@@ -25,6 +25,7 @@ type preview struct {
 type longString struct {
 	textStart int // in preview.texts
 	text      searchedText
+	marks     []rawjson.Mark // where its pieces start
 }
 
 // Preview shows the Redactor the start of a message that is still arriving, so that [Redactor.Line] has less
@@ -38,7 +39,7 @@ func (r *Redactor) Preview(session *tape.Session, from tape.Side, start []byte) 
 	if len(p.raw) == 0 {
 		p.known = r.triggers.known
 	}
-	p.extend(start, &r.triggers)
+	p.extend(start, r.triggers)
 }
 
 // extend works on the bytes of start that are new.
@@ -54,6 +55,7 @@ func (p *preview) extend(start []byte, t *triggers) {
 			p.strings[piece.Quote] = s
 			piece.Start = piece.Quote + 1 // with the pieces that were too short
 		}
+		s.marks = append(s.marks, rawjson.Mark{Raw: piece.Start - piece.Quote, Text: len(s.text.bytes)})
 		p.texts = piece.AppendText(p.texts, p.raw)
 		s.text.bytes = p.texts[s.textStart:]
 		if looksLikeProse(s.text.bytes) {
@@ -77,16 +79,16 @@ func (p *preview) finish(msg []byte, t *triggers) *preview {
 	return p
 }
 
-// textAt returns the text of the string whose opening quote is at the given place, if it is a long one.
-func (p *preview) textAt(quote int, t *triggers) (text searchedText, ok bool) {
+// stringAt returns the string whose opening quote is at the given place, if it is a long one.
+func (p *preview) stringAt(quote int, t *triggers) (s longString, ok bool) {
 	if p == nil || p.strings[quote] == nil {
-		return text, false
+		return s, false
 	}
-	text = p.strings[quote].text
+	s = *p.strings[quote]
 	if p.known != t.known { // a secret was learned meanwhile, whose start was no trigger
-		return searchedText{bytes: text.bytes}, true
+		s.text = searchedText{bytes: s.text.bytes}
 	}
-	return text, true
+	return s, true
 }
 
 // reset forgets the message, and keeps its memory for the next one unless that is a lot.

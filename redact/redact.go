@@ -42,7 +42,7 @@ type Redactor struct {
 	options    Options
 	keys, keep map[string]bool
 	given      []namedValue
-	triggers   triggers
+	triggers   *triggers
 	sessions   map[*tape.Session]*vault
 	pairer     tape.Pairer // only for Paths
 	scratch    []byte
@@ -56,11 +56,12 @@ func New(options Options) *Redactor {
 		options:  options,
 		keys:     nameSet(options.Keys),
 		keep:     nameSet(options.Keep),
+		triggers: &triggers{},
 		sessions: map[*tape.Session]*vault{},
 	}
 	r.triggers.addBuiltIn()
 	for _, key := range options.Keys {
-		r.triggers.add(key, triggerName)
+		r.triggers.addName(key)
 	}
 	for name, value := range options.Secrets {
 		r.given = append(r.given, namedValue{name, value})
@@ -78,7 +79,7 @@ func New(options Options) *Redactor {
 func (r *Redactor) vaultOf(session *tape.Session) *vault {
 	v := r.sessions[session]
 	if v == nil {
-		v = &vault{triggers: &r.triggers}
+		v = &vault{triggers: r.triggers}
 		for _, given := range r.given {
 			v.remember(given.name, given.value, true)
 		}
@@ -107,7 +108,7 @@ func (r *Redactor) Line(line *tape.Line) (_ *tape.Line, err error) {
 	}
 	if line.Raw == nil && line.Msg != nil && line.HTTP == nil {
 		// The recorder's hot path: no other field of such a line has outside text.
-		clean := r.json(v, line.Msg, inMessage, preview.finish(line.Msg, &r.triggers))
+		clean := r.json(v, line.Msg, inMessage, preview.finish(line.Msg, r.triggers))
 		if changed(clean, line.Msg) {
 			line = tape.NewLine(line.Session, line.Time, line.From, clean)
 		}

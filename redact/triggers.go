@@ -2,23 +2,20 @@ package redact
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"strings"
 
 	"github.com/mcptape/mcptape/internal/subst"
 )
 
-// triggers finds, in one pass over text, the few places where a rule might
-// apply: it maps a hash of three bytes, whatever their case, to kinds of rule.
+// triggers finds, in one pass over text, the few places where a rule might apply. A trigger
+// is three bytes, looked up as two overlapping pairs: "key" is where "ke" is followed by "ey".
 type triggers struct {
-	kinds [1 << triggerBits]trigger
-	known int // how many slots have triggerKnown; nothing else changes after New
+	known int // how many triggers of known values were added; nothing else changes after New
+	// By pair of bytes, the kinds of rule with a trigger that starts or ends with it.
+	starts, ends [1 << 16]trigger
 }
 
-const (
-	triggerBits   = 14
-	triggerLength = 3
-)
+const triggerLength = 3
 
 type trigger uint8
 
@@ -36,14 +33,33 @@ func (t *triggers) addBuiltIn() {
 	}
 	// Every built-in secret name contains one of these.
 	for part := range strings.FieldsSeq("pas pwd ecr oke key uth ede oki jwt") {
-		t.add(part, triggerName)
+		t.addName(part)
 	}
 	t.add(subst.PlaceholderPrefix, triggerPlaceholder)
 }
 
 func (t *triggers) add(start string, kind trigger) {
 	if len(start) >= triggerLength {
-		t.kinds[slotAt([]byte(start[:triggerLength]), 0)] |= kind
+		text := []byte(start[:triggerLength])
+		t.starts[pairAt(text, 0)] |= kind
+		t.ends[pairAt(text, 1)] |= kind
+	}
+}
+
+// addName adds the start of a name, in every mix of upper and lower case.
+func (t *triggers) addName(name string) {
+	if len(name) < triggerLength {
+		return
+	}
+	const caseBit = 'a' - 'A'
+	for flips := range 1 << triggerLength {
+		start := []byte(name[:triggerLength])
+		for i := range start {
+			if flips>>i&1 == 1 {
+				start[i] ^= caseBit
+			}
+		}
+		t.add(string(start), triggerName)
 	}
 }
 
@@ -64,31 +80,19 @@ func (t *triggers) addKnown(value string) bool {
 }
 
 // at returns the kinds of rule that might apply at text[i].
-func (t *triggers) at(text []byte, i int) trigger { return t.kinds[slotAt(text, i)] }
-
-// foldCase turns letters into lower case. It also makes a few other characters equal, which does no harm.
-const foldCase = 0x2020202020202020
-
-// slot hashes the low three bytes of a folded word: the multiplier shifts the fourth out.
-func slot(folded uint32) uint32 { return folded * 0x9E377900 >> (32 - triggerBits) }
-
-func slotAt(text []byte, i int) uint32 {
-	return slot(uint32(binary.LittleEndian.Uint16(text[i:])) | uint32(text[i+2])<<16 | foldCase&0xFFFFFF)
+func (t *triggers) at(text []byte, i int) trigger {
+	return t.starts[pairAt(text, i)] & t.ends[pairAt(text, i+1)]
 }
+
+func pairAt(text []byte, i int) uint16 { return binary.LittleEndian.Uint16(text[i:]) }
 
 // next returns the first place from i on that has a trigger, or len(text).
 func (t *triggers) next(text []byte, i int) int {
-	// Six places at a time.
-	for ; i+8 <= len(text); i += 6 {
-		w := binary.LittleEndian.Uint64(text[i:i+8]) | foldCase
-		k0 := uint64(t.kinds[slot(uint32(w))])
-		k1 := uint64(t.kinds[slot(uint32(w>>8))])
-		k2 := uint64(t.kinds[slot(uint32(w>>16))])
-		k3 := uint64(t.kinds[slot(uint32(w>>24))])
-		k4 := uint64(t.kinds[slot(uint32(w>>32))])
-		k5 := uint64(t.kinds[slot(uint32(w>>40))])
-		if k0|k1|k2|k3|k4|k5 != 0 {
-			return i + bits.TrailingZeros64(k0|k1<<8|k2<<16|k3<<24|k4<<32|k5<<40)/8
+	// Skip eight places at a time while none of them has a trigger.
+	for ; i+10 <= len(text); i += 8 {
+		b := text[i : i+10 : i+10]
+		if t.at(b, 0)|t.at(b, 1)|t.at(b, 2)|t.at(b, 3)|t.at(b, 4)|t.at(b, 5)|t.at(b, 6)|t.at(b, 7) != 0 {
+			break
 		}
 	}
 	for ; i+triggerLength <= len(text); i++ {

@@ -104,16 +104,24 @@ func (w *walker) scalar(raw []byte, at position) {
 	case isWholeSecret(raw, at):
 		hidden = w.hideWhole(w.vault, string(at.name), rawjson.Text(raw))
 	default:
-		text, previewed := w.preview.textAt(start, &w.triggers)
-		if !previewed {
-			text.bytes = w.textOf(raw, at)
-		}
-		if !isBinary(at.name, text.bytes) && !isToolLabel(at.name, text.bytes) {
-			w.edits = rawjson.Requote(w.edits, raw, start, w.findInText(w.vault, text, at))
-		}
+		w.inString(raw, start, at)
 		return
 	}
 	w.edits = append(w.edits, rawjson.Edit{Start: start, End: start + len(raw), Text: `"` + hidden + `"`})
+}
+
+// inString finds the secrets inside the JSON string raw.
+func (w *walker) inString(raw []byte, start int, at position) {
+	s, previewed := w.preview.stringAt(start, w.triggers)
+	if !previewed {
+		s.text.bytes = w.textOf(raw, at)
+	}
+	if isBinary(at.name, s.text.bytes) || isToolLabel(at.name, s.text.bytes) {
+		return
+	}
+	if edits := w.findInText(w.vault, s.text, at); len(edits) > 0 {
+		w.edits = rawjson.RequoteFrom(w.edits, raw, start, edits, s.marks)
+	}
 }
 
 // isWholeSecret reports whether all of the JSON string raw is a secret, because of its key.
