@@ -8,8 +8,12 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-// minPreviewed is the length of the shortest string that is worth keeping track of.
-const minPreviewed = 1024
+const (
+	// minPreviewed is the length of the shortest string that is worth keeping track of.
+	minPreviewed = 1024
+	// maxPreviewed bounds the memory of a preview. The rest of a message is searched once it is whole.
+	maxPreviewed = 4 << 20
+)
 
 // A preview is the work that was done on a message while it arrived: its long strings are unescaped and
 // searched for triggers. No rule has been applied, since any rule may depend on bytes that are still to come.
@@ -33,19 +37,20 @@ type longString struct {
 // what Line returns, even if the next line from that side turns out to start with other bytes.
 func (r *Redactor) Preview(session *tape.Session, from tape.Side, start []byte) {
 	p := r.vaultOf(session).previewOf(from)
-	if len(start) <= len(p.raw) || len(start) > math.MaxInt32 {
+	start = start[:min(len(start), maxPreviewed)]
+	if len(start) <= len(p.raw) {
 		return
 	}
 	if len(p.raw) == 0 {
 		p.known = r.triggers.known
 	}
-	p.extend(start, r.triggers)
+	p.raw = append(p.raw, start[len(p.raw):]...)
+	p.advance(p.raw, r.triggers)
 }
 
-// extend works on the bytes of start that are new.
-func (p *preview) extend(start []byte, t *triggers) {
-	p.raw = append(p.raw, start[len(p.raw):]...)
-	p.document.Advance(p.raw, func(piece rawjson.Piece) {
+// advance works on what is new in start, which is all that has arrived.
+func (p *preview) advance(start []byte, t *triggers) {
+	p.document.Advance(start, func(piece rawjson.Piece) {
 		if piece.End-piece.Quote < minPreviewed {
 			return
 		}
@@ -56,7 +61,7 @@ func (p *preview) extend(start []byte, t *triggers) {
 			piece.Start = piece.Quote + 1 // with the pieces that were too short
 		}
 		s.marks = append(s.marks, rawjson.Mark{Raw: piece.Start - piece.Quote, Text: len(s.text.bytes)})
-		p.texts = piece.AppendText(p.texts, p.raw)
+		p.texts = piece.AppendText(p.texts, start)
 		s.text.bytes = p.texts[s.textStart:]
 		if looksLikeProse(s.text.bytes) {
 			t.search(&s.text)
@@ -75,7 +80,7 @@ func (p *preview) finish(msg []byte, t *triggers) *preview {
 	if p == nil || len(p.strings) == 0 || len(msg) > math.MaxInt32 || !bytes.HasPrefix(msg, p.raw) {
 		return nil
 	}
-	p.extend(msg, t)
+	p.advance(msg, t)
 	return p
 }
 
@@ -93,12 +98,11 @@ func (p *preview) stringAt(quote int, t *triggers) (s longString, ok bool) {
 
 // reset forgets the message, and keeps its memory for the next one unless that is a lot.
 func (p *preview) reset() {
-	const worthKeeping = 4 << 20
 	if p == nil || len(p.raw) == 0 {
 		return
 	}
 	empty := preview{strings: map[int]*longString{}}
-	if len(p.raw) <= worthKeeping {
+	if len(p.texts) <= maxPreviewed {
 		empty.raw = p.raw[:0]
 		empty.texts = p.texts[:0]
 	}

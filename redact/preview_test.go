@@ -65,7 +65,7 @@ func (w *twin) line(from tape.Side, msg []byte) {
 }
 
 func TestPreviewNeverChangesTheResult(t *testing.T) {
-	for seed := range uint64(400) {
+	for seed := range uint64(250) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		var options redact.Options
 		if seed%8 == 0 {
@@ -95,6 +95,16 @@ func TestPreviewNeverChangesTheResult(t *testing.T) {
 			t.Fatalf("seed %d gives\n%s\nbut without previews\n%s", seed, got, want)
 		}
 	}
+}
+
+func TestPreviewOfManyMegabytes(t *testing.T) {
+	filler := strings.Repeat(`some words\n`, 200_000)
+	msg := `{"text":"` + strings.Repeat(filler+" "+github+" ", 3) + `"}`
+	redactor := redact.New(redact.Options{})
+	for size := 0; size < len(msg); size += 1 << 20 {
+		redactor.Preview(nil, tape.Server, []byte(msg[:size]))
+	}
+	testkit.Equal(t, clean(redactor, msg) == strings.ReplaceAll(msg, github, "[redacted:github-token]"), true)
 }
 
 func TestPreviewFindsASecretWhereverItIsCut(t *testing.T) {

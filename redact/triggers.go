@@ -67,7 +67,7 @@ func (t *triggers) addName(name string) {
 // table, and with thousands of values nearly every place would have a trigger. A startFilter finds the
 // values that do not fit, so those that are too short for one always fit.
 func (t *triggers) addKnown(value string) bool {
-	const room = 64
+	const room = 32
 	if t.at([]byte(value[:triggerLength]), 0)&triggerKnown != 0 {
 		return true
 	}
