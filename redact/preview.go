@@ -2,7 +2,6 @@ package redact
 
 import (
 	"bytes"
-	"math"
 
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/tape"
@@ -11,8 +10,8 @@ import (
 const (
 	// minPreviewed is the length of the shortest string that is worth keeping track of.
 	minPreviewed = 1024
-	// maxPreviewed bounds the memory of a preview. The rest of a message is searched once it is whole.
-	maxPreviewed = 4 << 20
+	// maxPreviewed bounds the memory of a preview. A longer message is searched once it is whole.
+	maxPreviewed = 8 << 20
 )
 
 // A preview is the work that was done on a message while it arrived: its long strings are unescaped and
@@ -37,8 +36,7 @@ type longString struct {
 // what Line returns, even if the next line from that side turns out to start with other bytes.
 func (r *Redactor) Preview(session *tape.Session, from tape.Side, start []byte) {
 	p := r.vaultOf(session).previewOf(from)
-	start = start[:min(len(start), maxPreviewed)]
-	if len(start) <= len(p.raw) {
+	if len(start) <= len(p.raw) || len(start) > maxPreviewed {
 		return
 	}
 	if len(p.raw) == 0 {
@@ -77,7 +75,7 @@ func looksLikeProse(text []byte) bool {
 
 // finish completes the preview of msg. It returns nil if there is none, or if it was of other bytes.
 func (p *preview) finish(msg []byte, t *triggers) *preview {
-	if p == nil || len(p.strings) == 0 || len(msg) > math.MaxInt32 || !bytes.HasPrefix(msg, p.raw) {
+	if p == nil || len(p.strings) == 0 || len(msg) > maxPreviewed || !bytes.HasPrefix(msg, p.raw) {
 		return nil
 	}
 	p.advance(msg, t)
@@ -96,15 +94,10 @@ func (p *preview) stringAt(quote int, t *triggers) (s longString, ok bool) {
 	return s, true
 }
 
-// reset forgets the message, and keeps its memory for the next one unless that is a lot.
+// reset forgets the message, and keeps its memory for the next one.
 func (p *preview) reset() {
 	if p == nil || len(p.raw) == 0 {
 		return
 	}
-	empty := preview{strings: map[int]*longString{}}
-	if len(p.texts) <= maxPreviewed {
-		empty.raw = p.raw[:0]
-		empty.texts = p.texts[:0]
-	}
-	*p = empty
+	*p = preview{raw: p.raw[:0], texts: p.texts[:0], strings: map[int]*longString{}}
 }

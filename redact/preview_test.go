@@ -17,6 +17,8 @@ import (
 // learnable are values that are secrets only once a session has been told so.
 var learnable = []string{"zq7-walrus", "Ünï/c0de 😀", "918273645", "mx4_heron"}
 
+func oneOf[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
+
 // randomMessage returns a message with long and short strings, full of secrets, near misses and escapes.
 func randomMessage(random *rand.Rand) []byte {
 	words := append([]string{
@@ -27,19 +29,19 @@ func randomMessage(random *rand.Rand) []byte {
 	text := func() string {
 		var text strings.Builder
 		for range random.IntN(120) {
-			text.WriteString(words[random.IntN(len(words))])
+			text.WriteString(oneOf(random, words...))
 		}
 		return `"` + text.String() + `"`
 	}
 	var members []string
 	for range 1 + random.IntN(4) {
-		key := []string{"text", "text", "text", "data", "cursor", "password", "id"}[random.IntN(7)]
+		key := oneOf(random, "text", "text", "text", "data", "cursor", "password", "id")
 		value := text()
 		switch random.IntN(8) {
 		case 0:
 			value = string(rawjson.Quote(`{"text":` + value + `}`))
 		case 1:
-			value = `"` + learnable[random.IntN(len(learnable))] + `"`
+			value = `"` + oneOf(random, learnable...) + `"`
 		}
 		members = append(members, `"`+key+`":`+value)
 	}
@@ -79,11 +81,11 @@ func TestPreviewNeverChangesTheResult(t *testing.T) {
 		}
 		for range 3 {
 			msg := randomMessage(random)
-			longestRead := []int{8, 300, 3000}[random.IntN(3)]
+			longestRead := oneOf(random, 8, 300, 3000)
 			for size := 0; size < len(msg); size += 1 + random.IntN(longestRead) {
 				previewing.Preview(nil, tape.Server, msg[:size])
 				if random.IntN(len(msg)) < longestRead/4 { // the client sends a secret meanwhile
-					both(tape.Client, fmt.Appendf(nil, `{"token":%q}`, learnable[random.IntN(len(learnable))]))
+					both(tape.Client, fmt.Appendf(nil, `{"token":%q}`, oneOf(random, learnable...)))
 				}
 			}
 			if random.IntN(10) == 0 {
@@ -97,8 +99,8 @@ func TestPreviewNeverChangesTheResult(t *testing.T) {
 	}
 }
 
-func TestPreviewOfManyMegabytes(t *testing.T) {
-	filler := strings.Repeat(`some words\n`, 200_000)
+func TestAMessageMayOutgrowItsPreview(t *testing.T) {
+	filler := strings.Repeat(`some words\n`, 250_000)
 	msg := `{"text":"` + strings.Repeat(filler+" "+github+" ", 3) + `"}`
 	redactor := redact.New(redact.Options{})
 	for size := 0; size < len(msg); size += 1 << 20 {
