@@ -75,10 +75,11 @@ func pieceEnd(data []byte, i int) int {
 	}
 }
 
+const unicodeWidth = len(`\u0000`)
+
 // escapeWidth returns the length of the escape or control character that raw
 // starts with, or 0 if more bytes are needed to decode it.
 func escapeWidth(raw []byte) int {
-	const unicodeWidth = len(`\u0000`)
 	switch {
 	case raw[0] != '\\':
 		return 1
@@ -97,5 +98,11 @@ func escapeWidth(raw []byte) int {
 
 // isCutEscape reports whether raw may be the start of a \u escape, but is not all of one.
 func isCutEscape(raw []byte) bool {
-	return len(raw) < len(`\u0000`) && bytes.HasPrefix([]byte(`\u`), raw[:min(len(raw), 2)])
+	switch len(raw) {
+	case 0:
+		return true
+	case 1:
+		return raw[0] == '\\'
+	}
+	return len(raw) < unicodeWidth && bytes.HasPrefix(raw, []byte(`\u`))
 }
