@@ -140,11 +140,11 @@ func (d Dir) List() ([]Entry, error) {
 			entries = append(entries, entry)
 		}
 	}
-	slices.SortStableFunc(entries, newestFirst)
+	slices.SortStableFunc(entries, byNewestStart)
 	return entries, nil
 }
 
-func newestFirst(a, b Entry) int { return b.Started.Compare(a.Started) }
+func byNewestStart(a, b Entry) int { return b.Started.Compare(a.Started) }
 
 func entryFromName(path string) (Entry, bool) {
 	stamp, rest, _ := strings.Cut(baseName(path), "-")

@@ -118,7 +118,7 @@ func (x *Index) findByID(prefix string) (Entry, error) {
 	case 1:
 		return x.byID[start], nil
 	}
-	found := slices.SortedStableFunc(slices.Values(x.byID[start:end]), newestFirst)
+	found := slices.SortedStableFunc(slices.Values(x.byID[start:end]), byNewestStart)
 	return Entry{}, fmt.Errorf("%s: %d tapes have an id that starts so, such as %s and %s",
 		prefix, len(found), found[0].ID, found[1].ID)
 }
