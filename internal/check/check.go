@@ -40,7 +40,7 @@ func (c *Checker) Check(ctx context.Context, job Job) (*Report, error) {
 		}
 	}
 
-	report := &Report{}
+	report := &Report{byTape: map[*input.Tape][]*Session{}}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(job.Parallel + 1) // one more, to collect the reports in order
 	group.Go(func() error {
@@ -80,13 +80,13 @@ func (c *Checker) checkSession(ctx context.Context, job Job, task task, options 
 	}
 	s.tape, s.recorded = task.tape, task.session
 	if job.Update {
-		return s, s.accept()
+		return s, s.accept(c.setbackOf(s.run))
 	}
 	return s, nil
 }
 
 func (c *Checker) playAndJudge(ctx context.Context, session *input.Session, options drive.Options) (*Session, error) {
-	r, err := c.play(ctx, session, session.Calls, options)
+	r, err := c.play(ctx, session, session.Calls, c.secretsOf(session), options)
 	if err != nil {
 		return nil, err
 	}

@@ -28,11 +28,14 @@ var zones = [2]string{"TZ=Etc/GMT+12", "TZ=Etc/GMT-14"}
 // changes what later calls do, so a round that finds one is followed by another.
 func (c *Checker) learn(ctx context.Context, recorded *input.Session, options drive.Options) (*Session, error) {
 	session := *recorded
+	session.Rules = slices.Clone(session.Rules)
 	var learned []tape.Rule
+	isLearned := map[tape.Rule]bool{}
 	addRules := func(rules []tape.Rule) {
 		learned = append(learned, rules...)
 		for _, rule := range rules {
-			session.Rules = append(slices.Clip(session.Rules), &tape.Line{Rule: &rule})
+			isLearned[rule] = true
+			session.Rules = append(session.Rules, &tape.Line{Rule: &rule})
 		}
 	}
 	for round := 1; ; round++ {
@@ -40,7 +43,7 @@ func (c *Checker) learn(ctx context.Context, recorded *input.Session, options dr
 		if err != nil {
 			return nil, err
 		}
-		newCarries := slices.DeleteFunc(found.Carries, func(rule tape.Rule) bool { return slices.Contains(learned, rule) })
+		newCarries := slices.DeleteFunc(found.Carries, func(rule tape.Rule) bool { return isLearned[rule] })
 		if len(newCarries) > 0 && round < maxRounds {
 			addRules(newCarries)
 			continue
@@ -51,11 +54,15 @@ func (c *Checker) learn(ctx context.Context, recorded *input.Session, options dr
 			return nil, err
 		}
 		s.noteLearned(learned, found.State)
+		if setback := c.setbackOf(last); setback != nil {
+			s.Hints = append(s.Hints, setback.why+"; nothing was learned from there on")
+		}
 		return s, nil
 	}
 }
 
-// learnRound plays a session twice. It returns what varied, and the second run.
+// learnRound plays a session twice. It returns what varied, and the run to report:
+// the second, unless only the first had a setback.
 func (c *Checker) learnRound(ctx context.Context, session *input.Session, options drive.Options) (learn.Result, *run, error) {
 	comparer, err := c.Player.Comparer(session)
 	if err != nil {
@@ -67,12 +74,16 @@ func (c *Checker) learnRound(ctx context.Context, session *input.Session, option
 			time.Sleep(runGap)
 		}
 		options.Env = []string{zone}
-		runs[i], err = c.play(ctx, session, session.Calls, options)
+		runs[i], err = c.play(ctx, session, session.Calls, c.secretsOf(session), options)
 		if err != nil {
 			return learn.Result{}, nil, err
 		}
 	}
-	found, err := learn.From(samplesOf(runs), comparer.Rules, runs[1].hider.Text)
+	samples := samplesOf(runs[0].Results, c.trustedResults(runs[0]), c.trustedResults(runs[1]))
+	found, err := learn.From(samples, comparer.Rules, runs[1].hider.Text)
+	if c.setbackOf(runs[0]) != nil && c.setbackOf(runs[1]) == nil {
+		return found, runs[0], err
+	}
 	return found, runs[1], err
 }
 
@@ -91,20 +102,31 @@ func (s *Session) noteLearned(rules []tape.Rule, state []string) {
 	}
 }
 
-// samplesOf pairs each recorded call with its two live ones, put back in the recording's terms.
-func samplesOf(runs [2]*run) []learn.Sample {
-	inSecondRun := map[*tape.Call]*drive.Result{}
-	for _, result := range runs[1].Results {
-		inSecondRun[result.Recorded] = result
+// trustedResults returns the results that can be learned from, by their recorded call.
+func (c *Checker) trustedResults(r *run) map[*tape.Call]*drive.Result {
+	results := r.Results
+	if setback := c.setbackOf(r); setback != nil {
+		results = results[:setback.index]
 	}
+	trusted := map[*tape.Call]*drive.Result{}
+	for _, result := range results {
+		if result.Problem == "" && isCompared(result.Recorded) {
+			trusted[result.Recorded] = result
+		}
+	}
+	return trusted
+}
+
+// samplesOf pairs each recorded call of a run with its two live ones, put back in the recording's terms.
+func samplesOf(all []*drive.Result, inFirstRun, inSecondRun map[*tape.Call]*drive.Result) []learn.Sample {
 	var samples []learn.Sample
-	for _, first := range runs[0].Results {
-		if first.Recorded == nil {
+	for _, result := range all {
+		if result.Recorded == nil {
 			continue
 		}
-		sample := learn.Sample{Recorded: first.Recorded}
-		second := inSecondRun[first.Recorded]
-		if isCompared(first.Recorded) && first.Problem == "" && second != nil && second.Problem == "" {
+		sample := learn.Sample{Recorded: result.Recorded}
+		first, second := inFirstRun[result.Recorded], inSecondRun[result.Recorded]
+		if first != nil && second != nil {
 			sample.Live = [2]*tape.Call{inRecordedTerms(first), inRecordedTerms(second)}
 			sample.Moved = first.Table
 		}

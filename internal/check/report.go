@@ -23,10 +23,13 @@ type Report struct {
 	Sessions []*Session `json:"sessions"`
 	// UncalledTools are those that the server lists and no tape calls.
 	UncalledTools []string `json:"uncalled_tools"`
+
+	byTape map[*input.Tape][]*Session
 }
 
 func (r *Report) add(s *Session) {
 	r.Sessions = append(r.Sessions, s)
+	r.byTape[s.tape] = append(r.byTape[s.tape], s)
 	for _, v := range s.Calls {
 		switch v.Outcome {
 		case Passed:

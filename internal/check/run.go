@@ -29,10 +29,17 @@ type run struct {
 	hider *compare.Hider
 }
 
-// play plays some calls of a session on a fresh server.
-func (c *Checker) play(ctx context.Context, session *input.Session, calls []*tape.Call, options drive.Options) (*run, error) {
+// secretsOf adds to the checker's secrets those that the recorder of a session was told of.
+func (c *Checker) secretsOf(session *input.Session) redact.Options {
 	secrets := c.Redact
 	secrets.Keys = slices.Concat(secrets.Keys, compare.HiddenKeys(session.Parts))
+	return secrets
+}
+
+// play plays some calls of a session on a fresh server.
+func (c *Checker) play(
+	ctx context.Context, session *input.Session, calls []*tape.Call, secrets redact.Options, options drive.Options,
+) (*run, error) {
 	hider := compare.NewHider(secrets)
 	options.OnLine = hider.See
 

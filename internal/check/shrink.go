@@ -8,6 +8,7 @@ import (
 	"github.com/mcptape/mcptape/internal/drive"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/redact"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -48,6 +49,9 @@ type shrinker struct {
 	checker *Checker
 	options ShrinkOptions
 	best    Shrunk
+	secrets redact.Options // those of best.Session
+
+	warnedOfFlood bool
 }
 
 // Shrink finds the first session of t that fails, and leaves out calls for as long as it still does.
@@ -59,6 +63,7 @@ func (c *Checker) Shrink(ctx context.Context, t *input.Tape, options ShrinkOptio
 	s := &shrinker{ctx: ctx, checker: c, options: options}
 	for _, session := range sessions {
 		s.best.Session = session
+		s.secrets = c.secretsOf(session)
 		s.best.Calls = slices.DeleteFunc(slices.Clone(session.Calls), func(call *tape.Call) bool {
 			return call.From != tape.Client || call.Request.Line == nil || mcp.IsHandshake(call.Method)
 		})
@@ -110,9 +115,14 @@ func (s *shrinker) minimize(wanted failure) error {
 func (s *shrinker) try(calls []*tape.Call) (_ failure, sent []*tape.Call, err error) {
 	s.options.OnRun(s.best.Runs, len(s.best.Calls))
 	s.best.Runs++
-	r, err := s.checker.play(s.ctx, s.best.Session, calls, drive.Options{AwaitAll: true, SeeksHang: true})
+	r, err := s.checker.play(s.ctx, s.best.Session, calls, s.secrets, drive.Options{AwaitAll: true, SeeksHang: true})
 	if err != nil {
 		return failure{}, nil, err
+	}
+	if r.MoreUnexpected > 0 && s.options.Until != nil && !s.warnedOfFlood {
+		s.warnedOfFlood = true
+		const warning = "--until sees only the first %d requests of the server's that are not on the tape"
+		s.checker.Player.Warnf(warning, drive.MaxUnexpected)
 	}
 	found, failing, err := s.failureIn(r)
 

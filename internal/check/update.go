@@ -1,55 +1,84 @@
 package check
 
 import (
-	"bytes"
-	"cmp"
-	"errors"
 	"slices"
-	"strings"
 
-	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/compare"
+	"github.com/mcptape/mcptape/internal/drive"
+	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/subst"
-	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
 )
 
-var errNotPlain = errors.New("cannot edit this file in place: it is not a plain tape, or it has changed meanwhile")
+// An acceptor decides, call by call, which changed answers of a run may go on the tape.
+type acceptor struct {
+	setback *setback
+	// withCutReply has the number of each call during which a recorded reply was kept from the server.
+	withCutReply map[int]bool
+	afterCut     bool
+}
 
-// accept turns each changed answer into an edit of the tape.
-func (s *Session) accept() error {
-	for _, v := range s.Calls {
+// accept turns each changed answer into an edit of the tape, or says why it is kept.
+func (s *Session) accept(setback *setback) error {
+	a := acceptor{setback: setback, withCutReply: map[int]bool{}}
+	for _, result := range s.run.Results {
+		if result.Problem == drive.CutReply {
+			a.withCutReply[result.Recorded.Parent] = true
+		}
+	}
+	edits := map[*tape.Call]edit{}
+	for i, v := range s.Calls {
+		a.afterCut = a.afterCut || v.result.Problem.IsCut()
 		if len(v.changes) == 0 {
 			continue
 		}
-		if v.isOurFault() {
-			v.addHint("this error was not accepted, since the request was at fault")
+		if objection := a.objectionTo(v, i); objection != "" {
+			v.addHint("%s", objection)
 			continue
 		}
-		recorded, live := fromServer(v.result.Recorded), fromServer(v.result.Live)
-		if recorded.Msg == nil || live.Msg == nil {
-			continue
-		}
-		msg, err := s.run.hider.Replacement(recorded.Msg, v.result.Table.Inverse().Message(live.Msg))
+		e, err := newEdit(v.result, s.run.hider)
 		if err != nil {
 			return err
 		}
-		// The rest of the tape refers to these, so they come after redaction, which might hide them.
-		msg = rawjson.Set(msg, rawjson.Get(recorded.Msg, "id"), "id")
-		msg = subst.KeepOpaque(recorded.Msg, msg)
-		v.Outcome = Updated
-		v.Hints = nil
-		v.Follows = 0
-		s.edits = append(s.edits, edit{recorded, msg})
+		edits[v.result.Recorded] = e
+		v.markUpdated()
 	}
+	if setback != nil {
+		s.Hints = append(s.Hints, setback.why+"; the recorded answers from there on were kept")
+	}
+	s.updated = updatedLines(s.recorded.Parts, edits)
 	return nil
 }
 
-// isOurFault reports whether the call became an error after it was sent a stale
-// id or a placeholder. Such an answer says nothing about the server.
-func (v *Verdict) isOurFault() bool {
-	becameError := v.result.Live.Status.IsError() && !v.result.Recorded.Status.IsError()
-	return v.Outcome == Failed && becameError && (v.Follows != 0 || len(v.result.Unfilled) > 0)
+// objectionTo returns why the changed answer at an index of the run says nothing about the server, or "".
+func (a acceptor) objectionTo(v *Verdict, index int) string {
+	recorded, live := v.result.Recorded, v.result.Live
+	becameError := live.Status.IsError() && !recorded.Status.IsError()
+	hadBadRequest := v.Follows != 0 || len(v.result.Unfilled) > 0
+	switch {
+	case a.setback != nil && (index >= a.setback.index || becameError):
+		return "the recorded answer was kept, since " + a.setback.why
+	case becameError && hadBadRequest:
+		return "this error was not accepted, since the request was at fault"
+	case a.withCutReply[recorded.N], becameError && a.afterCut:
+		return "the recorded answer was kept, since a message that was cut short did not reach the server"
+	case fromServer(live).Line == nil:
+		return "the recorded answer was kept, since the call ended without an answer"
+	}
+	return ""
+}
+
+func (v *Verdict) markUpdated() {
+	v.Outcome = Updated
+	v.Hints = nil
+	v.Follows = 0
+	looksHidden := func(change compare.Change) bool {
+		return change.New != compare.Absent && subst.HasPlaceholder(rawjson.Encode(change.New))
+	}
+	if slices.ContainsFunc(v.changes, looksHidden) {
+		v.addHint("the server's own text looks like a placeholder, which on the tape matches any value")
+	}
 }
 
 // fromServer returns the half of a call that the server sent.
@@ -60,83 +89,47 @@ func fromServer(call *tape.Call) tape.Part {
 	return call.Answer
 }
 
+// An edit is a live message as it may stand on the tape.
 type edit struct {
-	part tape.Part
-	msg  []byte
+	msg []byte
+	// cut means that it keeps a recorded cursor or id that another recorder had cut short.
+	cut bool
+	// http is the response that held it, with its secrets hidden. It is nil over stdio.
+	http *tape.HTTP
 }
 
-// Rewrite returns t's file with the learned rules and accepted answers of the
-// report. Every other byte is kept. Content is the file as it is now.
-func (r *Report) Rewrite(t *input.Tape, content []byte) ([]byte, error) {
-	spans, err := locate(t, content)
+func newEdit(result *drive.Result, hider *compare.Hider) (edit, error) {
+	recorded, live := messageOf(result.Recorded), messageOf(result.Live)
+	msg, err := hider.Replacement(recorded, result.Table.Inverse().Message(live))
 	if err != nil {
-		return nil, err
+		return edit{}, err
 	}
-	replaced := map[*tape.Line]*tape.Line{}
-	var edits []rawjson.Edit
-	for _, s := range r.Sessions {
-		if s.tape != t {
-			continue
+	// The rest of the tape refers to these, so they come after redaction, which might hide them.
+	msg = rawjson.Set(msg, rawjson.Get(recorded, "id"), "id")
+	msg = subst.KeepOpaque(recorded, msg)
+
+	e := edit{msg: msg, cut: subst.CountCut(msg) > subst.CountCut(live)}
+	if response := fromServer(result.Live).Line.HTTP; response != nil {
+		e.http = &tape.HTTP{Status: response.Status, Headers: map[string]string{}}
+		for name, value := range response.Headers {
+			e.http.Headers[name] = hider.Text(value)
 		}
-		for _, e := range s.edits {
-			line := cmp.Or(replaced[e.part.Line], e.part.Line)
-			replaced[e.part.Line] = line.WithMsg(bytes.Replace(line.Msg, e.part.Msg, e.msg, 1))
-		}
-		if len(s.Learned) > 0 {
-			edits = append(edits, s.insertRules(spans, content))
+		if fromServer(result.Live).Msg == nil {
+			e.http.Headers["content-type"] = "application/json"
 		}
 	}
-	for old, line := range replaced {
-		edits = append(edits, rawjson.Edit{Start: spans[old], End: spans[old] + len(old.Raw), Text: string(line.Raw)})
-	}
-	slices.SortFunc(edits, func(a, b rawjson.Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
-	return rawjson.Apply(content, edits), nil
+	return e, nil
 }
 
-// insertRules puts the learned rules after the session's header and its other rules, or else before its first line.
-func (s *Session) insertRules(spans map[*tape.Line]int, content []byte) rawjson.Edit {
-	lineEnd := "\n"
-	if bytes.Contains(content, []byte("\r\n")) {
-		lineEnd = "\r\n"
+// messageOf returns what the server sent for a call, as a message with the call's id. An
+// HTTP error may have come with a null id, with none, or with no message at all.
+func messageOf(call *tape.Call) []byte {
+	msg := fromServer(call).Msg
+	if msg == nil {
+		msg = rawjson.Set([]byte(`{"jsonrpc":"2.0","id":null}`), call.Error, "error")
 	}
-	var rules []string
-	for _, rule := range s.Learned {
-		rules = append(rules, string((&tape.Line{Session: s.recorded.Session, Rule: &rule}).Bytes()))
+	if mcp.IDKey(rawjson.Get(msg, "id")) != mcp.IDKey(call.ID) {
+		msg = rawjson.Set(msg, call.ID, "id")
 	}
-	var first, anchor *tape.Line
-	for _, line := range s.tape.Lines {
-		if line.Session != s.recorded.Session {
-			continue
-		}
-		first = cmp.Or(first, line)
-		if line.Header != nil || line.Rule != nil {
-			anchor = line
-		}
-	}
-	if anchor == nil {
-		return rawjson.Edit{Start: spans[first], End: spans[first], Text: strings.Join(rules, lineEnd) + lineEnd}
-	}
-	end := spans[anchor] + len(anchor.Raw)
-	return rawjson.Edit{Start: end, End: end, Text: lineEnd + strings.Join(rules, lineEnd)}
-}
-
-// CanRewrite returns why t cannot be edited in content, or nil.
-func CanRewrite(t *input.Tape, content []byte) error {
-	_, err := locate(t, content)
-	return err
-}
-
-// locate finds where each line of t starts in content.
-func locate(t *input.Tape, content []byte) (map[*tape.Line]int, error) {
-	starts, done := map[*tape.Line]int{}, 0
-	for _, line := range t.Lines {
-		i := bytes.Index(content[done:], line.Raw)
-		if i < 0 {
-			err := &tape.Error{File: t.Name, Line: line.Number, Err: errNotPlain}
-			return nil, term.Hint(err, "mcptape export %s -o FILE.jsonl writes a plain tape", t.Name)
-		}
-		starts[line] = done + i
-		done = starts[line] + len(line.Raw)
-	}
-	return starts, nil
+	return msg
 }

@@ -4,15 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/drive"
 	"github.com/mcptape/mcptape/internal/input"
-	"github.com/mcptape/mcptape/internal/learn"
-	"github.com/mcptape/mcptape/internal/mcp"
-	"github.com/mcptape/mcptape/internal/rawjson"
-	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -30,7 +25,7 @@ const (
 
 // A Verdict is the outcome for one call, with its secrets hidden.
 type Verdict struct {
-	// Call is its number on the tape, or 0 for a request of the server's that the tape lacks.
+	// Call is its number on the tape, or 0 for a notification, or a request of the server's that the tape lacks.
 	Call    int       `json:"call"`
 	From    tape.Side `json:"from"`
 	Label   string    `json:"label"`
@@ -46,6 +41,8 @@ type Verdict struct {
 
 	result  *drive.Result
 	changes []compare.Change
+	// staleValue is what it was sent that the call which it follows did not return.
+	staleValue string
 }
 
 // A Session is the check of one session of a tape.
@@ -61,7 +58,8 @@ type Session struct {
 	tape     *input.Tape
 	recorded *input.Session
 	run      *run
-	edits    []edit
+	// updated has the line that takes the place of each one with an accepted answer.
+	updated map[*tape.Line]*tape.Line
 }
 
 // judge compares each live call of a run with its recording, under the session's rules.
@@ -72,15 +70,20 @@ func (c *Checker) judge(session *input.Session, r *run) (*Session, error) {
 	}
 	comparer.Hide = r.hider.Text
 	s := &Session{Tape: session.File, ID: session.ID, Calls: []*Verdict{}, run: r}
+	explainer := &explainer{hide: r.hider.Text, isKnown: map[staleValue]bool{}}
 	for _, result := range r.Results {
 		v, err := c.verdictOn(result, r, comparer)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", session.File, err)
 		}
 		if v.Outcome == Failed {
-			s.explain(v)
+			explainer.explain(v)
 		}
 		s.Calls = append(s.Calls, v)
+	}
+	if r.MoreUnexpected > 0 {
+		const reason = "the server made %d more requests that are not on the tape; only the first %d are listed"
+		s.addFailure("more requests", fmt.Sprintf(reason, r.MoreUnexpected, drive.MaxUnexpected))
 	}
 	if r.Died {
 		s.noteDeath()
@@ -95,14 +98,14 @@ func (s *Session) noteDeath() {
 	}
 	killedACall := slices.ContainsFunc(s.run.Results, func(result *drive.Result) bool { return result.Problem == drive.Died })
 	if s.run.Crashed() && !killedACall {
-		s.Calls = append(s.Calls, &Verdict{
-			From:    tape.Server,
-			Label:   "exit",
-			Outcome: Failed,
-			Reason:  "the server " + s.run.End.Describe(),
-			result:  &drive.Result{},
-		})
+		s.addFailure("exit", "the server "+s.run.End.Describe())
 	}
+}
+
+// addFailure adds a failure of the server's that is not one call's.
+func (s *Session) addFailure(label, reason string) {
+	v := &Verdict{From: tape.Server, Label: label, Outcome: Failed, Reason: reason, result: &drive.Result{}}
+	s.Calls = append(s.Calls, v)
 }
 
 func (c *Checker) verdictOn(result *drive.Result, r *run, comparer compare.Comparer) (*Verdict, error) {
@@ -137,55 +140,4 @@ func (c *Checker) verdictOn(result *drive.Result, r *run, comparer compare.Compa
 		}
 	}
 	return v, nil
-}
-
-// explain adds the likely cause and cure to a failure.
-func (s *Session) explain(v *Verdict) {
-	for _, label := range v.result.Unfilled {
-		v.addHint("it was sent the placeholder %s; --fill %s=ENVVAR sends the real value", subst.Placeholder(label), label)
-	}
-	for _, earlier := range s.Calls {
-		if earlier.Outcome != Failed {
-			continue
-		}
-		stoppedTheRun := earlier.result.Problem == drive.Died || earlier.result.Problem == drive.TimedOut
-		if v.result.Problem == drive.NotSent && stoppedTheRun {
-			v.Follows = earlier.Call
-			return
-		}
-		if stale := staleValue(earlier, v); stale != "" {
-			v.Follows = earlier.Call
-			v.addHint("this follows from call %d, which no longer gives the %.60q that was sent here; "+
-				"--learn carries such values", earlier.Call, s.run.hider.Text(stale))
-			return
-		}
-	}
-	if v.looksVolatile() {
-		rule := fmt.Sprintf("select(.label == %s) | %s", rawjson.Quote(v.Label), v.changes[0].Path)
-		v.addHint("if this time or id is meant to vary, --learn adds a narrow rule; or --ignore '%s'",
-			strings.ReplaceAll(rule, "'", `'\''`))
-	}
-}
-
-func (v *Verdict) addHint(format string, args ...any) {
-	v.Hints = append(v.Hints, fmt.Sprintf(format, args...))
-}
-
-// looksVolatile reports whether all that changed looks like times and ids.
-func (v *Verdict) looksVolatile() bool {
-	looksReal := func(change compare.Change) bool { return !learn.LooksVolatile(change) }
-	return len(v.changes) > 0 && !mcp.IsHandshake(v.Label) && !slices.ContainsFunc(v.changes, looksReal)
-}
-
-// staleValue returns a value that the earlier call no longer returns, but that the later call still sent.
-func staleValue(earlier, later *Verdict) string {
-	recorded := later.result.Recorded
-	for _, change := range earlier.changes {
-		for _, value := range learn.ChangedValues(change) {
-			if recorded != nil && learn.Sends(recorded, value, change.Path.LastKey(), earlier.result.Recorded) {
-				return value
-			}
-		}
-	}
-	return ""
 }

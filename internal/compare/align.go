@@ -7,9 +7,9 @@ import (
 	"github.com/sergi/go-diff/diffmatchpatch"
 )
 
-// window bounds the work of one alignment, which is quadratic at worst. Longer
-// sequences are aligned a window at a time: always correctly, and minimally
-// unless more than half a window was inserted at one place.
+// window bounds the work of one alignment, which is quadratic at worst. Longer sequences are aligned
+// a window at a time: always correctly, and minimally unless more than half a window was inserted or
+// moved at one place. Anchors find the way past such a place, unless all the items there repeat.
 const window = 2048
 
 // A Pair is an index into each sequence. Either may be None.
@@ -24,34 +24,69 @@ const None = -1
 // Align returns every index of a and of b, in order, with equal items paired.
 func Align[T comparable](a, b []T) []Pair {
 	sharedA, sharedB := shared(a, b), shared(b, a)
-	var pairs []Pair
-	nextA, nextB := 0, 0
-	fillUpTo := func(endA, endB int) {
-		for ; nextA < endA; nextA++ {
-			pairs = append(pairs, Pair{nextA, None})
-		}
-		for ; nextB < endB; nextB++ {
-			pairs = append(pairs, Pair{None, nextB})
-		}
+	pairs := alignBetween(nil, a, b, sharedA, sharedB)
+	matches := len(a) + len(b) - len(pairs)
+	longest := max(len(sharedA), len(sharedB))
+	if longest <= window || longest-matches < window/2 {
+		return pairs
 	}
-	for len(sharedA) > 0 && len(sharedB) > 0 {
+	// Anchors mislead where a rare item moved past many repeated ones, so the better alignment counts.
+	if anchored := alignBetween(anchors(a, b, sharedA, sharedB), a, b, sharedA, sharedB); len(anchored) < len(pairs) {
+		return anchored
+	}
+	return pairs
+}
+
+// alignBetween pairs the anchors, which are places in the lists of indexes, and aligns the items between them.
+func alignBetween[T comparable](anchors []Pair, a, b []T, indexesA, indexesB []int) []Pair {
+	x := aligner[T]{a: a, b: b}
+	var done Pair
+	for _, anchor := range anchors {
+		x.pairByWindows(indexesA[done.A:anchor.A], indexesB[done.B:anchor.B])
+		x.pair(indexesA[anchor.A], indexesB[anchor.B])
+		done = Pair{anchor.A + 1, anchor.B + 1}
+	}
+	x.pairByWindows(indexesA[done.A:], indexesB[done.B:])
+	x.fillUpTo(len(a), len(b))
+	return x.pairs
+}
+
+// An aligner collects the pairs of two sequences, in order.
+type aligner[T comparable] struct {
+	a, b  []T
+	pairs []Pair
+	next  Pair
+}
+
+func (x *aligner[T]) fillUpTo(endA, endB int) {
+	for ; x.next.A < endA; x.next.A++ {
+		x.pairs = append(x.pairs, Pair{x.next.A, None})
+	}
+	for ; x.next.B < endB; x.next.B++ {
+		x.pairs = append(x.pairs, Pair{None, x.next.B})
+	}
+}
+
+func (x *aligner[T]) pair(indexA, indexB int) {
+	x.fillUpTo(indexA, indexB)
+	x.pairs = append(x.pairs, x.next)
+	x.next = Pair{indexA + 1, indexB + 1}
+}
+
+func (x *aligner[T]) pairByWindows(indexesA, indexesB []int) {
+	for len(indexesA) > 0 && len(indexesB) > 0 {
 		matches := []Pair{{0, 0}}
-		if a[sharedA[0]] != b[sharedB[0]] {
-			matches = matchWindow(a, b, sharedA, sharedB)
+		if x.a[indexesA[0]] != x.b[indexesB[0]] {
+			matches = matchWindow(x.a, x.b, indexesA, indexesB)
 		}
 		// If nothing in the window matches, half of it is skipped.
-		used := Pair{min(len(sharedA), window/2) - 1, min(len(sharedB), window/2) - 1}
+		used := Pair{min(len(indexesA), window/2) - 1, min(len(indexesB), window/2) - 1}
 		for _, match := range matches {
-			fillUpTo(sharedA[match.A], sharedB[match.B])
-			pairs = append(pairs, Pair{nextA, nextB})
-			nextA++
-			nextB++
+			x.pair(indexesA[match.A], indexesB[match.B])
 			used = match
 		}
-		sharedA, sharedB = sharedA[used.A+1:], sharedB[used.B+1:]
+		indexesA, indexesB = indexesA[used.A+1:], indexesB[used.B+1:]
 	}
-	fillUpTo(len(a), len(b))
-	return pairs
 }
 
 // shared returns the indexes of the items that also occur in others.

@@ -7,8 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/itchyny/gojq"
-
 	"github.com/mcptape/mcptape/filter"
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/subst"
@@ -22,6 +20,9 @@ type Comparer struct {
 	Table subst.Table
 	// Hide, if set, redacts a text as a recorder would have.
 	Hide func(string) string
+	// BothRecorded means that the new session is from a tape too. Otherwise it is
+	// live, and what looks like a placeholder or a cut text in it is just text.
+	BothRecorded bool
 }
 
 // Requests returns the changes between the canonical forms of two calls' params.
@@ -72,7 +73,7 @@ func (c *Comparer) compare(
 	if err != nil {
 		return nil, err
 	}
-	d := differ{rules: c.Rules, hide: c.Hide}
+	d := differ{Comparer: c}
 	for _, field := range fields {
 		d.under(field, a.member(field), b.member(field))
 	}
@@ -83,13 +84,14 @@ func (c *Comparer) compare(
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(d.changes, func(change Change) bool { return c.isAsRecorded(change, recorded.value) }), nil
+	inRecorded := NewFinder(recorded.value)
+	return slices.DeleteFunc(d.changes, func(change Change) bool { return c.isAsRecorded(change, inRecorded) }), nil
 }
 
 // isAsRecorded reports whether the new value is just what was recorded. That is no
 // change, even if it happens to contain the recorded directory or to equal a minted id.
-func (c *Comparer) isAsRecorded(change Change, recorded any) bool {
-	was, ok := change.Path.In(recorded)
+func (c *Comparer) isAsRecorded(change Change, recorded *Finder) bool {
+	was, ok := recorded.At(change.Path)
 	if !ok || change.New == Absent || hash(was) != hash(change.New) {
 		return false
 	}
@@ -134,39 +136,6 @@ func (c *Comparer) Translate(old *tape.Call) *tape.Call {
 	translated.Name = c.Table.Text(old.Name)
 	translated.Label = c.Table.Text(old.Label)
 	return &translated
-}
-
-// Carry notes the values that the carry rules say this call minted. From then
-// on the old ones stand for the new, in this call too.
-func (c *Comparer) Carry(old, fresh *tape.Call) error {
-	olds, err := c.Rules.Carried(old)
-	if err != nil {
-		return err
-	}
-	news, err := c.Rules.Carried(fresh)
-	if err != nil {
-		return err
-	}
-	for rule := range olds {
-		for i := range min(len(olds[rule]), len(news[rule])) {
-			was, now := olds[rule][i], news[rule][i]
-			wasText, nowText := rawjson.ScalarText(was), rawjson.ScalarText(now)
-			if wasText != "" && nowText != "" && gojq.TypeOf(was) == gojq.TypeOf(now) {
-				c.Table.AddMinted(wasText, nowText, keyOf(was, old.Result), old.Label)
-			}
-		}
-	}
-	return nil
-}
-
-// keyOf returns the key under which a result first has the value, or "".
-func keyOf(value any, result []byte) (key string) {
-	Leaves(rawjson.Decode(result), nil, func(path Path, leaf any) {
-		if key == "" && rawjson.ScalarText(leaf) == rawjson.ScalarText(value) {
-			key = path.LastKey()
-		}
-	})
-	return key
 }
 
 // Leaves calls visit with each scalar in v and its path, in a fixed order. It

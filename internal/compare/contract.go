@@ -159,6 +159,9 @@ func without(a, b any) []any {
 		}
 		return []any{v}
 	}
-	others := hashes(asList(b))
-	return slices.DeleteFunc(slices.Clone(asList(a)), func(v any) bool { return slices.Contains(others, hash(v)) })
+	others := map[uint64]bool{}
+	for _, v := range asList(b) {
+		others[hash(v)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(asList(a)), func(v any) bool { return others[hash(v)] })
 }

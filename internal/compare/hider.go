@@ -77,20 +77,24 @@ func (h *Hider) SeeBehindPlaceholders(recorded, live []byte) {
 	if !subst.HasPlaceholder(recorded) {
 		return
 	}
-	liveValue := rawjson.Decode(live)
+	inLive := NewFinder(rawjson.Decode(live))
 	Leaves(rawjson.Decode(recorded), nil, func(path Path, leaf any) {
 		pattern, _ := leaf.(string)
 		_, labels := subst.SplitAtPlaceholders(pattern)
 		if len(labels) == 0 {
 			return
 		}
-		value, _ := path.In(liveValue)
+		value, _ := inLive.At(path)
 		text := rawjson.ScalarText(value)
-		if subst.HasPlaceholder([]byte(h.Text(text))) {
+		if h.Text(text) != text {
 			return // the usual rules find it, and know its extent better
 		}
 		for i, secret := range subst.HiddenValues(pattern, text) {
-			h.remember(labels[i], secret)
+			// A redactor never hides what overlaps a placeholder, and a live text may look like one.
+			pieces, _ := subst.SplitAtPlaceholders(secret)
+			for _, piece := range pieces {
+				h.remember(labels[i], piece)
+			}
 		}
 	})
 }
@@ -109,20 +113,42 @@ func (h *Hider) Replacement(recorded, live []byte) ([]byte, error) {
 	if err != nil || !subst.HasPlaceholder(recorded) {
 		return line.Msg, err
 	}
-	msg := line.Msg
-	Leaves(rawjson.Decode(recorded), nil, func(path Path, leaf any) {
-		placeholder, _ := leaf.(string)
-		if !subst.IsPlaceholder(placeholder) {
-			return
+	return rawjson.Apply(line.Msg, placeholderEdits(line.Msg, rawjson.Decode(recorded))), nil
+}
+
+// placeholderEdits returns the edits that put into live each whole placeholder that recorded has in the same place.
+func placeholderEdits(live []byte, recorded any) (edits []rawjson.Edit) {
+	s := rawjson.Scan(live)
+	var walk func(recorded any)
+	walk = func(recorded any) {
+		text, _ := recorded.(string)
+		if inner, ok := rawjson.OpenText(text); ok {
+			recorded = inner
 		}
-		msg = rawjson.EditAt(msg, path, func(value []byte) []byte {
-			if canBeHiddenWhole(value) {
-				return rawjson.Quote(placeholder)
+		switch s.Peek() {
+		case '{':
+			members, _ := recorded.(map[string]any)
+			s.Object(func(key []byte) { walk(members[string(key)]) })
+		case '[':
+			elements, _ := recorded.([]any)
+			next := 0
+			s.Array(func() {
+				element, _ := Path{next}.In(elements)
+				next++
+				walk(element)
+			})
+		default:
+			value := s.Value()
+			start := s.Offset() - len(value)
+			if subst.IsPlaceholder(text) && canBeHiddenWhole(value) {
+				edits = append(edits, rawjson.Edit{Start: start, End: s.Offset(), Text: string(rawjson.Quote(text))})
+			} else if inner := rawjson.Text(value); rawjson.IsDocument(inner) {
+				edits = rawjson.Requote(edits, value, start, placeholderEdits(inner, recorded))
 			}
-			return value
-		})
-	})
-	return msg, nil
+		}
+	}
+	walk(recorded)
+	return edits
 }
 
 // canBeHiddenWhole is true of a number or a text, unless a part of that text has been hidden.

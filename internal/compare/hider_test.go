@@ -51,3 +51,17 @@ func TestHiddenKeys(t *testing.T) {
 	recorded := testkit.ToolCall(1, "t", `{"ssn":"[redacted:ssn]","note":"[redacted:note]"}`, `{"ssn":"[redacted:ssn#2]","note":"plain"}`)
 	testkit.Equal(t, strings.Join(compare.HiddenKeys(testkit.Load(t, recorded).Sessions[0].Parts), " "), "ssn")
 }
+
+func TestALivePlaceholderShieldsNoSecret(t *testing.T) {
+	hider := compare.NewHider(redact.Options{})
+	hider.SeeBehindPlaceholders([]byte(`["[redacted:pin]"]`), []byte(`["[redacted:x] hunter2"]`))
+	testkit.Lacks(t, hider.Text("it is [redacted:x] hunter2"), "hunter2")
+}
+
+func TestAReplacementKeepsPlaceholdersInListsAndJSONText(t *testing.T) {
+	recorded := `{"result":{"l":["[redacted:a]",1],"t":"{\"k\":[\"[redacted:b]\"]}"}}`
+	live := `{"result":{"l":[7,2,3],"t":"{\"n\": 1, \"k\":[\"x\"]}"}}`
+	got, err := compare.NewHider(redact.Options{}).Replacement([]byte(recorded), []byte(live))
+	testkit.Must(t, err)
+	testkit.Equal(t, string(got), `{"result":{"l":["[redacted:a]",2,3],"t":"{\"n\": 1, \"k\":[\"[redacted:b]\"]}"}}`)
+}

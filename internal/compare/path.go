@@ -57,38 +57,68 @@ func isIdentifier(key string) bool {
 }
 
 // In returns the value at the path in a decoded value, if there is one.
-func (p Path) In(v any) (_ any, ok bool) {
-	for _, step := range p {
-		if text, isText := v.(string); isText {
-			v, _ = rawjson.OpenText(text)
-		}
-		v, ok = childOf(v, step)
-		if !ok {
+func (p Path) In(v any) (_ any, ok bool) { return NewFinder(v).At(p) }
+
+// A Finder looks up many paths in one decoded value. It opens each JSON text, and indexes each list by name, only once.
+type Finder struct {
+	value    any
+	opened   any // the value, or what its JSON text holds
+	children map[any]*Finder
+	namedBy  string // the key by which a list's elements are among the children
+}
+
+// NewFinder returns a Finder for v.
+func NewFinder(v any) *Finder { return &Finder{value: v} }
+
+// At returns the value at path, if there is one.
+func (f *Finder) At(path Path) (_ any, ok bool) {
+	for _, step := range path {
+		f = f.child(step)
+		if f == nil {
 			return nil, false
 		}
 	}
-	return v, true
+	return f.value, true
 }
 
-func childOf(parent, step any) (child any, ok bool) {
-	array, _ := parent.([]any)
+func (f *Finder) child(step any) *Finder {
+	if f.children == nil {
+		f.children = map[any]*Finder{}
+		f.opened = f.value
+		if text, isText := f.value.(string); isText {
+			f.opened, _ = rawjson.OpenText(text)
+		}
+	}
+	if f.children[step] == nil {
+		f.addChild(step)
+	}
+	return f.children[step]
+}
+
+func (f *Finder) addChild(step any) {
+	object, _ := f.opened.(map[string]any)
+	array, _ := f.opened.([]any)
 	switch step := step.(type) {
 	case string:
-		object, _ := parent.(map[string]any)
-		child, ok = object[step]
-		return child, ok
+		if member, ok := object[step]; ok {
+			f.children[step] = NewFinder(member)
+		}
 	case int:
 		if step < len(array) {
-			return array[step], true
+			f.children[step] = NewFinder(array[step])
 		}
 	case Named:
-		for _, element := range slices.Backward(array) {
-			if object, _ := element.(map[string]any); object[step.Key] == step.Value {
-				return element, true
+		if f.namedBy == step.Key {
+			return
+		}
+		f.namedBy = step.Key
+		for _, element := range array {
+			members, _ := element.(map[string]any)
+			if name, ok := members[step.Key].(string); ok {
+				f.children[Named{step.Key, name}] = NewFinder(element)
 			}
 		}
 	}
-	return nil, false
 }
 
 // A mask is a tree of the paths to ignore in one value. Nil ignores nothing.

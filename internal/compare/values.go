@@ -6,7 +6,6 @@ import (
 
 	"github.com/itchyny/gojq"
 
-	"github.com/mcptape/mcptape/filter"
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/subst"
 )
@@ -45,8 +44,7 @@ func (s side) element(i int) side {
 
 // A differ collects the changes between two values.
 type differ struct {
-	rules   filter.Rules
-	hide    func(string) string
+	*Comparer
 	path    Path
 	changes []Change
 }
@@ -58,7 +56,7 @@ func (d *differ) under(step any, a, b side) {
 }
 
 func (d *differ) values(a, b side) {
-	if a.mask.isWhole() || b.mask.isWhole() || isIgnoredKey(d.rules, d.path) {
+	if a.mask.isWhole() || b.mask.isWhole() || isIgnoredKey(d.Rules, d.path) {
 		return
 	}
 	switch old := a.value.(type) {
@@ -82,7 +80,8 @@ func (d *differ) values(a, b side) {
 			return
 		}
 	}
-	if !equalScalars(a.value, b.value) && !standsFor(a.value, b.value) && !standsFor(b.value, a.value) {
+	isHidden := standsFor(a.value, b.value) || (d.BothRecorded && standsFor(b.value, a.value))
+	if !isHidden && !equalScalars(a.value, b.value) {
 		d.report(a.value, b.value)
 	}
 }
@@ -101,7 +100,8 @@ func (d *differ) texts(old, fresh string, maskA, maskB *mask) {
 			return
 		}
 	}
-	if !d.textStandsFor(old, fresh) && !d.textStandsFor(fresh, old) {
+	isHidden := d.textStandsFor(old, fresh) || (d.BothRecorded && d.textStandsFor(fresh, old))
+	if !isHidden {
 		d.report(old, fresh)
 	}
 }
@@ -123,6 +123,8 @@ func standsFor(hidden, value any) bool {
 	}
 	return !slices.Contains([]string{"null", "{}", "[]"}, string(rawjson.Encode(value)))
 }
+
+func hasPlaceholder(text string) bool { return subst.HasPlaceholder([]byte(text)) }
 
 func (d *differ) arrays(a, b side) {
 	old, fresh := a.value.([]any), b.value.([]any)
@@ -182,7 +184,9 @@ func sortedHashes(values []any) []uint64 { return slices.Sorted(slices.Values(ha
 func (d *differ) byName(key string, a, b side) bool {
 	namesA, indexesA := indexByName(key, a)
 	namesB, indexesB := indexByName(key, b)
-	if indexesA == nil || indexesB == nil {
+	hidesName := slices.ContainsFunc(namesA, hasPlaceholder) ||
+		(d.BothRecorded && slices.ContainsFunc(namesB, hasPlaceholder))
+	if indexesA == nil || indexesB == nil || hidesName {
 		return false
 	}
 	for i, name := range namesA {
@@ -207,7 +211,7 @@ func indexByName(key string, list side) (names []string, indexes map[string]int)
 		object, _ := element.(map[string]any)
 		name, isText := object[key].(string)
 		_, isTaken := indexes[name]
-		if !isText || isTaken || subst.HasPlaceholder([]byte(name)) {
+		if !isText || isTaken {
 			return nil, nil
 		}
 		names = append(names, name)

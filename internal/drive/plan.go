@@ -15,6 +15,8 @@ type plan struct {
 	steps []step
 	// serverRequests are the server's own recorded requests, with the client's replies.
 	serverRequests []*tape.Call
+	// wanted has the calls that are played, and the requests that the server must make again.
+	wanted map[*tape.Call]bool
 	// script, if set, supplies more steps as they are read.
 	script <-chan step
 }
@@ -35,7 +37,7 @@ type step struct {
 // waits for what came before it on the tape, so calls overlap only if they did.
 func newPlan(session *input.Session, calls []*tape.Call) *plan {
 	wanted := wantedCalls(session, calls)
-	p := &plan{}
+	p := &plan{wanted: wanted}
 	var lastSent time.Time
 	for _, part := range session.Parts {
 		call := part.Call

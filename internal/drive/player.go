@@ -32,7 +32,7 @@ type Player struct {
 	// OnCall, if set, is told of each call as it is sent.
 	OnCall func(label string)
 
-	warnedOf sync.Map // the labels of placeholders that were sent unfilled
+	warnedOf sync.Map // the labels of placeholders that were sent unfilled, and the lines that were cut
 }
 
 // Options say how to play one session.
@@ -59,9 +59,20 @@ const (
 	NotSent    Problem = "not run"
 	NotAsked   Problem = "not asked"
 	Unexpected Problem = "unexpected"
+	// CutMessage is a request or notification that was not sent, since another recorder had cut a value in it short.
+	CutMessage Problem = "cut message"
+	// CutReply is a request of the server's that got an error, since the same was true of the recorded reply.
+	CutReply Problem = "cut reply"
 )
 
+// IsCut reports whether a recorded message was kept from the server, because a value in it is not whole.
+func (p Problem) IsCut() bool { return p == CutMessage || p == CutReply }
+
+// MaxUnexpected is how many requests that are not on the tape get a Result in one session.
+const MaxUnexpected = 1000
+
 // A Result is what became of one recorded call. Recorded is nil for an Unexpected one.
+// A notification has a Result only if it was cut, with a Recorded whose N is 0.
 type Result struct {
 	Recorded, Live *tape.Call
 	Problem        Problem
@@ -75,6 +86,8 @@ type Result struct {
 type Outcome struct {
 	client.Ending
 	Results []*Result
+	// MoreUnexpected counts the server's requests beyond MaxUnexpected, which were answered and have no Result.
+	MoreUnexpected int
 	// Died means that the server ended before it was asked to.
 	Died bool
 	// Tools are the names that the server listed.
@@ -148,6 +161,10 @@ func (p *Player) Explain(problem Problem, outcome *Outcome) string {
 		return "not run, since the server was gone or hung"
 	case problem == NotAsked:
 		return "the server did not make this request"
+	case problem == CutMessage:
+		return "not sent, since another recorder cut a value in it short"
+	case problem == CutReply:
+		return "the recorded reply was not sent, since another recorder cut a value in it short"
 	}
 	return "the server made a request that is not on the tape"
 }
@@ -162,5 +179,16 @@ func (p *Player) announce(result *Result) {
 	}
 	if p.OnCall != nil {
 		p.OnCall(result.Recorded.Label)
+	}
+}
+
+// warnOfCut tells the user, once, of a message that is kept from the server.
+func (p *Player) warnOfCut(file string, line *tape.Line, result *Result) {
+	type message struct {
+		line  *tape.Line
+		label string
+	}
+	if _, again := p.warnedOf.LoadOrStore(message{line, result.Recorded.Label}, true); !again {
+		p.Warnf("%s:%d: %s: %s", file, line.Number, result.Recorded.Label, p.Explain(result.Problem, nil))
 	}
 }

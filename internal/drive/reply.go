@@ -1,7 +1,6 @@
 package drive
 
 import (
-	"slices"
 	"time"
 
 	"github.com/mcptape/mcptape/internal/client"
@@ -29,7 +28,15 @@ func (r *run) reply(live *tape.Call) []byte {
 	case recorded.Answer.Msg == nil:
 		return nil
 	}
-	return rawjson.Set(r.toLive(recorded.Answer.Msg), live.ID, "id")
+	reply := r.toLive(recorded.Answer.Msg)
+	if isCut(recorded.Answer, reply) {
+		if !r.isUsed(recorded) {
+			r.addResult(recorded, live)
+		}
+		r.withhold(r.byRecorded[recorded], recorded.Answer.Line, CutReply)
+		return mcp.NewError(live.ID, mcp.CodeInternal, "mcptape has no whole recorded reply to "+live.Method, nil)
+	}
+	return rawjson.Set(reply, live.ID, "id")
 }
 
 // recordingOf returns the recorded request that a live one repeats, or nil. It adds the result for it.
@@ -40,62 +47,32 @@ func (r *run) recordingOf(live *tape.Call) *tape.Call {
 	if recorded := r.findUnused(live); recorded != nil {
 		r.client.Fail(r.comparer.Carry(recorded, live))
 		r.addResult(recorded, live)
+		r.askedForRoots = r.askedForRoots || live.Method == mcp.ListRoots
 		return recorded
 	}
 	if live.Method != mcp.ListRoots {
-		r.addResult(nil, live).Problem = Unexpected
+		r.unexpected++
+		if r.unexpected <= MaxUnexpected {
+			r.addResult(nil, live).Problem = Unexpected
+		}
 		return nil
 	}
 	// How often a server asks for roots depends on its timers, so the last reply serves again.
-	for _, recorded := range slices.Backward(r.plan.serverRequests) {
-		if recorded.Method == mcp.ListRoots {
-			return recorded
-		}
-	}
-	return nil
-}
-
-// findUnused prefers a recorded request with the same params, since requests that overlap may come in any order.
-func (r *run) findUnused(live *tape.Call) *tape.Call {
-	var fallback *tape.Call
-	for _, recorded := range r.plan.serverRequests {
-		if recorded.Method != live.Method || r.byRecorded[recorded] != nil {
-			continue
-		}
-		if changes, err := r.comparer.Requests(recorded, live); err == nil && len(changes) == 0 {
-			return recorded
-		}
-		if fallback == nil && r.isDue(recorded) {
-			fallback = recorded
-		}
-	}
-	return fallback
-}
-
-// isDue is false for a recorded request whose parent call has ended, or could not be sent.
-func (r *run) isDue(request *tape.Call) bool {
-	parent := r.parentOf(request)
-	return parent == nil || (parent.Live != nil && !parent.Live.Ended())
-}
-
-// parentOf returns the result of the call during which the server made a recorded request, or nil.
-func (r *run) parentOf(request *tape.Call) *Result {
-	for _, result := range slices.Backward(r.results) {
-		if result.Recorded != nil && result.Recorded.N == request.Parent {
-			return result
-		}
+	if roots := r.expected[mcp.ListRoots]; roots != nil {
+		return roots.lastReplied
 	}
 	return nil
 }
 
 // awaitRequest waits for the server to make a recorded request again.
 func (r *run) awaitRequest(s step) {
-	seen := func() bool { return r.byRecorded[s.expect] != nil }
+	seen := func() bool { return r.isUsed(s.expect) }
 	limit := min(r.player.Timeout, lateRequestWait+2*max(s.delay, 0))
-	if parent := r.parentOf(s.expect); parent != nil && parent.Live != nil {
+	switch parent := r.parentOf(s.expect); {
+	case parent != nil && parent.Live != nil:
 		// If the call hangs instead, its own wait reports that.
 		r.client.WaitFor(limit, func() bool { return seen() || parent.Live.Ended() })
-	} else if !r.client.Stopped() {
+	case parent == nil && !r.client.Stopped():
 		r.client.WaitFor(limit, seen)
 	}
 }
@@ -107,17 +84,12 @@ func (r *run) awaitLateRequests() {
 		if s.expect == nil || r.client.Stopped() {
 			continue
 		}
-		seen := func() bool {
-			return r.byRecorded[s.expect] != nil || (s.expect.Method == mcp.ListRoots && r.wasAskedForRoots())
+		if parent := r.parentOf(s.expect); parent != nil && parent.Problem == CutMessage {
+			continue
 		}
+		seen := func() bool { return r.isUsed(s.expect) || (s.expect.Method == mcp.ListRoots && r.askedForRoots) }
 		if !r.client.WaitFor(time.Until(deadline), seen) {
 			r.addResult(s.expect, nil).Problem = NotAsked
 		}
 	}
-}
-
-func (r *run) wasAskedForRoots() bool {
-	return slices.ContainsFunc(r.results, func(result *Result) bool {
-		return result.Live != nil && result.Live.Method == mcp.ListRoots
-	})
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
-	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -30,15 +29,21 @@ type run struct {
 	options Options
 	plan    *plan
 	client  *client.Client
+	file    string
 
 	// comparer has the rules, and the table from recorded values to live ones, which grows with each answer.
 	comparer compare.Comparer
-	// fill replaces placeholders on the way to the server.
-	fill subst.Table
 
 	results    []*Result
 	byRecorded map[*tape.Call]*Result
 	byLive     map[*tape.Call]*Result
+	byNumber   map[int]*Result
+	// lastResults has the latest live result for each label.
+	lastResults map[string][]byte
+
+	expected      map[string]*expected // by method
+	unexpected    int
+	askedForRoots bool
 	// quietUntil holds back the next message, while the server acts on a reply.
 	quietUntil time.Time
 }
@@ -50,12 +55,12 @@ func (p *Player) start(ctx context.Context, session *input.Session, plan *plan, 
 		return nil, err
 	}
 	r := &run{
-		player: p, options: options, plan: plan, comparer: comparer,
-		byRecorded: map[*tape.Call]*Result{},
-		byLive:     map[*tape.Call]*Result{},
-	}
-	for label, value := range p.Fill {
-		r.fill.AddText(subst.Placeholder(label), value)
+		player: p, options: options, plan: plan, comparer: comparer, file: session.File,
+		byRecorded:  map[*tape.Call]*Result{},
+		byLive:      map[*tape.Call]*Result{},
+		byNumber:    map[int]*Result{},
+		lastResults: map[string][]byte{},
+		expected:    expectedByMethod(plan.serverRequests),
 	}
 	maxTimeouts := maxTimeoutsInARow
 	if options.SeeksHang {
@@ -94,7 +99,13 @@ func (r *run) play() (*Outcome, error) {
 		r.client.ListTools()
 	}
 	ending, err := r.client.Close()
-	return &Outcome{Ending: ending, Results: r.results, Died: died, Tools: r.client.Tools()}, err
+	return &Outcome{
+		Ending:         ending,
+		Results:        r.results,
+		MoreUnexpected: max(0, r.unexpected-MaxUnexpected),
+		Died:           died,
+		Tools:          r.client.Tools(),
+	}, err
 }
 
 func (r *run) take(s step) {
@@ -114,11 +125,15 @@ func (r *run) addResult(recorded, live *tape.Call) *Result {
 	if recorded != nil {
 		r.byRecorded[recorded] = result
 	}
+	if recorded != nil && recorded.N != 0 {
+		r.byNumber[recorded.N] = result
+	}
 	return result
 }
 
 // setLive notes the live call that was sent for a recorded one.
 func (r *run) setLive(result *Result, live *tape.Call) {
+	delete(r.byLive, result.Live) // an earlier poll
 	result.Live = live
 	r.byLive[live] = result
 }
@@ -129,6 +144,7 @@ func (r *run) learnFrom(live *tape.Call) {
 	if result == nil || live.Result == nil {
 		return
 	}
+	r.lastResults[live.Label] = live.Result
 	r.comparer.Table.AddOpaque(result.Recorded.Result, live.Result)
 	r.client.Fail(r.comparer.Carry(result.Recorded, live))
 	result.Table = r.comparer.Table

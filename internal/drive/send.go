@@ -1,27 +1,29 @@
 package drive
 
 import (
-	"slices"
 	"time"
 
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
-	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
 )
 
 // send sends a step's message or batch, and adds a result for each request in it.
 func (r *run) send(s step) {
-	first := mcp.Parse(s.send[0].Msg)
+	parts := r.withoutCut(s.send)
+	if len(parts) == 0 {
+		return
+	}
+	first := mcp.Parse(parts[0].Msg)
 	r.client.Prepare(first)
 	if first.Method == mcp.Cancelled && r.options.SeeksHang {
-		r.waitAsRecorded(s.send[0])
+		r.waitAsRecorded(parts[0])
 	}
 	r.client.Pause(time.Until(r.quietUntil))
 
 	var messages [][]byte
 	var results []*Result
-	for _, part := range s.send {
+	for _, part := range parts {
 		msg := r.outgoing(part, s.scripted)
 		messages = append(messages, msg)
 		if part.Role == tape.Request {
@@ -51,7 +53,7 @@ func (r *run) addRequest(recorded *tape.Call, msg []byte) *Result {
 		result.Problem = NotSent
 		return result
 	}
-	_, result.Unfilled = subst.SplitAtPlaceholders(string(msg))
+	result.Unfilled = unfilled(recorded.Request.Msg, msg)
 	r.player.announce(result)
 	return result
 }
@@ -70,9 +72,6 @@ func (r *run) waitAsRecorded(cancellation tape.Part) {
 	}
 }
 
-// toLive returns a recorded message with the live session's values.
-func (r *run) toLive(msg []byte) []byte { return r.fill.Message(r.comparer.Table.Message(msg)) }
-
 // outgoing returns a recorded request or notification as this session must send it.
 func (r *run) outgoing(part tape.Part, scripted bool) []byte {
 	msg := r.toLive(part.Msg)
@@ -85,19 +84,9 @@ func (r *run) outgoing(part tape.Part, scripted bool) []byte {
 	}
 	// A script cannot know the requestState that its retry needs.
 	if scripted && mcp.IsRetry(part.Call.Params) {
-		if state := rawjson.Get(r.lastLiveResult(part.Call.Label), "requestState"); state != nil {
+		if state := rawjson.Get(r.lastResults[part.Call.Label], "requestState"); state != nil {
 			msg = rawjson.Set(msg, state, "params", "requestState")
 		}
 	}
 	return r.client.Adapt(msg)
-}
-
-// lastLiveResult returns the result of the latest live call with that label, or nil.
-func (r *run) lastLiveResult(label string) []byte {
-	for _, result := range slices.Backward(r.results) {
-		if live := result.Live; live != nil && live.Label == label && live.Result != nil {
-			return live.Result
-		}
-	}
-	return nil
 }

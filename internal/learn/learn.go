@@ -3,7 +3,6 @@
 package learn
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,6 +41,8 @@ type finding struct {
 	reason string
 	// touches reports whether the rule would also apply to another value at that path.
 	touches func(any) bool
+	// pattern is equal for two findings whose touches agree.
+	pattern string
 }
 
 // A sample adds to a Sample its three calls as a comparison sees them: recorded, then live.
@@ -57,13 +58,25 @@ type learner struct {
 	samples  []*sample
 	result   Result
 	carried  map[string]bool
+	byLabel  map[string][]*sample
+	senders  map[string][]*sample // by each word in their requests
+	stateful map[string]bool      // the labels in result.State
 }
 
 // From learns from samples, on top of rules. Hide redacts a text.
 func From(samples []Sample, rules filter.Rules, hide func(string) string) (Result, error) {
-	l := &learner{comparer: compare.Comparer{Rules: rules, Hide: hide}, carried: map[string]bool{}}
-	for i, t := range samples {
-		l.samples = append(l.samples, &sample{Sample: t, index: i})
+	l := &learner{
+		comparer: compare.Comparer{Rules: rules, Hide: hide},
+		carried:  map[string]bool{},
+		byLabel:  map[string][]*sample{},
+		senders:  map[string][]*sample{},
+		stateful: map[string]bool{},
+	}
+	for i, given := range samples {
+		t := &sample{Sample: given, index: i}
+		l.samples = append(l.samples, t)
+		l.byLabel[t.Recorded.Label] = append(l.byLabel[t.Recorded.Label], t)
+		l.addSender(t)
 	}
 	// Order comes first: only then do the values of two lists face each other.
 	for _, pass := range []func(*sample, []compare.Change) (rules, carries []finding){l.findOrders, l.findValues} {
@@ -120,22 +133,9 @@ func (l *learner) look(t *sample) (changes []compare.Change, ok bool, err error)
 
 // noteState returns false, as nothing is learned from state.
 func (l *learner) noteState(t *sample) bool {
-	if !slices.Contains(l.result.State, t.Recorded.Label) {
+	if !l.stateful[t.Recorded.Label] {
+		l.stateful[t.Recorded.Label] = true
 		l.result.State = append(l.result.State, t.Recorded.Label)
 	}
 	return false
-}
-
-// Sends reports whether call's request has value in it, which source minted under key.
-func Sends(call *tape.Call, value, key string, source *tape.Call) bool {
-	var table subst.Table
-	table.AddMinted(value, value+"0", key, source.Label)
-	params := rawjson.Delete(call.Params, "_meta")
-	return call.From == tape.Client && !bytes.Equal(table.JSON(params), params)
-}
-
-// isSentBack reports whether a value that first shows in t's answer comes back in a later request.
-func (l *learner) isSentBack(t *sample, value, key string) bool {
-	first := slices.IndexFunc(l.samples, func(other *sample) bool { return Sends(other.Recorded, value, key, t.Recorded) })
-	return value != "" && !l.carried[value] && first > t.index
 }

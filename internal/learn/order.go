@@ -15,7 +15,7 @@ func (l *learner) findOrders(t *sample, changes []compare.Change) (found, _ []fi
 	seen := map[string]bool{}
 	add := func(path compare.Path, only, edit string) {
 		touches := func(v any) bool { return v != nil }
-		found = append(found, finding{t, slices.Clone(path), only, edit, "the order of %s changes between runs", touches})
+		found = append(found, finding{t, slices.Clone(path), only, edit, "the order of %s changes between runs", touches, ""})
 	}
 	for _, change := range changes {
 		for end := 1; end <= len(change.Path); end++ {

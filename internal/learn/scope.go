@@ -20,17 +20,14 @@ type scoped struct{ target, edit, reason string }
 // group makes one rule of the findings that differ only in their call or their
 // place in a list, as long as it then covers no value that was steady.
 func (l *learner) group(findings []finding) (rules []scoped) {
+	steadyFor := l.steadyFinder(findings)
+	made := map[[2]string]bool{}
 	for _, f := range findings {
-		varied := func(t *sample, path compare.Path) bool {
-			return slices.ContainsFunc(findings, func(other finding) bool {
-				return other.sample == t && other.edit == f.edit && slices.Equal(other.path, path)
-			})
-		}
 		path, selection := f.path.String(), l.selection(f.sample)
-		if steady := l.steadyFor(f, true, varied); len(steady) == 0 && len(placesOf(f.path, f.sample.views[1], true)) > 1 {
+		if len(steadyFor(f, true)) == 0 && len(placesOf(f.path, f.sample.views[1], true)) > 1 {
 			path = everyIndex(f.path)
 		} else {
-			for _, other := range l.steadyFor(f, false, varied) {
+			for _, other := range steadyFor(f, false) {
 				if condition := l.tellApart(f.sample, other); condition != "" && !slices.Contains(selection, condition) {
 					selection = append(selection, condition)
 				}
@@ -40,17 +37,43 @@ func (l *learner) group(findings []finding) (rules []scoped) {
 			target: fmt.Sprintf("select(%s) | %s | %s", strings.Join(selection, " and "), path, f.only),
 			edit:   f.edit, reason: l.comparer.Hide(f.sample.Recorded.Label) + ": " + fmt.Sprintf(f.reason, path),
 		}
-		if !slices.ContainsFunc(rules, func(other scoped) bool { return other.target == rule.target && other.edit == rule.edit }) {
+		if key := [2]string{rule.target, rule.edit}; !made[key] {
+			made[key] = true
 			rules = append(rules, rule)
 		}
 	}
 	return rules
 }
 
+// steadyFinder returns steadyFor among findings. It works out the answer once for all the findings of one rule.
+func (l *learner) steadyFinder(findings []finding) func(f finding, anyIndex bool) []*sample {
+	type place struct {
+		sample     *sample
+		edit, path string
+	}
+	varies := map[place]bool{}
+	for _, f := range findings {
+		varies[place{f.sample, f.edit, f.path.String()}] = true
+	}
+	known := map[[5]string][]*sample{}
+	return func(f finding, anyIndex bool) []*sample {
+		path := f.path.String()
+		if anyIndex {
+			path = everyIndex(f.path)
+		}
+		rule := [5]string{f.sample.Recorded.Label, path, f.only, f.edit, f.pattern}
+		if _, ok := known[rule]; !ok {
+			varied := func(t *sample, path compare.Path) bool { return varies[place{t, f.edit, path.String()}] }
+			known[rule] = l.steadyFor(f, anyIndex, varied)
+		}
+		return known[rule]
+	}
+}
+
 // steadyFor returns the calls with f's label in which its rule would touch a value that did not vary.
 func (l *learner) steadyFor(f finding, anyIndex bool, varied func(*sample, compare.Path) bool) (steady []*sample) {
-	for _, t := range l.samples {
-		if t.views[1] == nil || t.Recorded.Label != f.sample.Recorded.Label {
+	for _, t := range l.byLabel[f.sample.Recorded.Label] {
+		if t.views[1] == nil {
 			continue
 		}
 		if slices.ContainsFunc(placesOf(f.path, t.views[1], anyIndex), func(path compare.Path) bool {
@@ -124,9 +147,10 @@ func (l *learner) tellApart(t, other *sample) (condition string) {
 			return
 		}
 		text, isText := leaf.(string)
-		if !isText && !slices.Contains(t.Moved.Olds(), rawjson.ScalarText(leaf)) {
+		_, isMoved := t.Moved.Lookup(rawjson.ScalarText(leaf))
+		if !isText && !isMoved {
 			condition = fmt.Sprintf("%s == %s", path, rawjson.Encode(leaf))
-		} else if isText && !slices.Contains(t.Moved.Olds(), text) && !subst.IsPlaceholder(text) {
+		} else if isText && !isMoved && !subst.IsPlaceholder(text) {
 			condition = l.condition(t, path.String(), text)
 		}
 	})

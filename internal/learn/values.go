@@ -61,16 +61,17 @@ func isShape(t *sample, change compare.Change) bool {
 
 func (l *learner) findAt(t *sample, path compare.Path, varies bool) (rule, carries []finding) {
 	recorded, a, b := textAt(path, t.views[0]), textAt(path, t.views[1]), textAt(path, t.views[2])
-	carry := func(value, only, read string, touches func(any) bool) {
+	carry := func(value, only, read string, touches func(any) bool, pattern string) {
 		if varies && t.Recorded.From == tape.Client && l.isSentBack(t, value, path.LastKey()) {
 			l.carried[value] = true
-			carries = append(carries, finding{t, path, only, read, "%s is fresh on every run, and a later request sends it back", touches})
+			const reason = "%s is fresh on every run, and a later request sends it back"
+			carries = append(carries, finding{t, path, only, read, reason, touches, pattern})
 		}
 	}
 	if value, _ := path.In(t.views[1]); gojq.TypeOf(value) == "number" {
 		isNumber := func(v any) bool { return gojq.TypeOf(v) == "number" }
-		carry(recorded, "numbers", "", isNumber)
-		return []finding{{t, path, "numbers", `"<number>"`, "the number at %s differs between runs", isNumber}}, carries
+		carry(recorded, "numbers", "", isNumber, "")
+		return []finding{{t, path, "numbers", `"<number>"`, "the number at %s differs between runs", isNumber, ""}}, carries
 	}
 	decode := ""
 	if plain, ok := decodeBase64(recorded, a, b); ok {
@@ -97,25 +98,27 @@ func (l *learner) findAt(t *sample, path compare.Path, varies bool) (rule, carri
 	if varies {
 		reason = "the " + blanks[0].shape.name + " in %s differs between runs"
 	}
+	edit := decode + editAll(blanks)
 	for _, blank := range blanks {
 		// An id may have a steady part, such as "ticket:" or "/tmp/".
 		isWhole := blank.end-blank.start == len(a) || (nonSpace.fits(a) && l.isSentBack(t, recorded, path.LastKey()))
 		if isWhole && decode == "" {
-			carry(recorded, "strings", "", touches)
+			carry(recorded, "strings", "", touches, edit)
 		} else {
-			carry(blank.recorded, "strings", decode+blank.capture(), touches)
+			carry(blank.recorded, "strings", decode+blank.capture(), touches, edit)
 		}
 	}
-	return []finding{{t, path, "strings", decode + editAll(blanks), reason, touches}}, carries
+	return []finding{{t, path, "strings", edit, reason, touches, edit}}, carries
 }
 
 // unsteady returns the parts of text that are otherwise in another checkout or run, or that are secret.
 func (l *learner) unsteady(t *sample, text string) []span {
 	var spans []span
-	for _, old := range append(t.Moved.Olds(), input.Cwd(t.Recorded.Session)) {
-		for from := 0; len(old) > 1 && strings.Contains(text[from:], old); from = spans[len(spans)-1].end {
-			start := from + strings.Index(text[from:], old)
-			spans = append(spans, span{start: start, end: start + len(old)})
+	moved := t.Moved
+	moved.AddText(input.Cwd(t.Recorded.Session), "")
+	for _, match := range moved.Occurrences(text) {
+		if len(match.Old) > 1 {
+			spans = append(spans, span{start: match.Start, end: match.Start + len(match.Old)})
 		}
 	}
 	if hidden := l.comparer.Hide(text); hidden != text {

@@ -5,28 +5,33 @@ import (
 	"github.com/mcptape/mcptape/internal/rawjson"
 )
 
-// An opaquePair is a cursor or the like, as it was recorded and as it is live.
-// The pairs form a list that copies of a Table share, newest first.
-type opaquePair struct {
-	kind           mcp.OpaqueValue
-	recorded, live []byte
-	earlier        *opaquePair
-}
-
 // AddOpaque notes the protocol's opaque values that both results hand out.
 // Unlike other values, they are replaced only where the protocol puts them.
 func (t *Table) AddOpaque(recordedResult, liveResult []byte) {
 	for _, kind := range mcp.OpaqueValues {
 		for _, path := range kind.ResultPaths() {
-			recorded := rawjson.Get(recordedResult, path...)
+			recorded := handleAt(recordedResult, path)
 			if recorded == nil {
 				continue
 			}
-			if live := rawjson.Get(liveResult, path...); live != nil {
-				t.opaque = &opaquePair{kind, recorded, live, t.opaque}
+			if live := handleAt(liveResult, path); live != nil {
+				t.opaque = t.opaque.with(pair{old: opaqueKey(kind, recorded), new: string(live)})
 			}
 		}
 	}
+}
+
+// handleAt returns the opaque value at path, or nil. A null hands out nothing: it marks the last page.
+func handleAt(raw []byte, path []string) []byte {
+	value := rawjson.Get(raw, path...)
+	if string(value) == "null" {
+		return nil
+	}
+	return value
+}
+
+func opaqueKey(kind mcp.OpaqueValue, recorded []byte) string {
+	return kind.ParamKey + " " + mcp.IDKey(recorded)
 }
 
 // replaceOpaque sets in msg the live value for each opaque value in the recorded request.
@@ -46,11 +51,8 @@ func (t Table) liveValueOf(kind mcp.OpaqueValue, recorded []byte) []byte {
 	if recorded == nil {
 		return nil
 	}
-	key := mcp.IDKey(recorded)
-	for pair := t.opaque; pair != nil; pair = pair.earlier {
-		if pair.kind == kind && mcp.IDKey(pair.recorded) == key {
-			return pair.live
-		}
+	if pairs := t.opaque.pairsOf(opaqueKey(kind, recorded)); pairs != nil {
+		return []byte(pairs.new)
 	}
 	return nil
 }
@@ -61,7 +63,7 @@ func KeepOpaque(recorded, live []byte) []byte {
 	for _, kind := range mcp.OpaqueValues {
 		for _, inResult := range kind.ResultPaths() {
 			path := append([]string{"result"}, inResult...)
-			if value := rawjson.Get(recorded, path...); value != nil {
+			if value := handleAt(recorded, path); value != nil && handleAt(live, path) != nil {
 				live = rawjson.Replace(live, value, path...)
 			}
 		}

@@ -4,10 +4,8 @@
 package subst
 
 import (
-	"bytes"
 	"net/url"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/mcptape/mcptape/internal/rawjson"
@@ -33,25 +31,47 @@ type pair struct {
 	old, new string
 	scope    scope
 	key      string // where a short value was minted
-	source   string // the label of the call that minted it
+	origin   string // the label of the call that minted it and that key, folded
+}
+
+func (p pair) inverse() pair {
+	p.old, p.new = p.new, p.old
+	return p
 }
 
 // A Table is a set of replacements, which are made in one pass, longest first.
 // The zero value replaces nothing.
 // A copy of a Table does not see what is later added to the original.
 type Table struct {
-	pairs  []pair
-	opaque *opaquePair
+	pairs, inverses *index
+	changing        int // how many pairs have a new value that differs from the old one
+	opaque          *index
 }
 
 func (t *Table) add(p pair) {
 	if p.old == "" {
 		return
 	}
-	isOutdated := func(q pair) bool { return q.old == p.old && q.key == p.key && q.source == p.source }
-	t.pairs = slices.DeleteFunc(slices.Clone(t.pairs), isOutdated)
-	i, _ := slices.BinarySearchFunc(t.pairs, p, func(a, b pair) int { return len(b.old) - len(a.old) })
-	t.pairs = slices.Insert(t.pairs, i, p)
+	if outdated := t.pairs.pairsOf(p.old).outdatedBy(p); outdated != nil {
+		t.remove(*outdated)
+	}
+	t.pairs = t.pairs.with(p)
+	if p.new != "" {
+		t.inverses = t.inverses.with(p.inverse())
+	}
+	if p.old != p.new {
+		t.changing++
+	}
+}
+
+func (t *Table) remove(p pair) {
+	t.pairs = t.pairs.without(p)
+	if p.new != "" {
+		t.inverses = t.inverses.without(p.inverse())
+	}
+	if p.old != p.new {
+		t.changing--
+	}
 }
 
 // AddText replaces old wherever it stands.
@@ -89,46 +109,42 @@ func fileURI(path string) string {
 	return "file://" + (&url.URL{Path: path}).EscapedPath()
 }
 
+// IsDistinct reports whether a minted value is long enough to be taken for itself wherever it stands.
+func IsDistinct(value string) bool { return len(value) >= minDistinct }
+
 // AddMinted replaces a value that the call with the label source minted, under key if that is known.
 func (t *Table) AddMinted(old, new, key, source string) {
-	if len(old) >= minDistinct {
+	if IsDistinct(old) {
 		t.add(pair{old: old, new: new, scope: asWord})
 	} else {
-		t.add(pair{old: old, new: new, scope: asID, key: key, source: source})
+		t.add(pair{old: old, new: new, scope: asID, key: key, origin: fold(source + " " + key)})
 	}
 }
 
 // Inverse returns the table that undoes t, but for the opaque values: see KeepOpaque.
 func (t Table) Inverse() Table {
-	var inverse Table
-	for _, p := range t.pairs {
-		p.old, p.new = p.new, p.old
-		inverse.add(p)
-	}
-	return inverse
+	return Table{pairs: t.inverses, inverses: t.pairs, changing: t.changing}
 }
 
-// Olds returns the values that the table replaces.
-func (t Table) Olds() []string {
-	olds := make([]string, len(t.pairs))
-	for i, p := range t.pairs {
-		olds[i] = p.old
+// Lookup returns the latest replacement for exactly old, if there is one.
+func (t Table) Lookup(old string) (new string, ok bool) {
+	if pairs := t.pairs.pairsOf(old); pairs != nil {
+		return pairs.new, true
 	}
-	return olds
+	return "", false
 }
 
 // IsIdentity reports whether JSON and Text change nothing.
-func (t Table) IsIdentity() bool {
-	return !slices.ContainsFunc(t.pairs, func(p pair) bool { return p.old != p.new })
-}
+func (t Table) IsIdentity() bool { return t.changing == 0 }
 
 // HasMinted reports whether text, found under key, holds a minted value that
 // has since been replaced. Under another id key, a short value may be chance.
 func (t Table) HasMinted(text, key string) bool {
-	minted := Table{pairs: slices.DeleteFunc(slices.Clone(t.pairs), func(p pair) bool {
-		return p.scope != asWord && (p.scope != asID || (p.old == text && p.key != key))
-	})}
-	return len(minted.textEdits([]byte(text), key)) > 0
+	isMinted := func(p *pair) bool {
+		mayBeChance := p.old == text && p.key != key
+		return p.scope == asWord || (p.scope == asID && !mayBeChance)
+	}
+	return len(editsFor(t.find(scalar{text: []byte(text), key: key}, isMinted))) > 0
 }
 
 // JSON returns raw with the replacements made in its keys, strings and numbers,
@@ -137,7 +153,7 @@ func (t Table) JSON(raw []byte) []byte {
 	if raw == nil || t.IsIdentity() {
 		return raw
 	}
-	return rawjson.Apply(raw, t.edits(raw))
+	return rawjson.Apply(raw, editScalars(raw, func(s scalar) []rawjson.Edit { return editsFor(t.find(s, nil)) }))
 }
 
 // Message is JSON for the payload of a message, and also replaces the protocol's
@@ -157,116 +173,28 @@ func (t Table) Message(msg []byte) []byte {
 
 // Text returns text with the replacements made.
 func (t Table) Text(text string) string {
-	return string(rawjson.Apply([]byte(text), t.textEdits([]byte(text), "")))
+	return string(rawjson.Apply([]byte(text), editsFor(t.find(scalar{text: []byte(text)}, nil))))
 }
 
-func (t Table) edits(raw []byte) (edits []rawjson.Edit) {
-	s := rawjson.Scan(raw)
-	var walk func(key string)
-	walk = func(key string) {
-		switch s.Peek() {
-		case '{':
-			keyFrom := s.Offset()
-			s.Object(func(key []byte) {
-				start := keyFrom + bytes.IndexByte(raw[keyFrom:], '"')
-				quoted := raw[start : bytes.LastIndexByte(raw[:s.Offset()], '"')+1]
-				edits = rawjson.Requote(edits, quoted, start, t.textEdits(key, ""))
-				walk(string(key))
-				keyFrom = s.Offset()
-			})
-		case '[':
-			s.Array(func() { walk(key) })
-		default:
-			value := s.Value()
-			edits = t.scalarEdits(edits, value, s.Offset()-len(value), key)
-		}
-	}
-	walk("")
-	return edits
-}
-
-func (t Table) scalarEdits(edits []rawjson.Edit, value []byte, offset int, key string) []rawjson.Edit {
-	if rawjson.IsNumber(value) {
-		for _, e := range t.textEdits(value, key) {
-			if e.End-e.Start == len(value) && rawjson.IsNumber([]byte(e.Text)) && rawjson.Check([]byte(e.Text)) == nil {
-				return append(edits, rawjson.Edit{Start: offset, End: offset + len(value), Text: e.Text})
-			}
-		}
-		return edits
-	}
-	text := rawjson.Text(value)
-	if rawjson.IsDocument(text) {
-		return rawjson.Requote(edits, value, offset, t.edits(text))
-	}
-	return rawjson.Requote(edits, value, offset, t.textEdits(text, key))
-}
-
-func (t Table) textEdits(text []byte, key string) []rawjson.Edit {
-	var found []rawjson.Edit
-	for _, p := range t.pairs {
-		for start := 0; ; start++ {
-			i := bytes.Index(text[start:], []byte(p.old))
-			if i < 0 {
-				break
-			}
-			start += i
-			if p.fits(text[:start], text[start+len(p.old):], key) {
-				found = append(found, rawjson.Edit{Start: start, End: start + len(p.old), Text: p.new})
-			}
-		}
-	}
-	slices.SortStableFunc(found, func(a, b rawjson.Edit) int { return a.Start - b.Start })
-	end := 0
-	return slices.DeleteFunc(found, func(e rawjson.Edit) bool {
-		if e.Start < end {
-			return true
-		}
-		end = e.End
-		return string(text[e.Start:e.End]) == e.Text
+// Matches returns the replacements that JSON would make in raw. Each one's place is that in its own key or value.
+func (t Table) Matches(raw []byte) []Match {
+	var matches []Match
+	editScalars(raw, func(s scalar) []rawjson.Edit {
+		matches = append(matches, t.find(s, nil)...)
+		return nil
 	})
+	return matches
 }
 
-func (p pair) fits(before, after []byte, key string) bool {
-	joinsBefore := len(before) > 0 && isWordByte(before[len(before)-1])
-	joinsAfter := len(after) > 0 && isWordByte(after[0])
-	switch p.scope {
-	case asPath:
-		return !joinsBefore && !joinsAfter && !continuesName(after)
-	case asWord:
-		return !joinsBefore && !joinsAfter
-	case asID:
-		if len(before)+len(after) == 0 {
-			return key != "" && (key == p.key || p.isNamedBy(key))
-		}
-		return !joinsBefore && !joinsAfter && !continuesName(after) && p.isLedToBy(before)
-	}
-	return true
-}
-
-func isWordByte(c byte) bool { return c|0x20-'a' < 26 || c-'0' < 10 || c >= 0x80 }
-
-// continuesName tells /app-old and /app.bak from "in /app." at the end of a sentence.
-func continuesName(after []byte) bool {
-	rest := bytes.TrimLeft(after, "-_.")
-	return len(rest) < len(after) && len(rest) > 0 && isWordByte(rest[0])
-}
-
-// isNamedBy reports whether key is one for this kind of id. Counters collide: user 1 is not project 1.
-func (p pair) isNamedBy(key string) bool {
-	fold := func(name string) string { return strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(name)) }
-	key = strings.TrimSuffix(key, "s")
-	for _, suffix := range []string{"_id", "Id", "ID"} {
-		if kind, ok := strings.CutSuffix(key, suffix); ok {
-			return strings.Contains(fold(p.source+" "+p.key), fold(kind))
+// Occurrences returns the longest old value at each place in text where one starts, whatever stands around it.
+func (t Table) Occurrences(text string) []Match {
+	var matches []Match
+	data := []byte(text)
+	newest := func(pairs *pairList) *pair { return &pairs.pair }
+	for start := range data {
+		if p := t.pairs.longest(data[start:], newest); p != nil {
+			matches = append(matches, Match{start, p.old, p.new})
 		}
 	}
-	return key == "id"
-}
-
-func (p pair) isLedToBy(before []byte) bool {
-	if bytes.HasSuffix(before, []byte("#")) || (bytes.HasSuffix(before, []byte("/")) && bytes.Contains(before, []byte("://"))) {
-		return true
-	}
-	words := bytes.Fields(bytes.TrimRight(before[max(0, len(before)-32):], " :="))
-	return len(words) > 0 && p.isNamedBy(string(words[len(words)-1]))
+	return matches
 }
