@@ -247,6 +247,7 @@ func (d *differ) comparerFor(a, b *session) *compare.Comparer {
 			settings.Rules = ofB.Rules
 		}
 		comparer, err := settings.For(a.Session, a.rules, d.a.file, input.Cwd(b.Session))
+		comparer.BothRecorded = true
 		d.comparers[key] = &comparer
 		d.fail(err)
 	}
