@@ -80,6 +80,9 @@ func (p *Player) warnIfIncomplete(outcome *Outcome) (complete bool) {
 			p.Warnf("%s: %s", result.Recorded.Label, p.Explain(result.Problem, outcome))
 			complete = false
 		}
+		if result.Problem.IsCut() {
+			complete = false // the run has said why
+		}
 	}
 	if complete && outcome.Crashed() {
 		p.Warnf("the server %s", outcome.End.Describe())
