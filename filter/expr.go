@@ -77,15 +77,15 @@ func (e *Expr) Values(call *tape.Call) ([]any, error) {
 // Paths returns the paths into call that an expression from CompilePath names,
 // as keys and indexes. They may lead into JSON text, and need not exist.
 func (e *Expr) Paths(call *tape.Call) ([][]any, error) {
-	return e.paths(valueOf(call, allFields), sizeOf(call))
+	return e.paths(newSubject(valueOf(call, allFields), sizeOf(call)))
 }
 
-func (e *Expr) paths(value any, size int) ([][]any, error) {
-	outputs, _, err := e.openedFirst(value, size)
+func (e *Expr) paths(s subject) ([][]any, error) {
+	outputs, _, err := e.openedFirst(s)
 	var paths [][]any
 	for _, output := range outputs {
 		if path, ok := output.([]any); ok {
-			paths = append(paths, resolveIndexes(path, value))
+			paths = append(paths, resolveIndexes(path, s.opened))
 		}
 	}
 	return paths, onlyLimitError(err)
@@ -95,9 +95,6 @@ func (e *Expr) paths(value any, size int) ([][]any, error) {
 func resolveIndexes(path []any, value any) []any {
 	resolved := make([]any, len(path))
 	for i, step := range path {
-		if text, ok := value.(string); ok {
-			value, _ = rawjson.OpenText(text)
-		}
 		array, _ := value.([]any)
 		object, _ := value.(map[string]any)
 		if key, ok := step.(string); ok {
@@ -144,15 +141,29 @@ func (e *Expr) plainFirst(value any, size int) (outputs []any, opened bool, err 
 	return nil, false, err
 }
 
+// A subject is a call that is decoded once for any number of rules.
+type subject struct {
+	plain map[string]any
+	// opened is plain with the JSON inside strings decoded, and hasText says whether there was any.
+	opened  any
+	hasText bool
+	size    int
+}
+
+func newSubject(value map[string]any, size int) subject {
+	opened, hasText := rawjson.Open(value)
+	return subject{plain: value, opened: opened, hasText: hasText, size: size}
+}
+
 // openedFirst is plainFirst in the other order. Rules use it, so that .. and walk reach into JSON text.
-func (e *Expr) openedFirst(value any, size int) (outputs []any, opened bool, err error) {
-	if inside, hasText := rawjson.Open(value); hasText {
-		outputs, err = e.run(inside, size)
+func (e *Expr) openedFirst(s subject) (outputs []any, opened bool, err error) {
+	if s.hasText {
+		outputs, err = e.run(s.opened, s.size)
 		if err == nil || errors.Is(err, ErrLimit) {
 			return outputs, true, err
 		}
 	}
-	outputs, err = e.run(value, size)
+	outputs, err = e.run(s.plain, s.size)
 	return outputs, false, err
 }
 

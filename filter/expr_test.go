@@ -40,6 +40,18 @@ func TestValues(t *testing.T) {
 		{`empty`, `[]`},
 		{`"ab" * 2, .id * 3`, `["abab",21]`},
 		{`[] | setpath([1]; 5)`, `[[null,5]]`},
+		// The guarded operations work as they do in jq.
+		{`def twice: . * 2; def half: . / 2; .id | twice | half`, `[7]`},
+		{`def two: 2; two * two`, `[4]`},
+		{`{a: [2, 3], n: 5} | .a[] *= .n | .a[0] /= (2, 5) | .a`, `[[5,15],[2,15]]`},
+		{`{a: {b: 1}} | .a *= {c: 2}`, `[{"a":{"b":1,"c":2}}]`},
+		{`"a,b" | . / ",", split(","), (split(",") | join("-")), explode[0]`, `[["a","b"],["a","b"],"a-b",97]`},
+		{`[[1], [2]] | add, add(.[][]), flatten, transpose, tojson, @text`, `[[1,2],3,[1,2],[[1,2]],"[[1],[2]]","[[1],[2]]"]`},
+		{`{a: [1], b: 2} | pick(.a[0]), fromstream(tostream).b, @json "b=\(.a)"`, `[{"a":[1]},2,"b=[1]"]`},
+		{`INDEX(1, 2; . + 1)`, `[{"2":1,"3":2}]`},
+		{`.time | fromdate, fromdateiso8601, (fromdate | todate)`, `[1772357400,1772357400,"2026-03-01T09:30:00Z"]`},
+		{`"1970-01-01T00:00:01.250000Z", "1970-01-01T01:00:02+0100" | fromdate`, `[1.25,2]`},
+		{`try ("noon" | fromdate) catch "refused"`, `["refused"]`},
 		// Only the fields that an expression mentions are decoded, wherever it mentions them.
 		{`.result.items[.n]`, `[1]`},
 		{`.result.items[.n:.id]`, `[[1]]`},
@@ -133,9 +145,36 @@ func TestAnExpressionSeesNoEnvironmentOrFiles(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
+	// Each of these takes a megabyte or so in memory, and far more once it is written out.
+	const (
+		sharedArray  = `reduce range(40) as $i ("x" * 1000000; [., .])`
+		sharedObject = `reduce range(40) as $i ("x" * 1000000; {a: ., b: .})`
+		sharedString = `("x" * 1000000) as $text | [range(100000) | $text]`
+	)
 	for name, source := range map[string]string{
 		"a repeated string":              `"x" * 1e10`,
 		"a repeated string, count first": `1e10 * "x"`,
+		"a string repeated in place":     `{a: "x"} | .a *= 1e10`,
+		"a count that takes a string":    `{a: 1e10} | .a *= "x"`,
+		"a merge":                        sharedObject + ` | . * . | length`,
+		"a far index in pick":            `[] | pick(.[100000000]) | length`,
+		"a far index in fromstream":      `fromstream([[100000000], 1], [[100000000]]) | length`,
+		"many large indexes":             `null | setpath([range(1000) | 1000000]; 1) | length`,
+		"a long separator":               `[range(100000)] | join("x" * 1000000) | length`,
+		"join":                           sharedString + ` | join("") | length`,
+		"add":                            sharedString + ` | add | length`,
+		"add with an argument":           `("x" * 1000000) as $text | add(range(100000) | $text) | length`,
+		"tojson":                         sharedArray + ` | tojson | length`,
+		"tostring":                       sharedArray + ` | tostring | length`,
+		"a format":                       sharedString + ` | @csv | length`,
+		"interpolation":                  sharedArray + ` | "\(.)" | length`,
+		"INDEX":                          sharedArray + ` | INDEX(.) | length`,
+		"flatten":                        sharedArray + ` | flatten | length`,
+		"transpose":                      `[[range(100000)], (range(100000) | [])] | transpose | length`,
+		"explode":                        `"x" * 1e8 | explode | length`,
+		"split":                          `"x" * 1e8 | split("") | length`,
+		"a divided string":               `"x" * 1e8 | . /= "" | length`,
+		"an error's message":             sharedArray + ` | error`,
 		"a far index":                    `[] | .[100000000] = 1`,
 		"a far index in setpath":         `[] | setpath([100000000]; 1)`,
 		"an array that shares memory":    `reduce range(40) as $i ("x" * 1000; [., .])`,

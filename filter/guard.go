@@ -2,28 +2,26 @@ package filter
 
 import (
 	"reflect"
-	"strconv"
 
 	"github.com/itchyny/gojq"
-
-	"github.com/mcptape/mcptape/internal/rawjson"
 )
 
 // guard rewrites the operations that can ask for gigabytes in one step, before
-// any watcher could notice: repeating a string, and assigning to a far index.
+// any watcher could notice, so that each first calls one of sizeChecks.
 func guard(node reflect.Value) {
 	switch node.Kind() {
 	case reflect.Pointer:
-		if !node.IsNil() {
-			guard(node.Elem())
-			switch node := node.Interface().(type) {
-			case *gojq.Query:
-				guardOperator(node)
-			case *gojq.Func:
-				if node.Name == "setpath" && len(node.Args) == 2 {
-					node.Args[0] = pipe(node.Args[0], callTo("_indexes"))
-				}
-			}
+		if node.IsNil() {
+			return
+		}
+		guard(node.Elem())
+		switch node := node.Interface().(type) {
+		case *gojq.Query:
+			guardOperator(node)
+		case *gojq.Term:
+			guardTerm(node)
+		case *gojq.String:
+			guardInterpolation(node)
 		}
 	case reflect.Struct:
 		for _, field := range node.Fields() {
@@ -36,17 +34,105 @@ func guard(node reflect.Value) {
 	}
 }
 
-// guardOperator rewrites `a * b` as `_factors(a; b) | .[0] * .[1]`, and
-// `p = v` as `getpath(path(p) | _indexes) = v`.
 func guardOperator(q *gojq.Query) {
+	definitions := q.FuncDefs
 	switch q.Op {
 	case gojq.OpMul:
-		product, _ := gojq.Parse(".[0] * .[1]")
-		q.Left = callTo("_factors", q.Left, q.Right)
-		q.Op = gojq.OpPipe
-		q.Right = product
+		*q = *guardedOperation(q, "%factors")
+	case gojq.OpDiv:
+		*q = *guardedOperation(q, "%division")
+	case gojq.OpUpdateMul:
+		*q = *guardedUpdate(q, gojq.OpMul)
+	case gojq.OpUpdateDiv:
+		*q = *guardedUpdate(q, gojq.OpDiv)
 	case gojq.OpAssign, gojq.OpModify, gojq.OpUpdateAdd, gojq.OpUpdateAlt:
-		q.Left = callTo("getpath", pipe(callTo("path", q.Left), callTo("_indexes")))
+		q.Left = guardedPaths(q.Left)
+	}
+	q.FuncDefs = definitions
+}
+
+// guardedOperation rewrites `a * b` as `check(a; b) | .[0] * .[1]`.
+func guardedOperation(q *gojq.Query, check string) *gojq.Query {
+	operation := mustParse(".[0] " + q.Op.String() + " .[1]")
+	return pipe(callTo(check, q.Left, q.Right), operation)
+}
+
+// guardedUpdate rewrites `p *= v` as `v as $operand | p |= . * $operand`, with that operation guarded.
+func guardedUpdate(q *gojq.Query, op gojq.Operator) *gojq.Query {
+	const operand = "$%operand"
+	operation := &gojq.Query{Left: mustParse("."), Op: op, Right: callTo(operand)}
+	guardOperator(operation)
+	binding := pipe(q.Right, &gojq.Query{Left: guardedPaths(q.Left), Op: gojq.OpModify, Right: operation})
+	binding.Patterns = []*gojq.Pattern{{Name: operand}}
+	return binding
+}
+
+// guardedPaths rewrites the target of an assignment as `getpath(path(p) | %indexes)`.
+func guardedPaths(paths *gojq.Query) *gojq.Query {
+	return callTo("getpath", pipe(callTo("path", paths), callTo("%indexes")))
+}
+
+// inputChecks has the check for each built-in function whose output can be far larger than its input is in memory.
+var inputChecks = map[string]string{
+	"add":       "%fits",
+	"flatten":   "%fits",
+	"format":    "%fits",
+	"tojson":    "%fits",
+	"tostring":  "%fits",
+	"explode":   "%characters",
+	"transpose": "%rows",
+}
+
+func guardTerm(t *gojq.Term) {
+	switch {
+	case t.Type == gojq.TermTypeFormat && t.Str == nil:
+		checkInputOf(t, "%fits")
+	case t.Type == gojq.TermTypeFunc:
+		guardArguments(t.Func)
+		if check := inputChecks[t.Func.Name]; check != "" {
+			checkInputOf(t, check)
+		}
+	}
+}
+
+// checkInputOf rewrites `f[0]` as `(check | f)[0]`.
+func checkInputOf(t *gojq.Term, check string) {
+	bare := *t
+	bare.SuffixList = nil
+	checked := pipe(callTo(check), &gojq.Query{Term: &bare})
+	*t = gojq.Term{Type: gojq.TermTypeQuery, Query: checked, SuffixList: t.SuffixList}
+}
+
+func guardArguments(f *gojq.Func) {
+	if len(f.Args) == 0 {
+		return
+	}
+	first, last := f.Args[0], len(f.Args)-1
+	switch f.Name {
+	case "setpath":
+		f.Args[0] = pipe(first, callTo("%indexes"))
+	case "pick":
+		f.Args[0] = guardedPaths(first)
+	case "fromstream":
+		f.Args[0] = pipe(first, callTo("%event"))
+	case "join":
+		f.Args[0] = callTo("%joiner", first)
+	case "split":
+		f.Args[0] = callTo("%splitter", first)
+	case "add":
+		collected := &gojq.Query{Term: &gojq.Term{Type: gojq.TermTypeArray, Array: &gojq.Array{Query: first}}}
+		f.Args[0] = pipe(collected, pipe(callTo("%fits"), mustParse(".[]")))
+	case "INDEX":
+		f.Args[last] = pipe(f.Args[last], callTo("%fits"))
+	}
+}
+
+// guardInterpolation rewrites "\(v)" as "\(v | %fits)".
+func guardInterpolation(s *gojq.String) {
+	for _, part := range s.Queries {
+		if part.Term.Query != nil {
+			part.Term.Query = pipe(part.Term.Query, callTo("%fits"))
+		}
 	}
 }
 
@@ -58,33 +144,10 @@ func pipe(left, right *gojq.Query) *gojq.Query {
 	return &gojq.Query{Left: left, Op: gojq.OpPipe, Right: right}
 }
 
-// checkFactors is _factors in jq. It refuses to repeat a string past the memory limit.
-func checkFactors(_ any, factors []any) any {
-	for i, factor := range factors {
-		text, isString := factor.(string)
-		other := factors[1-i]
-		if isString && float64(len(text))*magnitude(other) > memoryLimit {
-			return errTooBig
-		}
+func mustParse(source string) *gojq.Query {
+	query, err := gojq.Parse(source)
+	if err != nil {
+		panic(err)
 	}
-	return []any{factors[0], factors[1]}
-}
-
-// checkIndexes is _indexes in jq. It refuses a path that would create a huge array.
-func checkIndexes(path any, _ []any) any {
-	steps, _ := path.([]any)
-	for _, step := range steps {
-		if magnitude(step) > maxIndex {
-			return errTooBig
-		}
-	}
-	return path
-}
-
-func magnitude(v any) float64 {
-	if gojq.TypeOf(v) != "number" {
-		return 0
-	}
-	n, _ := strconv.ParseFloat(string(rawjson.Encode(v)), 64)
-	return n
+	return query
 }

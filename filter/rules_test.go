@@ -37,6 +37,9 @@ func TestIgnoresKey(t *testing.T) {
 		{"items[3].id", []any{"items", 3, "id"}, true},
 		{"items[2].id", []any{"items", 3, "id"}, false},
 		{"items", []any{"items", 3}, false},
+		{"items.*", []any{"items", 3}, true},
+		{"items.3", []any{"items", 3}, true},
+		{"id", nil, false},
 	} {
 		if got := rulesOf(t, tape.Rule{Ignore: tt.ignore}).IgnoresKey(tt.path); got != tt.want {
 			t.Errorf("%q ignores %v: got %v", tt.ignore, tt.path, got)
@@ -114,4 +117,17 @@ func TestRuleErrors(t *testing.T) {
 		}
 		testkit.Matches(t, fmt.Sprint(err), tt.want)
 	}
+}
+
+func TestARuleThatDoesNotCompileAddsNothing(t *testing.T) {
+	rules, err := filter.Rules{}.With(tape.Rule{Ignore: "id", Normalize: `.[`})
+	testkit.Matches(t, fmt.Sprint(err), "^bad expression")
+	testkit.Equal(t, rules.IsZero(), true)
+}
+
+func TestNormalizeRulesRunInOrder(t *testing.T) {
+	rules := rulesOf(t, tape.Rule{Normalize: `.result.items += [3]`}, tape.Rule{Normalize: `.result.items |= reverse`})
+	value, _, err := rules.View(search(t))
+	testkit.Must(t, err)
+	testkit.Equal(t, fmt.Sprint(value["result"].(map[string]any)["items"]), `[3 1 2]`)
 }

@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"github.com/itchyny/gojq"
-
-	"github.com/mcptape/mcptape/internal/rawjson"
 )
 
 const (
@@ -37,10 +35,26 @@ type program struct{ code *gojq.Code }
 // compileProgram compiles query, and changes it.
 func compileProgram(query *gojq.Query) (*program, error) {
 	guard(reflect.ValueOf(query))
-	code, err := gojq.Compile(query,
-		gojq.WithFunction("_factors", 2, 2, checkFactors),
-		gojq.WithFunction("_indexes", 0, 0, checkIndexes))
+	query.FuncDefs = append(mustParse(dateFunctions).FuncDefs, query.FuncDefs...)
+	code, err := gojq.Compile(query, append(sizeChecks(), gojq.WithFunction("_seconds", 0, 0, unixSeconds))...)
 	return &program{code}, err
+}
+
+// dateFunctions accept a fraction of a second, which .time has and jq's own functions refuse.
+// The first definition falls back on jq's own fromdateiso8601.
+const dateFunctions = `
+	def fromdate: _seconds // fromdateiso8601;
+	def fromdateiso8601: fromdate;
+	.`
+
+// unixSeconds returns the seconds since 1970 of an RFC 3339 time, or nil for any other value.
+func unixSeconds(v any, _ []any) any {
+	text, _ := v.(string)
+	at, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		return nil
+	}
+	return float64(at.Unix()) + float64(at.Nanosecond())/1e9
 }
 
 // run returns the outputs for an input of about size bytes.
@@ -59,6 +73,8 @@ func (p *program) run(input any, size int) ([]any, error) {
 			return outputs, nil
 		case w.ctx.Err() != nil:
 			return nil, context.Cause(w.ctx)
+		case failed && !errorFits(err):
+			return nil, errTooBig
 		case failed:
 			return nil, err
 		case !fits(v, &budget, 0):
@@ -66,28 +82,4 @@ func (p *program) run(input any, size int) ([]any, error) {
 		}
 		outputs = append(outputs, v)
 	}
-}
-
-// fits subtracts the encoded size of v from budget, and reports whether the budget
-// covers it. jq values share memory, so a small value can encode to terabytes.
-func fits(v any, budget *int, depth int) bool {
-	*budget -= 16
-	switch v := v.(type) {
-	case string:
-		*budget -= len(v)
-	case []any:
-		for _, element := range v {
-			if !fits(element, budget, depth+1) {
-				return false
-			}
-		}
-	case map[string]any:
-		for key, member := range v {
-			*budget -= len(key)
-			if !fits(member, budget, depth+1) {
-				return false
-			}
-		}
-	}
-	return *budget >= 0 && depth <= 2*rawjson.MaxDepth
 }

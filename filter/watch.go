@@ -21,7 +21,7 @@ type watcher struct {
 	limit     time.Duration
 	// These are zero until the watcher first checks a run.
 	deadline    time.Time
-	allowedHeap uint64
+	allowedHeap int
 }
 
 var watchers = sync.Pool{New: func() any {
@@ -69,7 +69,7 @@ func (w *watcher) check() {
 	switch {
 	case w.deadline.IsZero():
 		w.deadline = time.Now().Add(w.limit)
-		w.allowedHeap = heap + max(memoryLimit, 2*heap)
+		w.allowedHeap = heap + allowedGrowth(heap)
 	case cancelled && farPastLimit && OnRunaway != nil:
 		OnRunaway(context.Cause(w.ctx))
 	case heap > w.allowedHeap:
@@ -80,8 +80,11 @@ func (w *watcher) check() {
 	time.AfterFunc(watchEvery, w.check)
 }
 
-func heapSize() uint64 {
+// allowedGrowth returns the bytes that a run may add to a heap. A large call needs more than the usual limit.
+func allowedGrowth(heap int) int { return max(memoryLimit, 2*heap) }
+
+func heapSize() int {
 	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	metrics.Read(sample)
-	return sample[0].Value.Uint64()
+	return int(sample[0].Value.Uint64())
 }
