@@ -1,38 +1,48 @@
 package input
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"hash/crc32"
 	"math"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
 )
 
 // A converter turns other tools' recordings into tape lines. It holds the state of one input.
 type converter struct {
+	losses
 	out     [][]byte // the tape lines for the current input line
 	pairer  tape.Pairer
 	session *tape.Session
 	start   time.Time
 	// readBody converts a line in the format of the last header, and reports whether raw is such a line.
 	readBody func(raw []byte) bool
-	// sessions is for the formats that interleave sessions: by id for mcpsnoop, by name for Claude Desktop.
-	sessions map[string]*tape.Session
 
-	cassetteLines  []*tape.Line      // buffered until they can be sorted by time
-	cassetteLabels map[string]string // our label for each of mcp-cassette's placeholders, and for itself
-	claudeTime     time.Time         // of the last log line that had a time
+	cassette         *cassetteSession            // nil until there is one
+	mcpsnoopSessions map[string]*mcpsnoopSession // by id
+	claudeSessions   map[string]*tape.Session    // by the server's name
+	claudeTime       time.Time                   // of the last log line that had a time
 }
 
 // newConverter returns a function for tape.Reader.Convert, for one input.
-func newConverter() func(raw []byte) ([][]byte, bool) {
-	c := &converter{sessions: map[string]*tape.Session{}}
+// It tells warn, which may be nil, what it cannot carry over.
+func newConverter(file string, warn func(error)) func(raw []byte) ([][]byte, bool) {
+	c := &converter{
+		losses:           losses{file: file, warn: warn, told: map[string]bool{}},
+		mcpsnoopSessions: map[string]*mcpsnoopSession{},
+		claudeSessions:   map[string]*tape.Session{},
+	}
 	return c.convert
 }
 
@@ -114,6 +124,27 @@ func foreignPayload(object []byte, messageKey string, textKeys ...string) []byte
 	}
 	return nil
 }
+
+// labelPlaceholders turns another tool's mark for a secret into ours, labelled with the
+// JSON key before it: "token":"[redacted]" becomes "token":"[redacted:token]".
+func labelPlaceholders(data []byte, theirs string) []byte {
+	if !bytes.Contains(data, []byte(theirs)) {
+		return data
+	}
+	return unlabelledPlaceholder().ReplaceAllFunc(data, func(match []byte) []byte {
+		before, isTheirs := bytes.CutSuffix(match, []byte(theirs))
+		if !isTheirs {
+			return match
+		}
+		key := unlabelledPlaceholder().FindSubmatch(match)[1]
+		return slices.Concat(before, []byte(subst.Placeholder(subst.Label(string(key)))))
+	})
+}
+
+// unlabelledPlaceholder matches "[redacted]" or "[REDACTED]", and captures the JSON key before it if there is one.
+var unlabelledPlaceholder = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:([\w.-]+)\\*":\s*\\*")?\[(?:redacted|REDACTED)\]`)
+})
 
 func foreignStrings(array []byte) (list []string) {
 	for _, element := range rawjson.Elements(array) {

@@ -1,21 +1,20 @@
 package input
 
 import (
-	"bytes"
 	"regexp"
-	"slices"
 	"sync"
 	"time"
+	"unicode/utf16"
 
 	"github.com/mcptape/mcptape/internal/rawjson"
-	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
 )
 
-// blackboxPlaceholder matches "[redacted]", and captures the JSON key before it if there is one.
-var blackboxPlaceholder = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:([\w.-]+)\\*":\s*\\*")?\[redacted\]`)
-})
+const (
+	blackbox = "mcp-blackbox"
+	// blackboxMaxText is how many UTF-16 units it keeps of a line that is not JSON. It leaves no mark.
+	blackboxMaxText = 4000
+)
 
 // blackboxCut matches the end of a JSON string that mcp-blackbox shortened to "start…[N more chars]".
 var blackboxCut = sync.OnceValue(func() *regexp.Regexp {
@@ -28,6 +27,8 @@ func (c *converter) blackboxHeader(raw []byte) bool {
 		return c.readBody == nil && c.headlessBlackbox(raw)
 	}
 	server := rawjson.Get(raw, "server")
+	c.unknownFields(blackbox, raw, []string{"type", "started", "server"})
+	c.unknownFields(blackbox, server, []string{"command", "args"})
 	var command []string
 	if program := rawjson.GetString(server, "command"); program != "" {
 		command = append([]string{program}, foreignStrings(rawjson.Get(server, "args"))...)
@@ -48,29 +49,24 @@ func (c *converter) headlessBlackbox(raw []byte) bool {
 }
 
 func (c *converter) blackboxLine(raw []byte) bool {
-	if !rawjson.IsDocument(raw) {
+	if !rawjson.IsObject(raw) || !rawjson.IsDocument(raw) {
 		return false
 	}
 	at := foreignTimeAfter(c.start, rawjson.Get(raw, "t"))
-	data := convertBlackboxPlaceholders(foreignPayload(raw, "msg", "text"))
+	data := labelPlaceholders(foreignPayload(raw, "msg", "text"), "[redacted]")
 	line := c.newLine(at, rawjson.GetString(raw, "dir"), data)
 	if line == nil {
+		c.unknownLine(blackbox, raw, "type", "dir")
 		return false
 	}
+	c.unknownFields(blackbox, raw, []string{"t", "dir", "msg", "text"})
 	line.Cut = blackboxCut().Match(line.Msg)
+	if line.Cut {
+		c.warnOnce("mcp-blackbox cut long strings short")
+	}
+	if text := rawjson.GetString(raw, "text"); len(utf16.Encode([]rune(text))) == blackboxMaxText {
+		c.warnOnce("mcp-blackbox kept only the start of long lines that are not JSON")
+	}
 	c.emit(line)
 	return true
-}
-
-// convertBlackboxPlaceholders turns "token":"[redacted]" into "token":"[redacted:token]".
-func convertBlackboxPlaceholders(data []byte) []byte {
-	const theirs = "[redacted]"
-	if !bytes.Contains(data, []byte(theirs)) {
-		return data
-	}
-	return blackboxPlaceholder().ReplaceAllFunc(data, func(match []byte) []byte {
-		key := blackboxPlaceholder().FindSubmatch(match)[1]
-		ours := subst.Placeholder(subst.Label(string(key)))
-		return slices.Concat(match[:len(match)-len(theirs)], []byte(ours))
-	})
 }

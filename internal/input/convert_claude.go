@@ -39,11 +39,12 @@ func (c *converter) claudeLine(raw []byte) bool {
 	text := bytes.TrimSuffix(fields[4], []byte(" { metadata: undefined }"))
 
 	// The app's own mcp.log mixes all servers.
-	if c.sessions[name] == nil || bytes.HasPrefix(text, []byte("Initializing server")) {
+	isStart := bytes.HasPrefix(text, []byte("Initializing server"))
+	if c.claudeSessions[name] == nil || isStart {
 		c.startSession("", raw, at, tape.Header{Name: name})
-		c.sessions[name] = c.session
+		c.claudeSessions[name] = c.session
 	}
-	c.session = c.sessions[name]
+	c.session = c.claudeSessions[name]
 	c.claudeTime = at
 	c.readBody = c.claudeStderr
 
@@ -51,6 +52,8 @@ func (c *converter) claudeLine(raw []byte) bool {
 		c.emit(c.claudeMessage(tape.Side(traffic[1]), traffic[2]))
 	} else if level != "info" {
 		c.claudeStderr(text)
+	} else if !isStart {
+		c.warnOnce("Claude Desktop's own notes at the level info are not carried over")
 	}
 	return true
 }
@@ -76,6 +79,7 @@ func (c *converter) claudeMessage(from tape.Side, text []byte) *tape.Line {
 	}
 	line := tape.NewLine(c.session, c.claudeTime, from, text)
 	line.Omitted = omitted
+	c.warnOnce("some messages lack %s", omitted)
 	return line
 }
 

@@ -19,7 +19,7 @@ func FuzzConvert(f *testing.F) {
 		f.Add(file.Data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		convert, reader := newConverter(), tape.NewReader(bytes.NewReader(data), "test")
+		convert, reader := newConverter("test", func(error) {}), tape.NewReader(bytes.NewReader(data), "test")
 		reader.Convert = func(raw []byte) ([][]byte, bool) {
 			lines, known := convert(raw)
 			for _, line := range lines {
