@@ -28,7 +28,7 @@ type File struct {
 
 // Open opens a source. The caller must close it.
 func (in *Input) Open(source Source) (*File, error) {
-	f := &File{Source: source, in: in, reader: in.Stdin, size: -1, Convert: newConverter()}
+	f := &File{Source: source, in: in, reader: in.Stdin, size: -1, Convert: newConverter(source.Name, in.Warn)}
 	if source.Path == "" {
 		return f, nil
 	}
