@@ -26,7 +26,11 @@ func rewriteOlderSpellings(args []string) ([]string, error) {
 	}
 	replayMeansCheck := verb == "replay" && len(server) > 1
 	if replayMeansCheck {
-		own[slices.Index(own, verb)] = "check"
+		at := slices.Index(own, verb)
+		own = slices.Replace(own, at, at+1, "check", "--ignore-key=_meta")
+	}
+	if verb == "record" {
+		own = rewriteUIPort(own)
 	}
 	for i := 0; i < len(own); i++ {
 		switch name, value, joined := strings.Cut(own[i], "="); {
@@ -48,6 +52,25 @@ func rewriteOlderSpellings(args []string) ([]string, error) {
 	}
 	return append(own, server...), nil
 }
+
+// rewriteUIPort turns --ui PORT and --ui=PORT into --ui --port=PORT.
+func rewriteUIPort(args []string) (rewritten []string) {
+	for i, arg := range args {
+		value, joined := strings.CutPrefix(arg, "--ui=")
+		isOnOrOff := value == "1" || value == "0" // as for any switch
+		switch {
+		case joined && isDigits(value) && !isOnOrOff:
+			rewritten = append(rewritten, "--ui", "--port="+value)
+		case i > 0 && args[i-1] == "--ui" && isDigits(arg):
+			rewritten = append(rewritten, "--port="+arg)
+		default:
+			rewritten = append(rewritten, arg)
+		}
+	}
+	return rewritten
+}
+
+func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
 // verbOf returns the first word that is a command, and not the value of --name or the like.
 func verbOf(args []string) string {

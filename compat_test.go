@@ -63,3 +63,21 @@ func commandsAndFlags() map[string]bool {
 	}
 	return lines
 }
+
+func TestUITakesAPort(t *testing.T) {
+	for given, want := range map[string]string{
+		"--ui 4400 -- s":           "record --ui --port=4400 -- s",
+		"--ui=4400 -- s":           "record --ui --port=4400 -- s",
+		"record --ui 4400 -- s":    "record --ui --port=4400 -- s",
+		"--ui 4400 record -- s":    "--ui --port=4400 record -- s",
+		"--ui -- s --ui 4400":      "record --ui -- s --ui 4400",
+		"--ui --port 4400 -- s":    "record --ui --port 4400 -- s",
+		"record --ui=true -- s":    "record --ui=true -- s",
+		"record --ui=1 -- s":       "record --ui=1 -- s",
+		"record --ui=4400 --url u": "record --ui --port=4400 --url u",
+	} {
+		args, err := rewriteOlderSpellings(strings.Fields(given))
+		testkit.Must(t, err)
+		testkit.Equal(t, strings.Join(args, " "), want)
+	}
+}
