@@ -16,8 +16,9 @@ var diffCommand = &cli.Command{
 	Usage:   "[FLAGS] A B",
 	Summary: "compare two runs, call by call",
 	Help: `Aligns the calls of two tapes and reports where they first part, or with --all
-every difference. Calls that overlapped may swap places. The rules of both
-tapes apply. It exits 1 if the runs differ.`,
+every difference. Calls that overlapped may swap places. A ping is skipped, and
+a handshake that differs is listed after the calls. The rules of both tapes
+apply. It exits 1 if the runs differ.`,
 	Examples: []string{
 		"mcptape diff fs~1 fs",
 		"mcptape diff --all --ignore-key timestamp good.jsonl bad.jsonl",
@@ -39,8 +40,9 @@ tapes apply. It exits 1 if the runs differ.`,
 			if err != nil {
 				return err
 			}
-			paceGC(7, 30)
+			paceGC(12, 15)
 			var runs [2]*diff.Run
+			readers := [2]func(*input.File) (*diff.Run, error){diff.Read, diff.Skim}
 			var group errgroup.Group
 			for i, source := range sources {
 				file, err := in.Open(source)
@@ -49,7 +51,7 @@ tapes apply. It exits 1 if the runs differ.`,
 				}
 				defer file.Close()
 				group.Go(func() (err error) {
-					runs[i], err = diff.Read(file)
+					runs[i], err = readers[i](file)
 					return err
 				})
 			}

@@ -1,7 +1,7 @@
 package diff
 
 import (
-	"slices"
+	"iter"
 
 	"github.com/mcptape/mcptape/internal/compare"
 )
@@ -9,55 +9,126 @@ import (
 // A key says which calls may be paired at one step of the alignment.
 type key func(*item) uint64
 
-// pair aligns two sequences by each key in turn, from the most exact to the loosest.
-func pair(a, b []*item, keys ...key) []compare.Pair {
-	pairs := make([]compare.Pair, 0, max(len(a), len(b)))
-	same := 0
-	for ; same < min(len(a), len(b)) && keys[0](a[same]) == keys[0](b[same]); same++ {
-		pairs = append(pairs, compare.Pair{A: same, B: same})
-	}
-	for i := same; i < len(a); i++ {
-		pairs = append(pairs, compare.Pair{A: i, B: compare.None})
-	}
-	for i := same; i < len(b); i++ {
-		pairs = append(pairs, compare.Pair{A: compare.None, B: i})
-	}
-	for _, key := range keys {
-		pairs = compare.Refine(pairs, func(i int) uint64 { return key(a[i]) }, func(i int) uint64 { return key(b[i]) })
-		pairs = joinSwapped(pairs, a, b, key)
-	}
-	return compare.PairByPosition(pairs)
+// A pair is a call of each run. Either may be nil.
+type pair struct{ a, b *item }
+
+// An alignment pairs two sequences of calls. Those that agree at the start and at
+// the end are paired by position, so only the middle takes time and memory.
+type alignment struct {
+	a, b       []*item
+	head, tail int
+	// middle has indexes into what is between the head and the tail.
+	middle []compare.Pair
+	// hasSwaps means that some pairs are in another order in b, so the order of middle is only that of a.
+	hasSwaps bool
 }
 
-// joinSwapped pairs the leftovers that only changed places with calls which they overlapped.
-func joinSwapped(pairs []compare.Pair, a, b []*item, key key) []compare.Pair {
-	const candidates = 8
-	onlyInB := map[uint64][]int{}
-	for at, p := range pairs {
-		if p.A == compare.None {
-			onlyInB[key(b[p.B])] = append(onlyInB[key(b[p.B])], at)
-		}
+func newAlignment(a, b []*item) *alignment {
+	al := &alignment{a: a, b: b}
+	shorter := min(len(a), len(b))
+	for al.head < shorter && a[al.head].request == b[al.head].request {
+		al.head++
 	}
-	for at, p := range pairs {
-		if p.B != compare.None || p.A == compare.None || len(onlyInB) == 0 {
-			continue
-		}
-		waiting := onlyInB[key(a[p.A])]
-		nearest, _ := slices.BinarySearch(waiting, at)
-		for _, other := range waiting[max(0, nearest-candidates):min(len(waiting), nearest+candidates)] {
-			partner := pairs[other].B
-			if partner == compare.None {
-				continue
-			}
-			blocksSwap := func(between compare.Pair) bool {
-				return between.IsMatch() && !a[p.A].overlaps(a[between.A]) && !b[partner].overlaps(b[between.B])
-			}
-			if !slices.ContainsFunc(pairs[min(at, other):max(at, other)], blocksSwap) {
-				pairs[at].B = partner
-				pairs[other].B = compare.None
-				break
-			}
-		}
+	for al.head+al.tail < shorter && a[len(a)-1-al.tail].sameHashes(b[len(b)-1-al.tail]) {
+		al.tail++
 	}
-	return slices.DeleteFunc(pairs, func(p compare.Pair) bool { return p.A == compare.None && p.B == compare.None })
+	a, b = al.middles()
+	al.middle = make([]compare.Pair, 0, len(a)+len(b))
+	for i := range a {
+		al.middle = append(al.middle, compare.Pair{A: i, B: compare.None})
+	}
+	for i := range b {
+		al.middle = append(al.middle, compare.Pair{A: compare.None, B: i})
+	}
+	return al
 }
+
+func (al *alignment) middles() (a, b []*item) {
+	return al.a[al.head : len(al.a)-al.tail], al.b[al.head : len(al.b)-al.tail]
+}
+
+// pairInOrder pairs the leftover calls that have the same key.
+func (al *alignment) pairInOrder(key key) {
+	a, b := al.middles()
+	refined := compare.Refine(al.middle, func(i int) uint64 { return key(a[i]) }, func(i int) uint64 { return key(b[i]) })
+	if al.hasSwaps && len(refined) < len(al.middle) {
+		refined = newOrder(al.middle, a, b).splitForbidden(refined)
+	}
+	al.middle = refined
+}
+
+// pairBy is pairInOrder, but also lets calls that overlapped change places.
+func (al *alignment) pairBy(key key) {
+	al.pairInOrder(key)
+	a, b := al.middles()
+	joined := joinSwapped(al.middle, a, b, key)
+	al.hasSwaps = al.hasSwaps || len(joined) < len(al.middle)
+	al.middle = joined
+}
+
+func (al *alignment) len() int { return al.head + len(al.middle) + al.tail }
+
+func (al *alignment) at(i int) (p pair) {
+	if i < al.head {
+		return pair{al.a[i], al.b[i]}
+	}
+	if fromEnd := al.len() - i; fromEnd <= al.tail {
+		return pair{al.a[len(al.a)-fromEnd], al.b[len(al.b)-fromEnd]}
+	}
+	indexes := al.middle[i-al.head]
+	if indexes.A != compare.None {
+		p.a = al.a[al.head+indexes.A]
+	}
+	if indexes.B != compare.None {
+		p.b = al.b[al.head+indexes.B]
+	}
+	return p
+}
+
+// merge puts each of the server's requests after the client's call during which it came.
+func merge(client, server *alignment) iter.Seq[pair] {
+	return func(yield func(pair) bool) {
+		nextClient, nextServer := 0, 0
+		for nextClient < client.len() || nextServer < server.len() {
+			serverIsNext := nextClient == client.len() ||
+				(nextServer < server.len() && server.at(nextServer).isBefore(client.at(nextClient)))
+			var p pair
+			if serverIsNext {
+				p = server.at(nextServer)
+				nextServer++
+			} else {
+				p = client.at(nextClient)
+				nextClient++
+			}
+			if !yield(p) {
+				return
+			}
+		}
+	}
+}
+
+// isBefore goes by the call numbers of the first run, or of the second if only that has p.
+func (p pair) isBefore(other pair) bool {
+	if p.a != nil {
+		return p.a.number() < other.a.number()
+	}
+	return p.b.number() < other.b.number()
+}
+
+// number returns 0 for a call that is missing.
+func (it *item) number() int {
+	if it == nil {
+		return 0
+	}
+	return int(it.n)
+}
+
+// isHandshake looks at one call, since a handshake is only ever paired with another.
+func (p pair) isHandshake() bool {
+	if p.a != nil {
+		return p.a.handshake
+	}
+	return p.b.handshake
+}
+
+func (p pair) hasSameHashes() bool { return p.a != nil && p.b != nil && p.a.sameHashes(p.b) }

@@ -2,7 +2,7 @@ package diff
 
 import (
 	"cmp"
-	"encoding/json"
+	"hash/maphash"
 	"slices"
 
 	"github.com/mcptape/mcptape/internal/compare"
@@ -12,57 +12,13 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-// A Kind is how two runs differ at one call.
-type Kind string
-
-// The kinds of difference.
-const (
-	DifferentCall      Kind = "different_call"
-	DifferentArguments Kind = "different_arguments"
-	DifferentResult    Kind = "different_result"
-	OnlyInA            Kind = "only_in_a"
-	OnlyInB            Kind = "only_in_b"
-)
-
-// A Difference is one place where the runs part.
-type Difference struct {
-	// Call is its number in the first run, or in the second if only that has it.
-	Call    int              `json:"call"`
-	Kind    Kind             `json:"kind"`
-	Details []compare.Detail `json:"details"`
-	A       json.RawMessage  `json:"a"`
-	B       json.RawMessage  `json:"b"`
-}
-
-// A Row is one place in the alignment. A and B are call numbers, or 0, and Kind is "" if they agree.
-type Row struct {
-	A, B int
-	Kind Kind
-
-	a, b    *item
-	changes []compare.Change
-}
-
-// A Report is the comparison of two runs.
-type Report struct {
-	Identical       bool          `json:"identical"`
-	A               *Run          `json:"a"`
-	B               *Run          `json:"b"`
-	FirstDivergence *Difference   `json:"first_divergence"`
-	Differences     []*Difference `json:"differences"`
-	// Rows is the whole alignment.
-	Rows []Row `json:"-"`
-	// Count is how many rows differ, listed or not.
-	Count int `json:"-"`
-
-	hider *compare.Hider
-}
-
 // Options say how to compare.
 type Options struct {
 	Settings compare.Settings
 	// All lists every difference rather than the first.
-	All    bool
+	All bool
+	// Rows fills Report.Rows.
+	Rows   bool
 	Redact redact.Options
 }
 
@@ -74,7 +30,7 @@ type differ struct {
 	err          error
 }
 
-// Compare compares two runs.
+// Compare compares two runs. Only b may come from Skim.
 func Compare(a, b *Run, options Options) (*Report, error) {
 	d := &differ{
 		Options: options, a: a, b: b,
@@ -82,13 +38,9 @@ func Compare(a, b *Run, options Options) (*Report, error) {
 		fingerprints: map[*item]uint64{},
 	}
 	report := &Report{A: a, B: b, Differences: []*Difference{}}
-	report.Rows = merge(d.rows(a.client, b.client), d.rows(a.server, b.server))
-	for i := range report.Rows {
-		d.judge(&report.Rows[i])
-		if report.Rows[i].Kind != "" {
-			report.Count++
-		}
-	}
+	report.client = d.align(a.client, b.client)
+	report.server = d.align(a.server, b.server)
+	findings := d.judgeAll(report)
 	report.Identical = report.Count == 0
 	if report.Identical || d.err != nil {
 		return report, d.err
@@ -98,71 +50,15 @@ func Compare(a, b *Run, options Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, row := range report.Rows {
-		if row.Kind == "" {
-			continue
-		}
-		report.Differences = append(report.Differences, &Difference{
-			Call:    cmp.Or(row.A, row.B),
-			Kind:    row.Kind,
-			Details: compare.Details(row.changes, hider.Text),
-			A:       d.shown(row.a, hider.Text),
-			B:       d.shown(row.b, hider.Text),
-		})
-		if !options.All {
-			break
+	if !options.All {
+		findings = findings[:1]
+	}
+	for _, f := range findings {
+		if err := report.list(f, hider.Text); err != nil {
+			return nil, err
 		}
 	}
-	report.FirstDivergence = report.Differences[0]
-	return report, d.err
-}
-
-// Hider returns a Hider that has seen every call of both runs. The first use reads them all again.
-func (r *Report) Hider(options redact.Options) (*compare.Hider, error) {
-	if r.hider != nil {
-		return r.hider, nil
-	}
-	hider, half := compare.NewHider(options), len(r.Rows)/2
-	if err := hider.SeeCalls(callsIn(r.Rows[:half]), callsIn(r.Rows[half:])); err != nil {
-		return nil, err
-	}
-	r.hider = hider
-	return hider, nil
-}
-
-func callsIn(rows []Row) func(see func(*tape.Call)) error {
-	return func(see func(*tape.Call)) error {
-		for _, row := range rows {
-			items := []*item{row.a, row.b}
-			// Equal calls differ only in _meta, which no report of them shows.
-			if row.a != nil && row.b != nil && row.a.sameHashes(row.b) {
-				items = items[:1]
-			}
-			for _, it := range items {
-				if it == nil {
-					continue
-				}
-				call, err := it.call.Load()
-				if err != nil {
-					return err
-				}
-				see(call)
-			}
-		}
-		return nil
-	}
-}
-
-func (d *differ) shown(it *item, hide func(string) string) json.RawMessage {
-	if it == nil {
-		return nil
-	}
-	call, err := it.call.Load()
-	if d.fail(err) {
-		return nil
-	}
-	encoded, _ := call.MarshalJSON()
-	return json.RawMessage(hide(string(encoded)))
+	return report, nil
 }
 
 func (d *differ) fail(err error) bool {
@@ -170,80 +66,85 @@ func (d *differ) fail(err error) bool {
 	return d.err != nil
 }
 
-func (d *differ) rows(a, b []*item) []Row {
-	pairs := pair(a, b,
-		func(it *item) uint64 { return it.request },
-		d.fingerprint,
-		func(it *item) uint64 { return it.label + it.answer },
-		func(it *item) uint64 { return it.label })
-	rows := make([]Row, len(pairs))
-	for i, p := range pairs {
-		if p.A != compare.None {
-			rows[i].a = a[p.A]
-			rows[i].A = int(a[p.A].n)
+// align pairs the calls by one key after another, from the most exact to the loosest.
+func (d *differ) align(a, b []*item) *alignment {
+	al := newAlignment(a, b)
+	al.pairBy(func(it *item) uint64 { return it.request })
+	d.shelveNeeded(al)
+	d.takeFingerprints(al)
+	al.pairBy(func(it *item) uint64 { return cmp.Or(d.fingerprints[it], it.request) })
+	al.pairBy(func(it *item) uint64 { return uint64(it.label) + it.answer })
+	al.pairBy(func(it *item) uint64 { return uint64(it.label) })
+	al.pairInOrder(func(it *item) uint64 {
+		if it.handshake {
+			return 1 // so that a handshake never takes the place of a call
 		}
-		if p.B != compare.None {
-			rows[i].b = b[p.B]
-			rows[i].B = int(b[p.B].n)
-		}
-	}
-	return rows
-}
-
-// merge puts each of the server's requests after the client's call during which it came.
-func merge(client, server []Row) []Row {
-	if len(server) == 0 {
-		return client
-	}
-	var rows []Row
-	for _, row := range client {
-		for len(server) > 0 && server[0].isBefore(row) {
-			rows = append(rows, server[0])
-			server = server[1:]
-		}
-		rows = append(rows, row)
-	}
-	return append(rows, server...)
-}
-
-// isBefore goes by the call numbers of the first run, or of the second if only that has r.
-func (r Row) isBefore(other Row) bool {
-	if r.a != nil {
-		return r.A < other.A
-	}
-	return r.B < other.B
-}
-
-// fingerprint is the same for requests that are equal under the rules.
-func (d *differ) fingerprint(it *item) uint64 {
-	if d.Settings.Rules.IsZero() && len(it.session.rules) == 0 {
-		return it.request
-	}
-	if known, ok := d.fingerprints[it]; ok {
-		return known
-	}
-	call, err := it.call.Load()
-	if d.fail(err) {
 		return 0
+	})
+	return al
+}
+
+// shelveNeeded finds the calls of the second run that Skim passed by, and whose payloads may be needed.
+func (d *differ) shelveNeeded(al *alignment) {
+	wanted := map[int32]*item{}
+	for i := range al.len() {
+		if p := al.at(i); p.b != nil && !p.b.shelved && !d.hashesSettle(p) {
+			wanted[p.b.n] = p.b
+		}
 	}
-	comparer := *d.comparerFor(it.session, it.session)
-	comparer.Table = it.session.portable
-	request, err := comparer.Request(comparer.Translate(call))
+	d.fail(d.b.shelveAgain(wanted))
+}
+
+func (d *differ) takeFingerprints(al *alignment) {
+	for i := range al.len() {
+		switch p := al.at(i); {
+		case p.b == nil:
+			d.takeFingerprint(d.a, p.a)
+		case p.a == nil:
+			d.takeFingerprint(d.b, p.b)
+		}
+	}
+}
+
+// takeFingerprint notes a hash that is the same for requests that are equal under the rules, if there are any.
+func (d *differ) takeFingerprint(run *Run, it *item) {
+	s := run.sessions[it.session]
+	if d.err != nil || (d.Settings.Rules.IsZero() && len(s.rules) == 0) {
+		return
+	}
+	call, err := run.shelf.load(it)
 	if d.fail(err) {
-		return 0
+		return
 	}
-	d.fingerprints[it] = it.label + request.Hash()
-	return d.fingerprints[it]
+	comparer := d.portableComparer(run, s)
+	call = comparer.Translate(call)
+	request, err := comparer.Request(call)
+	if !d.fail(err) {
+		d.fingerprints[it] = maphash.String(seed, call.Label) + request.Hash()
+	}
+}
+
+// portableComparer applies one session's rules, and hides its working directory.
+func (d *differ) portableComparer(run *Run, s *session) *compare.Comparer {
+	key := [2]*session{s, nil}
+	if d.comparers[key] == nil {
+		comparer, err := d.Settings.For(&tape.Session{}, s.rules, run.file, "")
+		comparer.Table = s.portable
+		d.comparers[key] = &comparer
+		d.fail(err)
+	}
+	return d.comparers[key]
 }
 
 // comparerFor applies the rules of both sessions.
-func (d *differ) comparerFor(a, b *session) *compare.Comparer {
+func (d *differ) comparerFor(p pair) *compare.Comparer {
+	a, b := d.a.sessions[p.a.session], d.b.sessions[p.b.session]
 	key := [2]*session{a, b}
 	if d.comparers[key] == nil {
 		settings := d.Settings
 		ofB, err := settings.For(&tape.Session{}, b.rules, d.b.file, "")
 		d.fail(err)
-		if a != b && !slices.EqualFunc(a.rules, b.rules, func(x, y *tape.Line) bool { return *x.Rule == *y.Rule }) {
+		if !slices.EqualFunc(a.rules, b.rules, func(x, y *tape.Line) bool { return *x.Rule == *y.Rule }) {
 			settings.Rules = ofB.Rules
 		}
 		comparer, err := settings.For(a.Session, a.rules, d.a.file, input.Cwd(b.Session))
@@ -254,29 +155,60 @@ func (d *differ) comparerFor(a, b *session) *compare.Comparer {
 	return d.comparers[key]
 }
 
-func (d *differ) judge(row *Row) {
-	a, b := row.a, row.b
+// judgeAll counts the differences, and returns at least those that the report lists. Those of a handshake
+// come last: a newer client or server changes it, and would hide where the calls first part.
+func (d *differ) judgeAll(report *Report) []finding {
+	var inCalls, inHandshakes []finding
+	for p := range merge(report.client, report.server) {
+		f := finding{pair: p, row: len(report.Rows)}
+		f.kind, f.changes = d.judge(p)
+		if d.Rows {
+			report.Rows = append(report.Rows, Row{A: p.a.number(), B: p.b.number(), Kind: f.kind})
+		}
+		if f.kind == "" {
+			continue
+		}
+		report.Count++
+		findings := &inCalls
+		if p.isHandshake() {
+			findings = &inHandshakes
+		}
+		if d.All || len(*findings) == 0 {
+			*findings = append(*findings, f)
+		}
+	}
+	return append(inCalls, inHandshakes...)
+}
+
+// hashesSettle reports whether two calls are known to be equal without their payloads.
+func (d *differ) hashesSettle(p pair) bool {
+	if !p.hasSameHashes() || d.comparerFor(p).Rules.Carries() {
+		return false
+	}
+	if p.a.literal && p.b.literal {
+		return true
+	}
+	return input.Cwd(d.a.sessions[p.a.session].Session) == input.Cwd(d.b.sessions[p.b.session].Session)
+}
+
+func (d *differ) judge(p pair) (Kind, []compare.Change) {
 	switch {
-	case d.err != nil:
-		return
-	case b == nil:
-		row.Kind = OnlyInA
-		return
-	case a == nil:
-		row.Kind = OnlyInB
-		return
+	case d.err != nil || d.hashesSettle(p):
+		return "", nil
+	case p.b == nil:
+		return OnlyInA, nil
+	case p.a == nil:
+		return OnlyInB, nil
 	}
-	comparer := d.comparerFor(a.session, b.session)
-	if a.sameHashes(b) && a.literal && b.literal && !comparer.Rules.Carries() {
-		return
+	comparer := d.comparerFor(p)
+	old, errA := d.a.shelf.load(p.a)
+	fresh, errB := d.b.shelf.load(p.b)
+	if d.fail(cmp.Or(errA, errB)) {
+		return "", nil
 	}
-	old, errA := a.call.Load()
-	fresh, errB := b.call.Load()
-	if !d.fail(cmp.Or(errA, errB)) {
-		var err error
-		row.Kind, row.changes, err = d.compareCalls(comparer, trimmed(old), trimmed(fresh))
-		d.fail(err)
-	}
+	kind, changes, err := d.compareCalls(comparer, trimmed(old), trimmed(fresh))
+	d.fail(err)
+	return kind, changes
 }
 
 func (d *differ) compareCalls(comparer *compare.Comparer, old, fresh *tape.Call) (Kind, []compare.Change, error) {

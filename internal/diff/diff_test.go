@@ -46,6 +46,15 @@ func TestDifferences(t *testing.T) {
 		{"tape":1,"session":"work"}`
 	const failedProbe = `> {"id":9,"method":"server/discover"}
 		< {"id":9,"error":{"code":-32601}}`
+	const ping = `
+		> {"id":8,"method":"ping"}
+		< {"id":8,"result":{}}
+		< {"id":8,"method":"ping"}`
+	hello := func(version string) string {
+		return `
+			> {"id":0,"method":"initialize","params":{"protocolVersion":"` + version + `"}}
+			< {"id":0,"result":{}}`
+	}
 
 	tests := []struct{ name, a, b, want string }{
 		{"the same calls under other ids", a, call(7, "a", `{}`, `{}`), ""},
@@ -58,6 +67,11 @@ func TestDifferences(t *testing.T) {
 		{"the server's own request", asking("Sure?"), asking("Really?"), "2 different_arguments"},
 		{"a session of only a probe", probe + a, a, ""},
 		{"a failed probe", failedProbe + a, a, ""},
+		{"calls that did not overlap swap places", a + b, b + a, "1 only_in_a, 2 only_in_b"},
+		{"pings from either side", a + b, a + ping + b, ""},
+		{"another handshake", hello("1") + a, hello("2") + a, "1 different_arguments"},
+		{"a handshake comes after the calls", hello("1") + a, hello("2") + b, "2 different_call, 1 different_arguments"},
+		{"a handshake stands for no call", hello("1") + a, b + a, "1 only_in_b, 1 only_in_a"},
 		{"more polls", poll(1, "completed"), poll(1, "working") + poll(2, "working") + poll(3, "completed"), ""},
 		{
 			"another checkout",
@@ -79,6 +93,45 @@ func TestDifferences(t *testing.T) {
 			testkit.Equal(t, strings.Join(got, ", "), test.want)
 		})
 	}
+}
+
+func TestTheFirstDivergenceIsNotTheHandshake(t *testing.T) {
+	run := func(version string) string {
+		return `> {"id":0,"method":"server/discover"}
+			< {"id":0,"result":{"supportedVersions":["` + version + `"]}}` +
+			testkit.ToolCall(1, "a", `{}`, `{"version":"`+version+`"}`)
+	}
+	report := compareRuns(t, run("1"), run("2"), diff.Options{Rows: true})
+	testkit.Equal(t, report.Count, 2)
+	testkit.Equal(t, len(report.Differences), 1)
+	testkit.Equal(t, report.FirstDivergence.Call, 2)
+	testkit.Equal(t, report.Rows[0].Kind, diff.DifferentResult)
+	testkit.Equal(t, report.Rows[1].Difference, report.FirstDivergence)
+}
+
+func TestAnyNumberOfOverlappingCallsMaySwapPlaces(t *testing.T) {
+	inFlightTogether := func(methods string) string {
+		var requests, answers string
+		for id, method := range methods {
+			requests += fmt.Sprintf(`> {"id":%d,"method":"%c"}`+"\n", id, method)
+			answers += fmt.Sprintf(`< {"id":%d,"result":{}}`+"\n", id)
+		}
+		return requests + answers
+	}
+	x, y := strings.Repeat("x", 50), strings.Repeat("y", 60)
+	report := compareRuns(t, inFlightTogether(x+y), inFlightTogether(y+x), diff.Options{})
+	testkit.Equal(t, report.Count, 0)
+}
+
+func TestASwapExcusesNoOtherChangeOfOrder(t *testing.T) {
+	const rule = `{"ignore":"at"}`
+	call := testkit.ToolCall
+	first := call(1, "a", `{}`, `{}`) + call(2, "b", `{}`, `{}`)
+	const slowStarts, slowEnds = "\n" + `> {"id":9,"method":"slow"}`, "\n" + `< {"id":9,"result":{}}`
+	// The slow call may move past a and b, which it overlapped, but not past c.
+	a := rule + slowStarts + first + slowEnds + call(3, "c", `{"at":1}`, `{}`)
+	b := rule + first + call(3, "c", `{"at":2}`, `{}`) + slowStarts + slowEnds
+	testkit.Equal(t, compareRuns(t, a, b, diff.Options{}).Count, 2)
 }
 
 func TestAReportShowsTheFirstDifferenceWithoutSecrets(t *testing.T) {

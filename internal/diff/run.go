@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"hash/maphash"
-	"io"
 	"math"
 	"slices"
 	"strings"
@@ -26,14 +25,15 @@ type Run struct {
 	Calls int `json:"calls"`
 
 	file     string
-	sessions map[*tape.Session]*session
+	sessions []*session
+	shelf    shelf
 	// The client's calls and the server's are aligned apart, since how they interleave is chance.
 	client, server []*item
 }
 
 type session struct {
 	*tape.Session
-	index    int
+	index    int32
 	rules    []*tape.Line
 	portable subst.Table
 	activity mcp.Activity
@@ -43,30 +43,52 @@ type session struct {
 }
 
 // An item is one call, with hashes that decide most comparisons without its payloads.
+// A run may have millions, so it is small and has no pointer for the garbage collector to follow.
 type item struct {
-	call                   tape.Shelved
-	session                *session
-	label, request, answer uint64
-	start, end             int64 // in microseconds, or else line numbers
-	n                      int32
-	// literal means that equal hashes are enough: no directory was replaced to make them.
-	literal, dropped bool
+	request, answer uint64
+	start, end      int64 // in microseconds, or else line numbers
+	label           uint32
+	n, session      int32
+	// literal means that no directory was replaced to make the hashes.
+	literal bool
+	// shelved means that the run's shelf can load the call.
+	shelved            bool
+	handshake, dropped bool
 }
 
 func (it *item) sameHashes(other *item) bool {
 	return it.request == other.request && it.answer == other.answer
 }
 
-func (it *item) overlaps(other *item) bool {
-	return it.session == other.session && it.start < other.end && other.start < it.end
-}
-
 var seed = maphash.MakeSeed()
 
 // Read reads a run. The file must stay open while the Run is in use.
-func Read(f *input.File) (*Run, error) {
-	r := &Run{file: f.Name, sessions: map[*tape.Session]*session{}}
-	file := f.ReaderAt()
+func Read(f *input.File) (*Run, error) { return read(f, math.MaxInt) }
+
+// Skim is Read for the second run of a comparison, most of whose calls are usually never loaded.
+// It takes less memory, but Compare reads a long tape again to find the calls that it needs.
+func Skim(f *input.File) (*Run, error) {
+	const callsShelved = 150_000
+	if f.ReaderAt() == nil {
+		return Read(f)
+	}
+	return read(f, callsShelved)
+}
+
+// A reader builds a Run.
+type reader struct {
+	*Run
+	known map[*tape.Session]*session
+	// callsShelved is how many calls are put on the shelf as they are read.
+	callsShelved int
+}
+
+func read(f *input.File, callsShelved int) (*Run, error) {
+	r := &reader{
+		Run:          &Run{file: f.Name, shelf: shelf{file: f.ReaderAt(), pages: map[int32]*page{}}},
+		known:        map[*tape.Session]*session{},
+		callsShelved: callsShelved,
+	}
 	err := f.Read(input.Handler{
 		Line: func(line *tape.Line, _ []tape.Part) error {
 			if line.Session != nil && (line.Rule != nil || line.Header != nil) {
@@ -76,23 +98,24 @@ func Read(f *input.File) (*Run, error) {
 			}
 			return nil
 		},
-		Call:    func(call *tape.Call) error { return r.add(call, file) },
+		Call:    r.add,
 		Dropped: func(call *tape.Call) error { r.Note(call.Method, call.Params, call.Result); return nil },
 	})
 	r.skipProbes()
-	r.client = inOrder(r.client)
-	r.server = inOrder(r.server)
+	r.client = r.inOrder(r.client)
+	r.server = r.inOrder(r.server)
 	r.Calls = len(r.client) + len(r.server)
-	return r, err
+	return r.Run, err
 }
 
-func (r *Run) sessionOf(recorded *tape.Session) *session {
-	if s := r.sessions[recorded]; s != nil {
+func (r *reader) sessionOf(recorded *tape.Session) *session {
+	if s := r.known[recorded]; s != nil {
 		return s
 	}
-	s := &session{Session: recorded, index: len(r.sessions)}
+	s := &session{Session: recorded, index: int32(len(r.sessions))}
 	s.portable.AddDir(input.Cwd(recorded), subst.StableCwd)
-	r.sessions[recorded] = s
+	r.known[recorded] = s
+	r.sessions = append(r.sessions, s)
 	if s.index == 0 {
 		r.ID = recorded.ID
 		r.Name = cmp.Or(recorded.Header, &tape.Header{}).Name
@@ -100,21 +123,25 @@ func (r *Run) sessionOf(recorded *tape.Session) *session {
 	return s
 }
 
-func (r *Run) add(call *tape.Call, file io.ReaderAt) error {
+func (r *reader) add(call *tape.Call) error {
+	s := r.sessionOf(call.Session)
+	if call.Method == mcp.Ping {
+		return nil // when either side sends one is chance
+	}
 	if line := input.Omitted(call); line != nil {
 		return input.OmittedError(r.file, line)
 	}
-	s := r.sessionOf(call.Session)
 	r.Note(call.Method, call.Params, call.Result)
-	isKeepAlive := call.From == tape.Server && call.Method == mcp.Ping
-	if isKeepAlive || mcp.IsFailedProbe(call.Method, call.Status == tape.OK) {
+	if mcp.IsFailedProbe(call.Method, call.Status == tape.OK) {
 		return nil
 	}
 	s.activity.Note(call.Method)
 
-	it := &item{call: tape.Shelve(call, file), session: s, n: int32(call.N), literal: true}
-	it.start, it.end = spanOf(call)
-	it.hash(trimmed(call))
+	it := newItem(call, s)
+	// A tape that is still being recorded may have the answer by the time that it is read again.
+	if call.N <= r.callsShelved || call.Answer.Line == nil {
+		r.shelf.put(it, call)
+	}
 	if earlier, repeats := s.polls.Add(it, call.Method, call.Params, call.Result); repeats {
 		earlier.dropped = true
 	}
@@ -124,6 +151,13 @@ func (r *Run) add(call *tape.Call, file io.ReaderAt) error {
 		r.client = append(r.client, it)
 	}
 	return nil
+}
+
+func newItem(call *tape.Call, s *session) *item {
+	it := &item{n: int32(call.N), session: s.index, handshake: mcp.IsHandshake(call.Method), literal: true}
+	it.start, it.end = spanOf(call)
+	it.hash(trimmed(call), s)
+	return it
 }
 
 // trimmed leaves out who the client is, which the report's header shows, and an answer that came too late to matter.
@@ -139,19 +173,20 @@ func trimmed(call *tape.Call) *tape.Call {
 	return &less
 }
 
-func (it *item) hash(call *tape.Call) {
+func (it *item) hash(call *tape.Call, s *session) {
 	label, params := call.Label, call.Params
 	if cwd := input.Cwd(call.Session); len(cwd) > 1 {
 		// Search for the folder's own name alone, since the separators before it may be escaped.
 		step := []byte(cwd[strings.LastIndexAny(cwd, `/\`)+1:])
 		if bytes.Contains(params, step) {
-			label = it.session.portable.Text(label)
-			params = it.session.portable.JSON(params)
+			label = s.portable.Text(label)
+			params = s.portable.JSON(params)
 			it.literal = false
 		}
 	}
-	it.label = maphash.String(seed, label)
-	it.request = it.label + compare.NewRequest(params).Hash()
+	labelHash := maphash.String(seed, label)
+	it.label = uint32(labelHash) // enough to align by, since it never decides that calls are equal
+	it.request = labelHash + compare.NewRequest(params).Hash()
 	it.answer = maphash.Comparable(seed, [3]uint64{
 		maphash.Bytes(seed, call.Result),
 		maphash.Bytes(seed, call.Error),
@@ -187,10 +222,10 @@ func (r *Run) skipProbes() {
 }
 
 // inOrder returns the items that are to be compared, session by session and then by time.
-func inOrder(items []*item) []*item {
-	items = slices.DeleteFunc(items, func(it *item) bool { return it.dropped || it.session.skipped })
+func (r *Run) inOrder(items []*item) []*item {
+	items = slices.DeleteFunc(items, func(it *item) bool { return it.dropped || r.sessions[it.session].skipped })
 	slices.SortFunc(items, func(a, b *item) int {
-		return cmp.Or(a.session.index-b.session.index, cmp.Compare(a.start, b.start), int(a.n-b.n))
+		return cmp.Or(int(a.session-b.session), cmp.Compare(a.start, b.start), int(a.n-b.n))
 	})
 	return items
 }
