@@ -31,7 +31,7 @@ func (l *library) compare(keyA, keyB string) (*comparisonJSON, error) {
 	}
 
 	secrets := redact.Options{Environ: os.Environ()}
-	report, err := diff.Compare(runs[0], runs[1], diff.Options{All: true, Redact: secrets})
+	report, err := diff.Compare(runs[0], runs[1], diff.Options{All: true, Rows: true, Redact: secrets})
 	if err != nil {
 		return nil, err
 	}
@@ -81,12 +81,13 @@ func (l *library) callsOf(f *feed, hide func(string) string) (map[int]*rowJSON, 
 
 func comparisonOf(report *diff.Report, callsA, callsB map[int]*rowJSON) *comparisonJSON {
 	comparison := &comparisonJSON{A: report.A, B: report.B, Count: report.Count, Pairs: []pairJSON{}}
-	differences := report.Differences // one for each row that differs, in order
-	for _, aligned := range report.Rows {
+	for i, aligned := range report.Rows {
 		pair := pairJSON{A: callsA[aligned.A], B: callsB[aligned.B], Kind: aligned.Kind}
-		if aligned.Kind != "" {
-			pair.Changes = changesOf(differences[0])
-			differences = differences[1:]
+		if aligned.Difference != nil {
+			pair.Changes = changesOf(aligned.Difference)
+			if aligned.Difference == report.FirstDivergence {
+				comparison.First = i
+			}
 		}
 		comparison.Pairs = append(comparison.Pairs, pair)
 	}

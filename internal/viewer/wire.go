@@ -125,6 +125,8 @@ type comparisonJSON struct {
 	B     *diff.Run  `json:"b"`
 	Count int        `json:"count"`
 	Pairs []pairJSON `json:"pairs"`
+	// First is the index of the pair that is the first divergence.
+	First int `json:"first"`
 }
 
 type pairJSON struct {

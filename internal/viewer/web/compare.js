@@ -41,6 +41,7 @@ export class ComparisonView {
       if (wanted !== this.#shown) return;
       this.#set(comparison.pairs, comparison.count ? counted(comparison.count, "difference") : "Identical", comparison.count ? "odd" : "good");
       byId("runs").replaceChildren(describeRun(comparison.a), el("span", "mark"), describeRun(comparison.b));
+      this.#chosen = comparison.first - 1;
       this.nextDifference();
     } catch (error) {
       this.#set([], error instanceof Error ? error.message : "", "bad");
