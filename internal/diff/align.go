@@ -15,41 +15,44 @@ type pair struct{ a, b *item }
 // An alignment pairs two sequences of calls. Those that agree at the start and at
 // the end are paired by position, so only the middle takes time and memory.
 type alignment struct {
-	a, b       []*item
+	a, b       sequence
 	head, tail int
-	// middle has indexes into what is between the head and the tail.
-	middle []compare.Pair
+	// middleA and middleB are the calls between the head and the tail, and middle pairs their indexes.
+	middleA, middleB []*item
+	middle           []compare.Pair
 	// hasSwaps means that some pairs are in another order in b, so the order of middle is only that of a.
 	hasSwaps bool
 }
 
-func newAlignment(a, b []*item) *alignment {
+func newAlignment(a, b sequence) *alignment {
 	al := &alignment{a: a, b: b}
-	shorter := min(len(a), len(b))
-	for al.head < shorter && a[al.head].request == b[al.head].request {
+	shorter := min(a.len(), b.len())
+	for al.head < shorter && a.at(al.head).request == b.at(al.head).request {
 		al.head++
 	}
-	for al.head+al.tail < shorter && a[len(a)-1-al.tail].sameHashes(b[len(b)-1-al.tail]) {
+	for al.head+al.tail < shorter && al.fromEnd(al.tail+1).hasSameHashes() {
 		al.tail++
 	}
-	a, b = al.middles()
-	al.middle = make([]compare.Pair, 0, len(a)+len(b))
-	for i := range a {
+	al.middleA = a.slice(al.head, a.len()-al.tail)
+	al.middleB = b.slice(al.head, b.len()-al.tail)
+	al.middle = make([]compare.Pair, 0, len(al.middleA)+len(al.middleB))
+	for i := range al.middleA {
 		al.middle = append(al.middle, compare.Pair{A: i, B: compare.None})
 	}
-	for i := range b {
+	for i := range al.middleB {
 		al.middle = append(al.middle, compare.Pair{A: compare.None, B: i})
 	}
 	return al
 }
 
-func (al *alignment) middles() (a, b []*item) {
-	return al.a[al.head : len(al.a)-al.tail], al.b[al.head : len(al.b)-al.tail]
+// fromEnd pairs the nth last calls, counting from 1.
+func (al *alignment) fromEnd(n int) pair {
+	return pair{al.a.at(al.a.len() - n), al.b.at(al.b.len() - n)}
 }
 
 // pairInOrder pairs the leftover calls that have the same key.
 func (al *alignment) pairInOrder(key key) {
-	a, b := al.middles()
+	a, b := al.middleA, al.middleB
 	refined := compare.Refine(al.middle, func(i int) uint64 { return key(a[i]) }, func(i int) uint64 { return key(b[i]) })
 	if al.hasSwaps && len(refined) < len(al.middle) {
 		refined = newOrder(al.middle, a, b).splitForbidden(refined)
@@ -60,8 +63,7 @@ func (al *alignment) pairInOrder(key key) {
 // pairBy is pairInOrder, but also lets calls that overlapped change places.
 func (al *alignment) pairBy(key key) {
 	al.pairInOrder(key)
-	a, b := al.middles()
-	joined := joinSwapped(al.middle, a, b, key)
+	joined := joinSwapped(al.middle, al.middleA, al.middleB, key)
 	al.hasSwaps = al.hasSwaps || len(joined) < len(al.middle)
 	al.middle = joined
 }
@@ -70,17 +72,17 @@ func (al *alignment) len() int { return al.head + len(al.middle) + al.tail }
 
 func (al *alignment) at(i int) (p pair) {
 	if i < al.head {
-		return pair{al.a[i], al.b[i]}
+		return pair{al.a.at(i), al.b.at(i)}
 	}
-	if fromEnd := al.len() - i; fromEnd <= al.tail {
-		return pair{al.a[len(al.a)-fromEnd], al.b[len(al.b)-fromEnd]}
+	if left := al.len() - i; left <= al.tail {
+		return al.fromEnd(left)
 	}
 	indexes := al.middle[i-al.head]
 	if indexes.A != compare.None {
-		p.a = al.a[al.head+indexes.A]
+		p.a = al.middleA[indexes.A]
 	}
 	if indexes.B != compare.None {
-		p.b = al.b[al.head+indexes.B]
+		p.b = al.middleB[indexes.B]
 	}
 	return p
 }

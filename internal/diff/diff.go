@@ -67,7 +67,7 @@ func (d *differ) fail(err error) bool {
 }
 
 // align pairs the calls by one key after another, from the most exact to the loosest.
-func (d *differ) align(a, b []*item) *alignment {
+func (d *differ) align(a, b sequence) *alignment {
 	al := newAlignment(a, b)
 	al.pairBy(func(it *item) uint64 { return it.request })
 	d.shelveNeeded(al)

@@ -26,9 +26,10 @@ type Run struct {
 
 	file     string
 	sessions []*session
+	items    pages[item]
 	shelf    shelf
 	// The client's calls and the server's are aligned apart, since how they interleave is chance.
-	client, server []*item
+	client, server sequence
 }
 
 type session struct {
@@ -85,10 +86,12 @@ type reader struct {
 
 func read(f *input.File, callsShelved int) (*Run, error) {
 	r := &reader{
-		Run:          &Run{file: f.Name, shelf: shelf{file: f.ReaderAt(), pages: map[int32]*page{}}},
+		Run:          &Run{file: f.Name, shelf: shelf{file: f.ReaderAt()}},
 		known:        map[*tape.Session]*session{},
 		callsShelved: callsShelved,
 	}
+	r.client.items = &r.items
+	r.server.items = &r.items
 	err := f.Read(input.Handler{
 		Line: func(line *tape.Line, _ []tape.Part) error {
 			if line.Session != nil && (line.Rule != nil || line.Header != nil) {
@@ -102,9 +105,9 @@ func read(f *input.File, callsShelved int) (*Run, error) {
 		Dropped: func(call *tape.Call) error { r.Note(call.Method, call.Params, call.Result); return nil },
 	})
 	r.skipProbes()
-	r.client = r.inOrder(r.client)
-	r.server = r.inOrder(r.server)
-	r.Calls = len(r.client) + len(r.server)
+	r.client.numbers = r.inOrder(r.client.numbers)
+	r.server.numbers = r.inOrder(r.server.numbers)
+	r.Calls = r.client.len() + r.server.len()
 	return r.Run, err
 }
 
@@ -137,7 +140,8 @@ func (r *reader) add(call *tape.Call) error {
 	}
 	s.activity.Note(call.Method)
 
-	it := newItem(call, s)
+	it := r.items.at(int32(call.N))
+	*it = newItem(call, s)
 	// A tape that is still being recorded may have the answer by the time that it is read again.
 	if call.N <= r.callsShelved || call.Answer.Line == nil {
 		r.shelf.put(it, call)
@@ -146,15 +150,15 @@ func (r *reader) add(call *tape.Call) error {
 		earlier.dropped = true
 	}
 	if call.From == tape.Server {
-		r.server = append(r.server, it)
+		r.server.numbers = append(r.server.numbers, it.n)
 	} else {
-		r.client = append(r.client, it)
+		r.client.numbers = append(r.client.numbers, it.n)
 	}
 	return nil
 }
 
-func newItem(call *tape.Call, s *session) *item {
-	it := &item{n: int32(call.N), session: s.index, handshake: mcp.IsHandshake(call.Method), literal: true}
+func newItem(call *tape.Call, s *session) item {
+	it := item{n: int32(call.N), session: s.index, handshake: mcp.IsHandshake(call.Method), literal: true}
 	it.start, it.end = spanOf(call)
 	it.hash(trimmed(call), s)
 	return it
@@ -221,11 +225,15 @@ func (r *Run) skipProbes() {
 	}
 }
 
-// inOrder returns the items that are to be compared, session by session and then by time.
-func (r *Run) inOrder(items []*item) []*item {
-	items = slices.DeleteFunc(items, func(it *item) bool { return it.dropped || r.sessions[it.session].skipped })
-	slices.SortFunc(items, func(a, b *item) int {
-		return cmp.Or(int(a.session-b.session), cmp.Compare(a.start, b.start), int(a.n-b.n))
+// inOrder returns the calls that are to be compared, session by session and then by time.
+func (r *Run) inOrder(numbers []int32) []int32 {
+	numbers = slices.DeleteFunc(numbers, func(n int32) bool {
+		it := r.items.at(n)
+		return it.dropped || r.sessions[it.session].skipped
 	})
-	return items
+	slices.SortFunc(numbers, func(m, n int32) int {
+		a, b := r.items.at(m), r.items.at(n)
+		return cmp.Or(int(a.session-b.session), cmp.Compare(a.start, b.start), int(m-n))
+	})
+	return numbers
 }

@@ -10,27 +10,18 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-// A shelf loads a run's calls from its file. It keeps them by number, in pages so that growing copies nothing.
+// A shelf loads a run's calls from its file.
 type shelf struct {
 	file  io.ReaderAt
-	pages map[int32]*page
+	calls pages[tape.Shelved]
 }
 
-const pageSize = 256
-
-type page [pageSize]tape.Shelved
-
 func (s *shelf) put(it *item, call *tape.Call) {
-	if s.pages[it.n/pageSize] == nil {
-		s.pages[it.n/pageSize] = new(page)
-	}
-	s.pages[it.n/pageSize][it.n%pageSize] = tape.Shelve(call, s.file)
+	*s.calls.at(it.n) = tape.Shelve(call, s.file)
 	it.shelved = true
 }
 
-func (s *shelf) load(it *item) (*tape.Call, error) {
-	return s.pages[it.n/pageSize][it.n%pageSize].Load()
-}
+func (s *shelf) load(it *item) (*tape.Call, error) { return s.calls.at(it.n).Load() }
 
 var errFoundAll = errors.New("the rest of the tape is not needed")
 
@@ -42,7 +33,7 @@ func (r *Run) shelveAgain(wanted map[int32]*item) error {
 	in := &input.Input{Stdin: io.NewSectionReader(r.shelf.file, 0, math.MaxInt64)}
 	err := in.Read([]input.Source{{Name: r.file}}, input.Handler{Call: func(call *tape.Call) error {
 		it := wanted[int32(call.N)]
-		if it != nil && it.sameHashes(newItem(call, r.sessions[it.session])) {
+		if it != nil && it.sameHashes(new(newItem(call, r.sessions[it.session]))) {
 			r.shelf.put(it, call)
 			delete(wanted, it.n)
 		}

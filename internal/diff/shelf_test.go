@@ -28,7 +28,7 @@ func TestOnlyTheCallsThatDifferAreFoundAgain(t *testing.T) {
 	report, err := Compare(a, b, Options{})
 	testkit.Must(t, err)
 	testkit.Matches(t, string(report.FirstDivergence.B), `"n":2,.*"result":{"x":2}`)
-	for _, it := range b.client {
+	for _, it := range b.client.slice(0, 3) {
 		testkit.Equal(t, it.shelved, it.n == 2)
 	}
 }

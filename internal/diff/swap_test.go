@@ -9,12 +9,14 @@ import (
 )
 
 // randomRun has the calls 0 to n-1 in any order, each of which overlaps up to four of the next.
-func randomRun(random *rand.Rand, n int) (items []*item) {
+func randomRun(random *rand.Rand, n int) sequence {
+	run := sequence{items: new(pages[item])}
 	for i, request := range random.Perm(n) {
 		start := int64(i)
-		items = append(items, &item{request: uint64(request), start: start, end: start + 1 + random.Int64N(5)})
+		*run.items.at(int32(i)) = item{request: uint64(request), start: start, end: start + 1 + random.Int64N(5)}
+		run.numbers = append(run.numbers, int32(i))
 	}
-	return items
+	return run
 }
 
 // TestSwapsAreJoinedExactlyWhenCallsOverlap holds joinSwapped to its definition, which takes quadratic time.
@@ -22,10 +24,9 @@ func TestSwapsAreJoinedExactlyWhenCallsOverlap(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	overlap := func(x, y *item) bool { return x.start < y.end && y.start < x.end }
 	for range 1000 {
-		a, b := randomRun(random, 8), randomRun(random, 8)
-		al := newAlignment(a, b)
+		al := newAlignment(randomRun(random, 8), randomRun(random, 8))
 		al.pairBy(func(it *item) uint64 { return it.request })
-		a, b = al.middles()
+		a, b := al.middleA, al.middleB
 		for _, p := range al.middle {
 			if p.A == compare.None {
 				continue
