@@ -9,7 +9,8 @@ import (
 )
 
 func threeCalls(second string) string {
-	return testkit.ToolCall(1, "a", `{}`, `{}`) + testkit.ToolCall(2, "b", `{}`, second) + testkit.ToolCall(3, "c", `{}`, `{}`)
+	call := testkit.ToolCall
+	return call(1, "a", `{}`, `{}`) + call(2, "b", `{}`, second) + call(3, "c", `{}`, `{}`)
 }
 
 // skimmed reads a run without shelving any call. Reading it again gives the transcript later.
