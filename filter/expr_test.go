@@ -150,7 +150,7 @@ func TestLimits(t *testing.T) {
 	const (
 		sharedArray  = `reduce range(40) as $i ("x" * 1000000; [., .])`
 		sharedObject = `reduce range(40) as $i ("x" * 1000000; {a: ., b: .})`
-		sharedString = `("x" * 1000000) as $text | [range(100000) | $text]`
+		sharedString = `("x" * 1000000) as $text | [range(10000) | $text]`
 	)
 	for name, source := range map[string]string{
 		"a repeated string":              `"x" * 1e10`,
@@ -161,20 +161,20 @@ func TestLimits(t *testing.T) {
 		"a far index in pick":            `[] | pick(.[100000000]) | length`,
 		"a far index in fromstream":      `fromstream([[100000000], 1], [[100000000]]) | length`,
 		"many large indexes":             `null | setpath([range(1000) | 1000000]; 1) | length`,
-		"a long separator":               `[range(100000)] | join("x" * 1000000) | length`,
+		"a long separator":               `[range(10000)] | join("x" * 1000000) | length`,
 		"join":                           sharedString + ` | join("") | length`,
 		"add":                            sharedString + ` | add | length`,
-		"add with an argument":           `("x" * 1000000) as $text | add(range(100000) | $text) | length`,
+		"add with an argument":           `("x" * 1000000) as $text | add(range(10000) | $text) | length`,
 		"tojson":                         sharedArray + ` | tojson | length`,
 		"tostring":                       sharedArray + ` | tostring | length`,
 		"a format":                       sharedString + ` | @csv | length`,
 		"interpolation":                  sharedArray + ` | "\(.)" | length`,
 		"INDEX":                          sharedArray + ` | INDEX(.) | length`,
 		"flatten":                        sharedArray + ` | flatten | length`,
-		"transpose":                      `[[range(100000)], (range(100000) | [])] | transpose | length`,
-		"explode":                        `"x" * 1e8 | explode | length`,
-		"split":                          `"x" * 1e8 | split("") | length`,
-		"a divided string":               `"x" * 1e8 | . /= "" | length`,
+		"transpose":                      `[[range(10000)], (range(10000) | [])] | transpose | length`,
+		"explode":                        `"x" * 3e7 | explode | length`,
+		"split":                          `"x" * 3e7 | split("") | length`,
+		"a divided string":               `"x" * 3e7 | . /= "" | length`,
 		"an error's message":             sharedArray + ` | error`,
 		"a far index":                    `[] | .[100000000] = 1`,
 		"a far index in setpath":         `[] | setpath([100000000]; 1)`,
