@@ -10,42 +10,66 @@ import (
 	"github.com/mcptape/mcptape/internal/mcp"
 )
 
+// longBatch is the most messages that a marked line keeps. Reading a longer batch
+// again for each of its messages would take quadratic time.
+const longBatch = 100
+
 // A Bookmark finds a line or one of its messages again, so that a program can
 // index a large tape without keeping it in memory.
 type Bookmark struct {
 	file     io.ReaderAt // or a copy of the line, if it cannot be read from the file again
-	offset   int64
-	size     int32
-	number   int32
+	line     linePlace
 	checksum uint32
 	index    int32 // of the message in a batch
 }
 
+// A linePlace is where a line is in a file. Its size is 0 if there is no line.
+type linePlace struct {
+	offset       int64
+	size, number int32
+}
+
 // Mark returns a bookmark for part, whose line was read from the start of file.
 // If file is nil, or does not hold the line verbatim, the bookmark keeps a copy.
+// Of a batch of over 100 messages, it keeps a line with only the marked one.
 func Mark(part Part, file io.ReaderAt) Bookmark {
-	line := part.Line
-	if line == nil {
+	if part.Line == nil {
 		return Bookmark{}
 	}
-	raw := line.Bytes()
-	mark := Bookmark{
-		file:     file,
-		offset:   line.offset,
-		size:     int32(len(raw)),
-		number:   int32(line.Number),
-		checksum: crc32.ChecksumIEEE(raw),
+	raw, place, index := locatePart(part)
+	if file == nil || place.offset < 0 {
+		file = bytes.NewReader(bytes.Clone(raw))
+		place.offset = 0
 	}
-	for i, m := range line.messages {
-		if len(part.Msg) > 0 && &m.Raw[0] == &part.Msg[0] {
-			mark.index = int32(i)
+	return Bookmark{file: file, line: place, checksum: crc32.ChecksumIEEE(raw), index: index}
+}
+
+// locatePart returns the line of a part, and which of its messages the part is.
+// The offset is negative if the file does not hold the line verbatim.
+func locatePart(part Part) (raw []byte, place linePlace, index int32) {
+	line := part.Line
+	if line == nil {
+		return nil, linePlace{}, 0
+	}
+	if len(line.messages) > longBatch && len(part.Msg) > 0 {
+		alone := *line
+		alone.Raw = nil
+		alone.Msg = part.Msg
+		alone.messages = nil
+		alone.label = nil
+		line = &alone
+	}
+	raw = line.Bytes()
+	place = linePlace{offset: line.offset, size: int32(len(raw)), number: int32(line.Number)}
+	if line.Raw == nil {
+		place.offset = -1
+	}
+	for i := range line.messages {
+		if len(part.Msg) > 0 && &line.messages[i].Raw[0] == &part.Msg[0] {
+			index = int32(i)
 		}
 	}
-	if file == nil || line.Raw == nil || line.offset < 0 {
-		mark.file = bytes.NewReader(bytes.Clone(raw))
-		mark.offset = 0
-	}
-	return mark
+	return raw, place, index
 }
 
 // Load reads the marked part again. The zero Bookmark gives the zero Part.
@@ -53,52 +77,96 @@ func (b Bookmark) Load() (Part, error) {
 	if b.file == nil {
 		return Part{}, nil
 	}
-	raw := make([]byte, b.size)
-	n, _ := b.file.ReadAt(raw, b.offset)
-	if n < len(raw) || crc32.ChecksumIEEE(raw) != b.checksum {
-		return Part{}, errors.New("the tape was changed while it was in use")
+	raw := b.line.read(b.file)
+	if crc32.ChecksumIEEE(raw) != b.checksum {
+		return Part{}, errTapeChanged
 	}
-	part := Part{Line: parseAt(int(b.number), raw)}
-	if int(b.index) < len(part.Line.messages) {
-		m := &part.Line.messages[b.index]
+	return b.line.part(raw, b.index), nil
+}
+
+var errTapeChanged = errors.New("the tape was changed while it was in use")
+
+// read returns as much of the line as the file has. The checksum shows if that is not all.
+func (p linePlace) read(file io.ReaderAt) []byte {
+	if p.size == 0 {
+		return nil
+	}
+	raw := make([]byte, p.size)
+	n, _ := file.ReadAt(raw, p.offset)
+	return raw[:n]
+}
+
+func (p linePlace) part(raw []byte, index int32) Part {
+	if p.size == 0 {
+		return Part{}
+	}
+	part := Part{Line: parseAt(int(p.number), raw)}
+	if int(index) < len(part.Line.messages) {
+		m := &part.Line.messages[index]
 		part.Msg = m.Raw
 		part.Role = Role(m.Kind)
 	}
-	return part, nil
+	return part
 }
 
 // A Shelved is a call whose payloads stay in its file until they are needed.
 type Shelved struct {
-	request, answer Bookmark
+	// A program may hold millions, so this is smaller than two bookmarks.
+	file            io.ReaderAt // or a copy of both lines; in an inBatch if either is a batch
 	session         *Session
+	request, answer linePlace
+	checksum        uint32 // of both lines
 	n, parent       int32
 	status          int8 // an index into statuses
+}
+
+// inBatch adds to a file which messages of their lines a request and its answer are. Few calls need that.
+type inBatch struct {
+	io.ReaderAt
+	request, answer int32
 }
 
 var statuses = []Status{NoAnswer, OK, Failed, ToolError, InputRequired, Cancelled, Open}
 
 // Shelve returns what Load needs to rebuild call, except for its Related. File is as for Mark.
 func Shelve(call *Call, file io.ReaderAt) Shelved {
-	return Shelved{
-		request: Mark(call.Request, file),
-		answer:  Mark(call.Answer, file),
-		session: call.Session,
-		n:       int32(call.N),
-		parent:  int32(call.Parent),
-		status:  int8(max(0, slices.Index(statuses, call.Status))),
+	rawRequest, request, requestIndex := locatePart(call.Request)
+	rawAnswer, answer, answerIndex := locatePart(call.Answer)
+	if file == nil || request.offset < 0 || answer.offset < 0 {
+		file = bytes.NewReader(slices.Concat(rawRequest, rawAnswer))
+		request.offset = 0
+		answer.offset = int64(len(rawRequest))
 	}
+	if requestIndex > 0 || answerIndex > 0 {
+		file = inBatch{file, requestIndex, answerIndex}
+	}
+	return Shelved{
+		file:     file,
+		session:  call.Session,
+		request:  request,
+		answer:   answer,
+		checksum: checksumOfBoth(rawRequest, rawAnswer),
+		n:        int32(call.N),
+		parent:   int32(call.Parent),
+		status:   int8(max(0, slices.Index(statuses, call.Status))),
+	}
+}
+
+func checksumOfBoth(request, answer []byte) uint32 {
+	return crc32.Update(crc32.ChecksumIEEE(request), crc32.IEEETable, answer)
 }
 
 // Load rebuilds the call.
 func (s *Shelved) Load() (*Call, error) {
+	request, answer := s.request.read(s.file), s.answer.read(s.file)
+	if checksumOfBoth(request, answer) != s.checksum {
+		return nil, errTapeChanged
+	}
+	indexes, _ := s.file.(inBatch)
 	var p Pairer
 	var call *Call
 	c := p.conversationOf(s.session)
-	for _, mark := range []Bookmark{s.request, s.answer} {
-		part, err := mark.Load()
-		if err != nil {
-			return nil, err
-		}
+	for _, part := range []Part{s.request.part(request, indexes.request), s.answer.part(answer, indexes.answer)} {
 		if part.Line == nil {
 			continue
 		}

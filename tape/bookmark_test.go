@@ -2,6 +2,7 @@ package tape_test
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -68,4 +69,28 @@ func TestAShelvedCallLoadsAsItWas(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestACallInABatchLoadsWithoutALongBatch(t *testing.T) {
+	for _, tt := range []struct{ size, messagesRead int }{{3, 3}, {101, 1}} {
+		var requests, answers []string
+		for id := range tt.size {
+			requests = append(requests, fmt.Sprintf(`{"id":%d,"method":"m%[1]d"}`, id))
+			answers = append(answers, fmt.Sprintf(`{"id":%d,"result":%[1]d}`, id))
+		}
+		transcript := "> [" + strings.Join(requests, ",") + "]\n< [" + strings.Join(answers, ",") + "]"
+		shelved := tape.Shelve(pair(t, transcript)[2], strings.NewReader(testkit.Tape(transcript)))
+		loaded, err := shelved.Load()
+		testkit.Must(t, err)
+		testkit.Equal(t, loaded.Method+" "+string(loaded.Result), "m2 2")
+		testkit.Equal(t, bytes.Count(loaded.Answer.Line.Msg, []byte("result")), tt.messagesRead)
+	}
+}
+
+func TestAShelvedCallNoticesAChangedAnswer(t *testing.T) {
+	const transcript = `> {"id":1,"method":"a"}` + "\n" + `< {"id":1,"result":"old"}`
+	changed := strings.Replace(testkit.Tape(transcript), "old", "new", 1)
+	shelved := tape.Shelve(pair(t, transcript)[0], strings.NewReader(changed))
+	_, err := shelved.Load()
+	testkit.Equal(t, errorText(err), "the tape was changed while it was in use")
 }
