@@ -45,7 +45,7 @@ recorded call. Over stdio a piped tape is passed as <(...).`,
 				return err
 			}
 			defer file.Close()
-			paceGC(12, 45)
+			paceGC(16, 25)
 			server, err := replay.Load(file, replay.Options{
 				Settings: *rules,
 				Strict:   *strict,
@@ -79,6 +79,8 @@ func serveReplay(env *cli.Env, server *replay.Server, listen func() (*transport.
 	select {
 	case err := <-served:
 		return err
+	case <-replay.Unread(env.Stdout):
+		return nil
 	case <-ctx.Done():
 		return nil
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/tape"
@@ -22,8 +21,13 @@ func (p *playback) ask(ctx context.Context, recorded *tape.Call, send func([]byt
 		err := fmt.Errorf("the recorded answer needed %s, and this client lacks that capability", recorded.Method)
 		return mcp.Message{}, err
 	}
+	if isCut(recorded.Request) {
+		return mcp.Message{}, cutError("the server's "+recorded.Method, recorded.Request)
+	}
 	replies := make(chan mcp.Message, 1)
-	send(p.adapt(recorded.Request.Msg, p.newRequestID(replies)))
+	id := p.newRequestID(replies)
+	defer p.stopAwaiting(id)
+	send(p.adapt(recorded.Request.Msg, id))
 	select {
 	case reply := <-replies:
 		return reply, nil
@@ -37,7 +41,7 @@ func (p *playback) ask(ctx context.Context, recorded *tape.Call, send func([]byt
 }
 
 func (p *playback) askWithoutWaiting(recorded *tape.Call, send func([]byte)) {
-	if p.canBeAsked(recorded) {
+	if p.canBeAsked(recorded) && !p.server.withholds(recorded.Method, recorded.Request) {
 		send(p.adapt(recorded.Request.Msg, p.newRequestID(nil)))
 	}
 }
@@ -67,64 +71,9 @@ func (c *Client) newRequestID(replies chan mcp.Message) []byte {
 	return id
 }
 
-// followReplies returns where to go on after the client's latest reply. If the user accepted in one
-// recording of a call and declined in another, a client that declines is moved to the second.
-func (p *playback) followReplies(at position, equals []*entry, replies []mcp.Message) (position, error) {
-	for _, e := range append([]*entry{at.entry}, equals...) {
-		if index, ok := p.findReplies(e, replies); ok {
-			return position{e, index}, nil
-		}
-	}
-	return at, p.checkReply(at, replies[len(replies)-1])
-}
-
-// findReplies reports whether a recording starts with these replies,
-// and returns the index of the request that got the last of them.
-func (p *playback) findReplies(recording *entry, replies []mcp.Message) (index int, ok bool) {
-	matched := 0
-	for i, e := range recording.during() {
-		if !e.isRequest() {
-			continue
-		}
-		if len(p.replyChanges(recording, e.request, replies[matched])) > 0 {
-			return 0, false
-		}
-		matched++
-		if matched == len(replies) {
-			return i, true
-		}
-	}
-	return 0, false
-}
-
-// checkReply returns an error if a reply differs from the recorded one so that the recorded answer would be wrong.
-func (p *playback) checkReply(at position, reply mcp.Message) error {
-	asked := at.event().request
-	changes := p.replyChanges(at.entry, asked, reply)
-	if len(changes) == 0 {
-		return nil // only an earlier reply differed, and that was allowed
-	}
-	err := fmt.Errorf("the reply to %s differs from the recorded one at %s", asked.Method, changes[0].Path)
-	// A model never says the same twice, but a person who declines must not be told that it was done.
-	sameOutcome := (reply.Error == nil) == (asked.Error == nil)
-	if asked.Method == mcp.Sample && sameOutcome && !p.server.Strict {
-		p.server.Warnf("%s: %s; answering as recorded", p.live.Label, err.Error())
-		return nil
-	}
-	return err
-}
-
-func (p *playback) replyChanges(e *entry, asked *tape.Call, reply mcp.Message) []compare.Change {
-	if reply.Raw == nil && !decidesAnswer(asked) {
-		return nil
-	}
-	live := *asked
-	live.Result = reply.Result
-	live.Error = reply.Error
-	changes, err := e.session.comparer.Answers(asked, &live)
-	if err != nil {
-		p.server.Warnf("%v", err)
-		return []compare.Change{{Path: compare.Path{"result"}}}
-	}
-	return changes
+// stopAwaiting forgets a request to the client, whether or not it was answered.
+func (c *Client) stopAwaiting(id []byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.awaited, mcp.IDKey(id))
 }

@@ -1,69 +1,140 @@
 package replay
 
 import (
-	"bytes"
+	"cmp"
+	"maps"
 	"slices"
-
-	"github.com/mcptape/mcptape/internal/rawjson"
 )
 
-// choose picks which of the recordings of a request answers it this time.
-func (c *Client) choose(equals []*entry, r request) *entry {
-	oneKindOfClient := len(c.server.sessions) == 1 && len(c.server.profiles) <= 1
-	if oneKindOfClient && len(equals) > 1 {
-		// Ranking would give the same order, but takes longer the more often the request was recorded.
-		position := c.positions[equals[0]]
-		c.positions[equals[0]]++
-		return nthOrLast(equals, position)
-	}
-	c.countSessionMatches(equals)
-	best := c.bestRanked(equals, r)
-	c.played[best] = true
-	return best
+// A history is what one client has used of the tape. It decides which of several equal recordings answers.
+type history struct {
+	// A session's score is how many of the client's requests it has recorded. That
+	// is its own count, and those of the wide sets that it is in.
+	ownMatches  map[*session]int
+	wideMatches map[*sessionSet]*int
+	wideSets    []*sessionSet // in the order that they were first matched
+	// recent lists the sessions whose own count rose, apart from the first forgotten ones.
+	recent    []*session
+	forgotten int
+
+	played    map[int32]uint64 // a bit for each entry, by its id
+	cursors   map[*run]int     // how many of a run's first entries are known to be played
+	standings map[*block]*standing
+
+	approximateUses map[*entry]int // by a group's first entry
+	turns           map[listID]turn
 }
+
+func newHistory() history {
+	return history{
+		ownMatches:      map[*session]int{},
+		wideMatches:     map[*sessionSet]*int{},
+		played:          map[int32]uint64{},
+		cursors:         map[*run]int{},
+		standings:       map[*block]*standing{},
+		approximateUses: map[*entry]int{},
+		turns:           map[listID]turn{},
+	}
+}
+
+// choose picks which of the recordings of a request answers it this time.
+func (c *Client) choose(equals []group, r request) *entry {
+	for _, g := range equals {
+		c.countMatch(c.server.sessionsOf(g))
+	}
+	live := r.profile.key()
+	best := c.bestOf(equals[0], live)
+	for _, g := range equals[1:] {
+		best = better(best, c.bestOf(g, live))
+	}
+	c.played[best.entry.id/64] |= 1 << (best.entry.id % 64)
+	return best.entry
+}
+
+func (h *history) isPlayed(e *entry) bool { return h.played[e.id/64]&(1<<(e.id%64)) != 0 }
 
 // chooseApproximate keeps a position of its own, so that an approximate match
 // does not consume a recorded answer: a later exact request still gets it.
-func (c *Client) chooseApproximate(g *group) *entry {
-	position := c.approximateUses[g]
-	c.approximateUses[g]++
-	return nthOrLast(g.entries, position)
+func (h *history) chooseApproximate(g group) *entry {
+	position := h.approximateUses[g[0]]
+	h.approximateUses[g[0]]++
+	return nthOrLast(g, position)
 }
 
-// countSessionMatches adds one match to each session that recorded the request.
-func (c *Client) countSessionMatches(equals []*entry) {
-	counted := map[*session]bool{}
-	for _, e := range equals {
-		if !counted[e.session] {
-			counted[e.session] = true
-			c.sessionMatches[e.session]++
+// countMatch adds one to the score of some sessions.
+func (h *history) countMatch(set *sessionSet) {
+	if set.isWide {
+		if h.wideMatches[set] == nil {
+			h.wideMatches[set] = new(0)
+			h.wideSets = append(h.wideSets, set)
 		}
+		*h.wideMatches[set]++
+		return
+	}
+	if len(h.recent) > len(h.ownMatches) {
+		h.forgotten += len(h.recent)
+		h.recent = h.recent[:0]
+	}
+	for _, s := range set.members {
+		h.ownMatches[s]++
+		h.recent = append(h.recent, s)
 	}
 }
 
-// bestRanked prefers the session that has matched most of this client's requests, then the same version
+// risenSince returns at least those sessions of a block whose own count has risen after the first seen times.
+func (h *history) risenSince(seen int, b *block) []*session {
+	isRecent := seen >= h.forgotten
+	switch unseen := h.forgotten + len(h.recent) - seen; {
+	case isRecent && unseen <= len(b.bySession):
+		return h.recent[seen-h.forgotten:]
+	case len(h.ownMatches) <= len(b.bySession):
+		return slices.Collect(maps.Keys(h.ownMatches))
+	}
+	return slices.Collect(maps.Keys(b.bySession))
+}
+
+func (h *history) score(s *session) int {
+	score := h.ownMatches[s]
+	for _, set := range h.wideSets {
+		if set.has(s) {
+			score += *h.wideMatches[set]
+		}
+	}
+	return score
+}
+
+// A choice is an entry with what ranks it.
+type choice struct {
+	entry      *entry
+	score, fit int
+	isPlayed   bool
+}
+
+// better prefers the session that has matched most of this client's requests, then the same version
 // and capabilities. Among those it returns the first entry not yet played, or else the last.
-func (c *Client) bestRanked(equals []*entry, r request) *entry {
-	var best *entry
-	var bestRank [4]int
-	for _, e := range equals {
-		rank := [4]int{
-			c.sessionMatches[e.session],
-			oneIf(e.profile.version == r.profile.version),
-			oneIf(sameJSON(e.profile.capabilities, r.profile.capabilities)),
-			oneIf(!c.played[e]),
-		}
-		order := slices.Compare(rank[:], bestRank[:])
-		if best == nil || order > 0 || (order == 0 && c.played[e]) {
-			best = e
-			bestRank = rank
-		}
+func better(a, b choice) choice {
+	if a.entry == nil {
+		return b
+	}
+	order := byRecordedOrder(b.entry, a.entry)
+	if a.isPlayed {
+		order = -order
+	}
+	if cmp.Or(a.score-b.score, a.fit-b.fit, oneIf(b.isPlayed)-oneIf(a.isPlayed), order) < 0 {
+		return b
+	}
+	return a
+}
+
+// bestOf returns the entry of a group that is better than all the others.
+func (c *Client) bestOf(g group, live profileKey) (best choice) {
+	if len(g) > fewEntries {
+		return c.bestOfBlock(c.server.blockOf(g, live))
+	}
+	for _, e := range g {
+		best = better(best, choice{e, c.score(e.session), e.profile.fit(live), c.isPlayed(e)})
 	}
 	return best
-}
-
-func sameJSON(a, b []byte) bool {
-	return bytes.Equal(a, b) || rawjson.Hash(a) == rawjson.Hash(b)
 }
 
 func oneIf(condition bool) int {

@@ -15,6 +15,10 @@ type Client struct {
 	server *Server
 	ctx    context.Context // ends when the client has gone
 	push   func(msg []byte)
+	// hurry is closed when recorded delays are no longer waited out.
+	hurry <-chan struct{}
+	// isShared means that this is all the HTTP clients without a session, whose ids may collide.
+	isShared bool
 
 	mu sync.Mutex // guards all that follows
 
@@ -23,19 +27,16 @@ type Client struct {
 	profile           profile // from its initialize
 	usesRecordedPaths bool
 	logLevel          string
-	subscribed        []string
+	subscribed        map[string]bool
 
 	// What it has used of the tape.
-	sessionMatches  map[*session]int // how many of its requests each session has recorded
-	played          map[*entry]bool
-	positions       map[*entry]int // how often a request has come, by its first recording
-	approximateUses map[*group]int
-	notified        map[string]int // how often a notification has come, by method
+	history
+	notified map[string]int // how often a notification has come, by method
 
 	// What is in progress.
 	listeners     map[*listener]bool
-	playing       map[string]context.CancelFunc // by the id of the client's request
-	awaited       map[string]chan mcp.Message   // by the id of the server's request
+	playing       map[string]*context.CancelFunc // by the id of the client's request
+	awaited       map[string]chan mcp.Message    // by the id of the server's request
 	lastRequestID int
 }
 
@@ -43,17 +44,16 @@ type Client struct {
 // that belong to no request. Ctx ends the waits for the client's replies.
 func (s *Server) NewClient(ctx context.Context, push func(msg []byte)) *Client {
 	return &Client{
-		server:          s,
-		ctx:             ctx,
-		push:            push,
-		sessionMatches:  map[*session]int{},
-		played:          map[*entry]bool{},
-		positions:       map[*entry]int{},
-		approximateUses: map[*group]int{},
-		notified:        map[string]int{},
-		listeners:       map[*listener]bool{},
-		playing:         map[string]context.CancelFunc{},
-		awaited:         map[string]chan mcp.Message{},
+		server:     s,
+		ctx:        ctx,
+		push:       push,
+		hurry:      ctx.Done(),
+		subscribed: map[string]bool{},
+		history:    newHistory(),
+		notified:   map[string]int{},
+		listeners:  map[*listener]bool{},
+		playing:    map[string]*context.CancelFunc{},
+		awaited:    map[string]chan mcp.Message{},
 	}
 }
 
@@ -98,6 +98,8 @@ func (c *Client) receiveRequest(m mcp.Message, modern bool) *Response {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	r := c.newRequest(m, modern)
+	c.server.mu.Lock()
+	defer c.server.mu.Unlock()
 	if response := c.respondByProtocol(r); response != nil {
 		return response
 	}
@@ -158,7 +160,24 @@ func (c *Client) cancel(id []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if cancel := c.playing[mcp.IDKey(id)]; cancel != nil {
-		cancel()
+		(*cancel)()
+	}
+}
+
+// cancelOnNotice lets a notification of the client cancel a request, until forget is called.
+// It must be called with c.mu held, and forget without.
+func (c *Client) cancelOnNotice(id []byte, cancel context.CancelFunc) (forget func()) {
+	if c.isShared {
+		return func() {} // nothing says whose request the notification means
+	}
+	key := mcp.IDKey(id)
+	c.playing[key] = &cancel
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.playing[key] == &cancel { // or else the id is in use again
+			delete(c.playing, key)
+		}
 	}
 }
 
@@ -167,18 +186,13 @@ func (c *Client) cancel(id []byte) {
 func (c *Client) chooseReaction(method string) (*playback, []event) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	var best *session
-	for _, s := range c.server.sessions {
-		if s.reactions[method] == nil {
-			continue
-		}
-		if best == nil || c.sessionMatches[s] > c.sessionMatches[best] {
-			best = s
-		}
-	}
-	if best == nil {
+	reactors := c.server.reactors[method]
+	if reactors == nil {
 		return nil, nil
 	}
+	c.server.mu.Lock()
+	defer c.server.mu.Unlock()
+	best := c.bestOf(reactors, profileKey{}).entry.session
 	chosen := nthOrLast(best.reactions[method], c.notified[method])
 	c.notified[method]++
 	return c.newPlayback(request{Call: &tape.Call{}, profile: c.profile}, best), chosen.events

@@ -32,9 +32,9 @@ func (c *Client) respondLegacy(r request) *Response {
 	case mcp.Ping:
 		return c.emptyResultUnlessRecorded(r)
 	case mcp.Subscribe:
-		c.subscribed = append(c.subscribed, r.Name)
+		c.subscribed[r.Name] = true
 	case mcp.Unsubscribe:
-		c.subscribed = slices.DeleteFunc(c.subscribed, func(uri string) bool { return uri == r.Name })
+		delete(c.subscribed, r.Name)
 	}
 	return nil
 }
@@ -66,7 +66,7 @@ func (c *Client) respondModern(r request) *Response {
 }
 
 func (c *Client) isRecorded(r request) bool {
-	return c.lookUp(r.Label, r.Params, r.modern) != nil
+	return len(c.server.lookUp(r.topic(), r.Params)) > 0
 }
 
 func (c *Client) emptyResultUnlessRecorded(r request) *Response {
@@ -89,44 +89,48 @@ func (c *Client) unsupportedVersion(r request) *Response {
 
 // handshake answers initialize or server/discover from the tape, or with madeUp if the tape has no usable answer.
 func (c *Client) handshake(r request, madeUp []byte) *Response {
-	var usable []*entry
-	for _, e := range c.recordedHandshakes(r) {
-		if c.isUsableHandshake(e) {
-			usable = append(usable, e)
-		}
+	recorded := c.server.handshakesFor(r)
+	if len(recorded.usable) > 0 {
+		equals := []group{recorded.usable}
+		return c.play(r, match{c.choose(equals, r), equals})
 	}
-	if len(usable) == 0 {
-		return answerWith(mcp.NewResult(r.ID, madeUp))
+	if recorded.cut != nil {
+		// An error would make all the rest of the tape useless.
+		c.server.misses.Add(1)
+		c.server.Warnf("%s: %v; answering with a made-up one", r.Label, recorded.cut)
 	}
-	return c.play(r, match{c.choose(usable, r), usable})
+	return answerWith(mcp.NewResult(r.ID, madeUp))
 }
 
-// recordedHandshakes returns the handshakes of the same client, or else those of any client of its era.
-func (c *Client) recordedHandshakes(r request) []*entry {
-	if g := c.lookUp(r.Label, r.Params, r.modern); g != nil {
-		return g.entries
-	}
-	index := c.server.byLabel[r.Label]
-	if index == nil {
-		return nil
-	}
-	var entries []*entry
-	for _, g := range index.groups {
-		if g.modern == r.modern {
-			entries = append(entries, g.entries...)
-		}
-	}
-	return entries
+// handshakes are the recordings that can answer a handshake.
+type handshakes struct {
+	usable group
+	cut    error // set if one is not usable because it was cut short
 }
 
-// isUsableHandshake accepts a failed handshake only if the server never did anything else.
-func (c *Client) isUsableHandshake(e *entry) bool {
-	call, err := e.call.Load()
-	if err != nil {
-		return false
+// handshakesFor returns the handshakes of the same client, or else those of any client of its era.
+// It accepts a failed handshake only if the server never did anything else.
+func (s *Server) handshakesFor(r request) *handshakes {
+	g := s.lookUp(r.topic(), r.Params)
+	if len(g) == 0 {
+		g = s.handshakes[r.topic()]
 	}
-	neverWorked := c.server.facts.features == nil
-	return call.Status == tape.OK || (call.Status == tape.Failed && neverWorked)
+	p := s.poolOf(g)
+	if p.handshakes != nil {
+		return p.handshakes
+	}
+	p.handshakes = &handshakes{}
+	neverWorked := s.facts.features == nil
+	for _, e := range g {
+		switch call, err := e.call.Load(); {
+		case err != nil:
+		case isCut(call.Answer):
+			p.handshakes.cut = cutError("the recorded answer", call.Answer)
+		case call.Status == tape.OK, call.Status == tape.Failed && neverWorked:
+			p.handshakes.usable = append(p.handshakes.usable, e)
+		}
+	}
+	return p.handshakes
 }
 
 // negotiate agrees to the live client's version if that is older than the recorded one, since the

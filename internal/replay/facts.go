@@ -31,7 +31,7 @@ func (f *facts) note(call *tape.Call, modern bool) {
 	}
 	feature, _, _ := strings.Cut(call.Method, "/")
 	f.features[feature] = true
-	if f.info == nil && (modern || call.Method == mcp.Initialize) {
+	if f.info == nil && (modern || call.Method == mcp.Initialize) && !isCut(call.Answer) {
 		f.info = bytes.Clone(mcp.ServerInfo(call.Method, call.Result))
 	}
 	switch call.Method {

@@ -2,80 +2,30 @@ package replay
 
 import (
 	"context"
-	"crypto/rand"
 	"net/http"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/transport"
 )
 
-// maxBacklog bounds what waits for a client that never opens its GET stream.
-const maxBacklog = 1024
-
-// An httpSession is one client of the legacy era, or all the clients without a session.
-type httpSession struct {
-	*Client
-	end     context.CancelFunc
-	backlog chan []byte
-}
-
 type httpServer struct {
 	*Server
-	ctx    context.Context
-	shared *httpSession
-
-	mu   sync.Mutex
-	byID map[string]*httpSession
+	sessions *httpSessions
+	shared   *Client // all the clients without a session
 }
 
-// Handler returns the tape as a Streamable HTTP server, whose sessions last until ctx ends.
+// Handler returns the tape as a Streamable HTTP server, whose sessions end when ctx does.
 func (s *Server) Handler(ctx context.Context) http.Handler {
-	h := &httpServer{Server: s, ctx: ctx, byID: map[string]*httpSession{}}
-	h.shared = h.newSession()
-	return h
-}
-
-func (h *httpServer) newSession() *httpSession {
-	ctx, end := context.WithCancel(h.ctx)
-	session := &httpSession{end: end, backlog: make(chan []byte, maxBacklog)}
-	session.Client = h.NewClient(ctx, func(msg []byte) {
-		select {
-		case session.backlog <- msg:
-		default: // the backlog is full
-		}
-	})
-	return session
-}
-
-// openSession starts a session, and names it in the response.
-func (h *httpServer) openSession(w http.ResponseWriter) *httpSession {
-	id := rand.Text()
-	w.Header().Set(mcp.HeaderSession, id)
-	session := h.newSession()
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.byID[id] = session
-	return session
-}
-
-func (h *httpServer) findSession(id string) *httpSession {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.byID[id]
-}
-
-func (h *httpServer) forgetSession(id string) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	delete(h.byID, id)
+	shared := s.NewClient(ctx, func([]byte) {}) // they have no stream for messages that belong to no request
+	shared.isShared = true
+	return &httpServer{Server: s, sessions: newHTTPSessions(ctx, s), shared: shared}
 }
 
 func (h *httpServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	id := r.Header.Get(mcp.HeaderSession)
-	session := h.findSession(id)
+	session := h.sessions.use(id)
+	defer h.sessions.release(session)
 	switch {
 	case strings.HasPrefix(r.URL.Path, "/.well-known/"):
 		http.NotFound(w, r)
@@ -86,27 +36,11 @@ func (h *httpServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case session != nil && r.Method == http.MethodGet:
 		session.stream(w, r)
 	case session != nil && r.Method == http.MethodDelete:
-		h.forgetSession(id)
-		session.end()
+		h.sessions.end(session)
 		w.WriteHeader(http.StatusNoContent)
 	default:
 		w.Header().Set("Allow", http.MethodPost)
 		refuse(w, http.StatusMethodNotAllowed, nil, mcp.CodeInvalidRequest, "this is a replayed MCP server; POST to it")
-	}
-}
-
-// stream serves the GET stream, which carries the messages that belong to no request.
-func (s *httpSession) stream(w http.ResponseWriter, r *http.Request) {
-	transport.StartSSE(w, http.StatusOK)
-	for {
-		select {
-		case msg := <-s.backlog:
-			transport.WriteSSE(w, msg)
-		case <-r.Context().Done():
-			return
-		case <-s.ctx.Done():
-			return
-		}
 	}
 }
 
@@ -121,7 +55,7 @@ func (h *httpServer) post(w http.ResponseWriter, r *http.Request, session *httpS
 	modern := h.facts.modern && (nonLegacyHeader || mcp.IsModern(m.Params) || !h.facts.legacy)
 	switch {
 	case modern:
-		session = h.shared
+		session = nil
 		// A legacy client's initialize lacks the headers, and is told of the versions instead.
 		legacyInitialize := m.Method == mcp.Initialize && !nonLegacyHeader
 		if m.Kind != mcp.Request || legacyInitialize {
@@ -134,8 +68,10 @@ func (h *httpServer) post(w http.ResponseWriter, r *http.Request, session *httpS
 	case m.Method == mcp.Discover:
 		// A probe must get "Method not found" whatever its headers, so that the client falls back.
 	case m.Method == mcp.Initialize:
-		session = h.openSession(w)
-	case nonLegacyHeader && !h.hasVersion(version):
+		session = h.sessions.open()
+		defer h.sessions.release(session)
+		w.Header().Set(mcp.HeaderSession, session.id)
+	case nonLegacyHeader && !h.versions[version]:
 		why := "the tape does not speak the version in " + mcp.HeaderVersion
 		refuse(w, http.StatusBadRequest, m.ID, mcp.CodeInvalidRequest, why)
 		return
@@ -143,18 +79,14 @@ func (h *httpServer) post(w http.ResponseWriter, r *http.Request, session *httpS
 		refuse(w, http.StatusNotFound, m.ID, mcp.CodeInvalidRequest, "no such session")
 		return
 	}
-	if session == nil {
-		session = h.shared
+	client := h.shared
+	if session != nil {
+		client = session.Client
 	}
-	response := session.Receive(body, modern)
+	response := client.Receive(body, modern)
 	if response == nil {
 		w.WriteHeader(http.StatusAccepted)
 		return
 	}
 	writeResponse(w, r, response, modern)
-}
-
-// hasVersion reports whether any recorded client declared a protocol version.
-func (s *Server) hasVersion(version string) bool {
-	return slices.ContainsFunc(s.profiles, func(p *profile) bool { return p.version == version })
 }

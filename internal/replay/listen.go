@@ -16,15 +16,19 @@ type listener struct {
 	ctx    context.Context
 	id     []byte
 	filter []byte
+	uris   map[string]bool // the resources in filter
 	send   func([]byte)
 }
 
 // listen acknowledges any subscription, as recorded if it was. The changes that
 // the subscription then gets depend on the calls that are replayed, as they did live.
 func (c *Client) listen(r request) *Response {
-	l := &listener{id: r.ID, filter: rawjson.Get(r.Params, "notifications")}
+	l := &listener{id: r.ID, filter: rawjson.Get(r.Params, "notifications"), uris: map[string]bool{}}
 	if l.filter == nil {
 		l.filter = []byte(`{}`)
+	}
+	for _, uri := range rawjson.Elements(rawjson.Get(l.filter, "resourceSubscriptions")) {
+		l.uris[rawjson.String(uri)] = true
 	}
 	ack := mcp.NewRequest(nil, mcp.Acknowledged, fmt.Appendf(nil, `{"notifications":%s}`, l.filter))
 	equals, _ := c.exact(r) // a rule that fails only means that the acknowledgement is made up
@@ -40,7 +44,7 @@ func (c *Client) listen(r request) *Response {
 	p := c.newPlayback(r, e.session)
 	for _, sent := range e.during() {
 		part, _ := sent.notification.Load()
-		if mcp.Parse(part.Msg).Method == mcp.Acknowledged {
+		if mcp.Parse(part.Msg).Method == mcp.Acknowledged && !c.server.withholds(mcp.Acknowledged, part) {
 			ack = p.adapt(part.Msg, nil)
 		}
 	}
@@ -53,20 +57,23 @@ func (p *playback) openStream(l *listener, ack []byte, events []event) *Response
 		ctx, cancel := context.WithCancel(ctx)
 		l.ctx = ctx
 		l.send = send
-		p.addListener(l, ack, cancel)
-		context.AfterFunc(ctx, func() { p.removeListener(l) })
+		forget := p.addListener(l, ack, cancel)
+		context.AfterFunc(ctx, func() {
+			p.removeListener(l)
+			forget()
+		})
 		p.playBetweenCalls(events)
 	}
 	return &Response{Streams: true, Open: true, Play: play}
 }
 
 // addListener sends ack under the lock, so that no change is sent before it or lost after it.
-func (c *Client) addListener(l *listener, ack []byte, cancel context.CancelFunc) {
+func (c *Client) addListener(l *listener, ack []byte, cancel context.CancelFunc) (forget func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	l.send(l.tag(ack))
 	c.listeners[l] = true
-	c.playing[mcp.IDKey(l.id)] = cancel
+	return c.cancelOnNotice(l.id, cancel)
 }
 
 func (c *Client) removeListener(l *listener) {
@@ -82,11 +89,7 @@ func (l *listener) tag(msg []byte) []byte {
 
 func (l *listener) wants(m mcp.Message) bool {
 	if m.Method == mcp.ResourceUpdated {
-		var uris []string
-		for _, uri := range rawjson.Elements(rawjson.Get(l.filter, "resourceSubscriptions")) {
-			uris = append(uris, rawjson.String(uri))
-		}
-		return covers(uris, m.Name)
+		return covers(l.uris, m.Name)
 	}
 	for _, list := range []string{"tools", "prompts", "resources"} {
 		if m.Method == "notifications/"+list+"/list_changed" {
@@ -98,7 +101,7 @@ func (l *listener) wants(m mcp.Message) bool {
 
 // route sends a change to the live listeners that want it. One change that was
 // recorded on several subscriptions is sent once.
-func (p *playback) route(m mcp.Message) {
+func (p *playback) route(m mcp.Message, recorded tape.Part) {
 	change := m.Label()
 	subscription := mcp.IDKey(mcp.Meta(m.Params, mcp.MetaSubscription))
 	if first, seen := p.routed[change]; seen && first != subscription {
@@ -111,9 +114,11 @@ func (p *playback) route(m mcp.Message) {
 	p.mu.Lock()
 	listeners := slices.Collect(maps.Keys(p.listeners))
 	p.mu.Unlock()
+	listeners = slices.DeleteFunc(listeners, func(l *listener) bool { return l.ctx.Err() != nil || !l.wants(m) })
+	if len(listeners) == 0 || p.server.withholds(m.Method, recorded) {
+		return
+	}
 	for _, l := range listeners {
-		if l.ctx.Err() == nil && l.wants(m) {
-			l.send(l.tag(m.Raw))
-		}
+		l.send(l.tag(m.Raw))
 	}
 }

@@ -1,27 +1,34 @@
 package replay
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
+	"hash/maphash"
 	"io"
 	"net/http"
+	"slices"
 	"time"
 
+	"github.com/mcptape/mcptape/filter"
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/fsutil"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
 )
 
-// recentProfiles bounds the search for an equal profile, on a tape that has very many.
-const recentProfiles = 64
+// entriesPerChunk is how many entries are allocated at once. The garbage collector is quicker with few large objects.
+const entriesPerChunk = 1024
 
 // A loader builds a Server's index as the tape is read.
 type loader struct {
 	*Server
 	payloads  io.ReaderAt // nil if they are kept in memory
+	chunks    [][]entry
+	count     int
+	origins   map[origin]*origin
 	bySession map[*tape.Session]*session
 	cancelled map[*tape.Call]*entry
 	omitted   *tape.Line
@@ -37,10 +44,19 @@ type lastAction struct {
 
 // Load indexes a tape. The file must stay open while the Server is in use.
 func Load(f *input.File, options Options) (*Server, error) {
-	s := &Server{Options: options, groups: map[groupKey]*group{}, byLabel: map[string]*labelIndex{}}
+	s := &Server{
+		Options:      options,
+		handshakes:   map[topic]group{},
+		reactors:     map[string]group{},
+		versions:     map[string]bool{},
+		capabilities: map[uint64]bool{},
+		pools:        map[groupID]*pool{},
+		sessionSets:  map[uint64]*sessionSet{},
+	}
 	l := loader{
 		Server:    s,
 		payloads:  f.ReaderAt(),
+		origins:   map[origin]*origin{},
 		bySession: map[*tape.Session]*session{},
 		cancelled: map[*tape.Call]*entry{},
 	}
@@ -48,15 +64,17 @@ func Load(f *input.File, options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(s.groups) == 0 {
+	if l.count == 0 {
 		return nil, l.noCallsError(f.Name)
 	}
 	if err := l.compileRules(f.Name); err != nil {
 		return nil, err
 	}
-	for _, g := range s.groups {
-		sortByStart(g.entries)
+	if err := l.findDirectories(f.Name); err != nil {
+		return nil, err
 	}
+	l.listReactors()
+	l.sortEntries()
 	return s, nil
 }
 
@@ -67,32 +85,83 @@ func (l *loader) noCallsError(file string) error {
 	return &tape.Error{File: file, Err: errors.New("the tape has no calls to replay")}
 }
 
-// compileRules gives each session its comparer, and notes which sessions have rules or moved paths.
+// compileRules gives each session its rules. Sessions with the same rule lines share them.
 func (l *loader) compileRules(file string) error {
-	cwd := fsutil.Cwd()
-	movedDirs := map[string]bool{}
+	compiled := map[uint64]*filter.Rules{}
 	for _, s := range l.sessions {
-		comparer, err := l.Settings.For(s.Session, s.rules, file, cwd)
-		if err != nil {
-			return err
+		var key uint64
+		for _, line := range s.ruleLines {
+			rule := *line.Rule
+			rule.Reason = ""
+			key = hashPair(key, maphash.Comparable(seed, rule))
 		}
-		s.comparer = comparer
-		if !comparer.Rules.IsZero() {
-			l.hasRules = true
+		if compiled[key] == nil {
+			comparer, err := l.Settings.For(s.Session, s.ruleLines, file, "")
+			if err != nil {
+				return err
+			}
+			compiled[key] = &comparer.Rules
 		}
-		dir := input.Cwd(s.Session)
-		if !comparer.Table.IsIdentity() && !movedDirs[dir] {
-			movedDirs[dir] = true
-			l.movedSessions = append(l.movedSessions, s)
-		}
+		s.rules = compiled[key]
+		s.ruleLines = nil
 	}
 	return nil
+}
+
+// findDirectories gives each session its directory.
+func (l *loader) findDirectories(file string) error {
+	cwd := fsutil.Cwd()
+	byPath := map[string]*directory{}
+	for _, s := range l.sessions {
+		path := input.Cwd(s.Session)
+		if byPath[path] == nil {
+			comparer, err := l.Settings.For(s.Session, nil, file, cwd)
+			if err != nil {
+				return err
+			}
+			dir := &directory{comparer.Table, comparer.Table.Inverse(), !comparer.Table.IsIdentity()}
+			byPath[path] = dir
+			if dir.hasMoved {
+				l.movedDirs = append(l.movedDirs, dir)
+			}
+		}
+		s.dir = byPath[path]
+	}
+	return nil
+}
+
+func (l *loader) listReactors() {
+	for _, s := range l.sessions {
+		for method := range s.reactions {
+			reactor := &entry{origin: &origin{session: s}, id: int32(l.count + s.number)}
+			l.reactors[method] = append(l.reactors[method], reactor)
+		}
+	}
+}
+
+func (l *loader) sortEntries() {
+	l.entries = make([]*entry, 0, l.count)
+	for _, chunk := range l.chunks {
+		for i := range chunk {
+			l.entries = append(l.entries, &chunk[i])
+		}
+	}
+	slices.SortFunc(l.entries, func(a, b *entry) int {
+		if a.key != b.key {
+			return cmp.Compare(a.key, b.key)
+		}
+		return byRecordedOrder(a, b)
+	})
+	for _, g := range l.handshakes {
+		slices.SortFunc(g, byRecordedOrder)
+	}
+	l.splitRoom = splitRoomPerEntry * l.count
 }
 
 func (l *loader) sessionOf(recorded *tape.Session) *session {
 	s := l.bySession[recorded]
 	if s == nil {
-		s = &session{Session: recorded, profile: &profile{}, reactions: map[string][]*reaction{}}
+		s = &session{Session: recorded, number: len(l.sessions), reactions: map[string][]*reaction{}}
 		l.bySession[recorded] = s
 		l.sessions = append(l.sessions, s)
 	}
@@ -106,7 +175,7 @@ func (l *loader) addLine(line *tape.Line, parts []tape.Part) error {
 	}
 	s := l.sessionOf(line.Session)
 	if line.Rule != nil {
-		s.rules = append(s.rules, line)
+		s.ruleLines = append(s.ruleLines, line)
 	}
 	if line.Omitted != "" {
 		l.omitted = line
@@ -143,16 +212,16 @@ func (a lastAction) addEvent(e event) {
 	case a.reaction != nil:
 		a.reaction.events = append(a.reaction.events, e)
 	case a.call != nil:
-		events := a.call.ensureEvents()
-		events.after = append(events.after, e)
+		extra := a.call.ensureExtra()
+		extra.after = append(extra.after, e)
 	}
 }
 
-func (e *entry) ensureEvents() *callEvents {
-	if e.events == nil {
-		e.events = &callEvents{}
+func (e *entry) ensureExtra() *entryExtra {
+	if e.extra == nil {
+		e.extra = &entryExtra{}
 	}
-	return e.events
+	return e.extra
 }
 
 func (l *loader) eventOf(part tape.Part, since time.Time) event {
@@ -188,19 +257,48 @@ func (l *loader) addCall(call *tape.Call) error {
 	}
 	l.facts.note(call, modern)
 
-	e := &entry{call: tape.Shelve(call, l.payloads), session: s, profile: declared, start: startOf(call)}
+	e := l.newEntry(call, origin{topic{call.Label, modern}, call.Method, s, declared})
 	for _, part := range call.Related {
 		if part.Line.From == tape.Server && part.Msg != nil {
-			events := e.ensureEvents()
-			events.during = append(events.during, l.eventOf(part, call.Time))
+			extra := e.ensureExtra()
+			extra.during = append(extra.during, l.eventOf(part, call.Time))
 		}
 	}
 	if call.Status == tape.Cancelled {
 		l.cancelled[call] = e
 	}
 	s.last = lastAction{call: e, time: call.Time.Add(call.Latency)}
-	l.index(e, call, modern)
+	if mcp.IsHandshake(call.Method) {
+		l.handshakes[e.topic] = append(l.handshakes[e.topic], e)
+	}
 	return nil
+}
+
+func (l *loader) newEntry(call *tape.Call, from origin) *entry {
+	shared := l.origins[from]
+	if shared == nil {
+		shared = new(from)
+		l.origins[from] = shared
+	}
+	if l.count%entriesPerChunk == 0 {
+		l.chunks = append(l.chunks, make([]entry, 0, entriesPerChunk))
+	}
+	hash, layout := compare.NewRequest(call.Params).HashAndLayout()
+	chunk := &l.chunks[len(l.chunks)-1]
+	*chunk = append(*chunk, entry{
+		origin:     shared,
+		call:       tape.Shelve(call, l.payloads),
+		key:        keyOf(from.topic, hash),
+		start:      startOf(call),
+		id:         int32(l.count),
+		hasPattern: subst.HasPlaceholder(call.Params) || compare.MayBeCut(call.Params),
+	})
+	l.count++
+	e := &(*chunk)[len(*chunk)-1]
+	if layout != 0 {
+		e.ensureExtra().layout = layout
+	}
+	return e
 }
 
 // startOf orders calls by time, or by position on a tape without times.
@@ -213,59 +311,25 @@ func startOf(call *tape.Call) int64 {
 
 // noteProfile returns the profile that a call was made under. In the modern era each
 // request declares its own; in the legacy era initialize declares the session's.
-func (l *loader) noteProfile(s *session, call *tape.Call, modern bool) *profile {
-	if modern {
-		return l.intern(mcp.ProfileOf(call.Method, call.Params))
+func (l *loader) noteProfile(s *session, call *tape.Call, modern bool) profileKey {
+	if !modern && call.Method != mcp.Initialize {
+		return s.profile
 	}
-	if call.Method == mcp.Initialize {
-		s.profile = l.intern(mcp.ProfileOf(call.Method, call.Params))
+	declared := mcp.ProfileOf(call.Method, call.Params)
+	key := profile{declared.Version, declared.Capabilities}.key()
+	l.versions[key.version] = true
+	l.capabilities[key.capabilities] = true
+	if !modern {
+		s.profile = key
 	}
-	return s.profile
+	return key
 }
 
-// intern returns one shared copy of equal profiles.
-func (l *loader) intern(p mcp.Profile) *profile {
-	for _, known := range l.profiles[max(0, len(l.profiles)-recentProfiles):] {
-		if known.version == p.Version && bytes.Equal(known.capabilities, p.Capabilities) {
-			return known
-		}
+func (p profile) key() profileKey {
+	if p.capabilities == nil {
+		return profileKey{version: p.version}
 	}
-	added := &profile{p.Version, bytes.Clone(p.Capabilities)}
-	l.profiles = append(l.profiles, added)
-	return added
-}
-
-// index adds an entry to the group of its request.
-func (l *loader) index(e *entry, call *tape.Call, modern bool) {
-	index := l.labelIndexOf(call)
-	hash, layout := compare.NewRequest(call.Params).HashAndLayout()
-	key := groupKey{index, hash, modern}
-	g := l.groups[key]
-	if g == nil {
-		g = &group{modern: modern}
-		l.groups[key] = g
-		index.groups = append(index.groups, g)
-		if subst.HasPlaceholder(call.Params) || compare.MayBeCut(call.Params) {
-			index.wildcards = append(index.wildcards, g)
-		}
-	}
-	e.layout = layout
-	g.entries = append(g.entries, e)
-	if layout != g.entries[0].layout {
-		g.mixedLayouts = true
-	}
-}
-
-func (l *loader) labelIndexOf(call *tape.Call) *labelIndex {
-	index := l.byLabel[call.Label]
-	if index == nil {
-		index = &labelIndex{label: call.Label, method: call.Method}
-		l.byLabel[call.Label] = index
-		if subst.HasPlaceholder([]byte(call.Label)) {
-			l.wildcardLabels = append(l.wildcardLabels, call.Label)
-		}
-	}
-	return index
+	return profileKey{p.version, rawjson.Hash(p.capabilities)}
 }
 
 // isRefusal reports whether a call failed for how it was sent, such as with a wrong header, rather than

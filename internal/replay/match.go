@@ -14,11 +14,13 @@ type request struct {
 	profile profile
 }
 
+func (r request) topic() topic { return topic{r.Label, r.modern} }
+
 // A match is the recording that answers a request.
 type match struct {
 	entry *entry
 	// equals are all the recordings of that request, entry included.
-	equals []*entry
+	equals []group
 }
 
 // find returns the recording for a request, or else the error to answer with.
@@ -38,12 +40,16 @@ func (c *Client) find(r request) (found match, refusal []byte) {
 		return match{}, c.miss(r, mcp.CodeInternal, err.Error())
 	case near == nil:
 		return match{}, c.missUnknownLabel(r)
-	case c.server.Strict || near.differsInState():
+	case len(near.changes) == 0:
+		// The index misses an equal request that has both recorded and current paths.
+		equals = []group{near.group}
+		return match{c.choose(equals, r), equals}, nil
+	case c.server.Strict || near.InState:
 		why := "these params are not on the tape; the nearest is " + near.String()
 		return match{}, c.miss(r, mcp.CodeInvalidParams, why)
 	}
 	c.server.Warnf("%s: no exact match; answering from %s", r.Label, near)
-	return match{c.chooseApproximate(near.group), near.group.entries}, nil
+	return match{c.chooseApproximate(near.group), []group{near.group}}, nil
 }
 
 // miss counts and reports a request that the tape cannot answer, and returns the error for the client.

@@ -1,42 +1,20 @@
 package replay
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
-
-	"github.com/agnivade/levenshtein"
+	"math"
 
 	"github.com/mcptape/mcptape/internal/compare"
-	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/tape"
-)
-
-const (
-	// maxCandidates bounds the search for the nearest recorded call.
-	maxCandidates = 500
-	// maxLabelBytes bounds the edit distance between labels, which takes quadratic time.
-	maxLabelBytes = 200
 )
 
 // A nearMiss is a recorded call with the same label and other params.
 type nearMiss struct {
-	group   *group
+	nearness
+	group   group
 	call    *tape.Call
 	changes []compare.Change
-}
-
-// differsInState reports whether the requests differ in a cursor, a task, a
-// requestState or the like. The recorded answer is then about something else.
-func (n nearMiss) differsInState() bool {
-	return slices.ContainsFunc(n.changes, func(change compare.Change) bool {
-		if len(change.Path) < 2 {
-			return false
-		}
-		key, _ := change.Path[1].(string)
-		return mcp.IsStateParam(key)
-	})
 }
 
 func (n nearMiss) String() string {
@@ -47,59 +25,115 @@ func (n nearMiss) String() string {
 	return fmt.Sprintf("call %d (%s), which differs at %s", n.call.N, n.call.Label, where)
 }
 
-// nearest returns the most similar recorded call with the request's label, or nil. It prefers
-// the same state, then the fewest differences, then a success, then the least used.
+// nearness ranks recordings: the least distance, then a success, then the least used, then the first.
+type nearness struct {
+	compare.Distance
+	isError bool
+	uses    int
+	first   *entry
+}
+
+func (n nearness) isBefore(other nearness) bool {
+	return cmp.Or(
+		n.Compare(other.Distance),
+		oneIf(n.isError)-oneIf(other.isError),
+		n.uses-other.uses,
+		byRecordedOrder(n.first, other.first),
+	) < 0
+}
+
+// nearest returns the most similar recorded call with the request's label, or nil.
 func (c *Client) nearest(r request) (*nearMiss, error) {
-	var best *nearMiss
-	var bestRank [4]int
-	for _, index := range c.matchingLabels(r) {
-		for _, g := range index.groups[:min(len(index.groups), maxCandidates)] {
-			call, changes, err := difference(g.entries[0], r, true)
-			if err != nil {
-				return nil, err
-			}
-			if g.modern != r.modern || len(changes) == 0 {
-				continue
-			}
-			n := &nearMiss{group: g, call: call, changes: changes}
-			rank := [4]int{oneIf(n.differsInState()), len(changes), oneIf(call.Status.IsError()), c.approximateUses[g]}
-			if best == nil || slices.Compare(rank[:], bestRank[:]) < 0 {
-				best = n
-				bestRank = rank
+	views, err := c.server.viewsFor(r, underRules)
+	if err != nil {
+		return nil, err
+	}
+	search := &nearestSearch{Client: c, live: r, compared: map[*entry]bool{}}
+	for _, v := range views {
+		search.view = v
+		if err := cmp.Or(v.search(r, search), search.err); err != nil {
+			return nil, err
+		}
+	}
+	return search.best, nil
+}
+
+// A nearestSearch compares a request with the recordings that could be nearer than the best so far.
+type nearestSearch struct {
+	*Client
+	live     request
+	view     *view
+	compared map[*entry]bool
+	best     *nearMiss
+	err      error
+}
+
+func (s *nearestSearch) Wants(d compare.Distance) bool {
+	return s.err == nil && (s.best == nil || d.Compare(s.best.Distance) <= 0)
+}
+
+func (s *nearestSearch) Consider(numbers []int32, least compare.Distance) {
+	favorite := s.leastUsed(numbers)
+	s.try(favorite, least)
+	if !s.mayBeBest(favorite, least) {
+		return // then no other can be
+	}
+	for _, number := range numbers {
+		s.try(s.view.groups[number], least)
+	}
+}
+
+func (s *nearestSearch) rank(g group, d compare.Distance) nearness {
+	return nearness{d, s.view.answer.status.IsError(), s.approximateUses[g[0]], g[0]}
+}
+
+func (s *nearestSearch) mayBeBest(g group, d compare.Distance) bool {
+	return s.err == nil && (s.best == nil || s.rank(g, d).isBefore(s.best.nearness))
+}
+
+func (s *nearestSearch) try(g group, least compare.Distance) {
+	if !s.mayBeBest(g, least) || s.compared[g[0]] {
+		return
+	}
+	s.compared[g[0]] = true
+	call, changes, err := s.view.difference(g[0], s.live)
+	if err != nil {
+		s.err = err
+		return
+	}
+	if d := compare.DistanceOf(changes); s.mayBeBest(g, d) {
+		s.best = &nearMiss{s.rank(g, d), g, call, changes}
+	}
+}
+
+// A turn is where a client has got to in a list of equally near recordings, which answer in turn.
+// Those before next have been used more than uses times, and none has been used less often.
+type turn struct{ next, uses int }
+
+// A listID tells apart the lists that an index offers.
+type listID struct {
+	first  *int32
+	length int
+}
+
+// leastUsed returns the first of the groups that have given the fewest approximate answers.
+func (s *nearestSearch) leastUsed(numbers []int32) group {
+	id := listID{&numbers[0], len(numbers)}
+	usesAt := func(i int) int { return s.approximateUses[s.view.groups[numbers[i]][0]] }
+	t := s.turns[id]
+	for t.next < len(numbers) && usesAt(t.next) > t.uses {
+		t.next++
+	}
+	if t.next == len(numbers) {
+		t.uses = math.MaxInt
+		for i := range numbers {
+			if usesAt(i) < t.uses {
+				t = turn{i, usesAt(i)}
 			}
 		}
 	}
-	return best, nil
-}
-
-// nearestLabel returns the recorded label that is most like the request's, preferring the same method.
-func (s *Server) nearestLabel(r request) *labelIndex {
-	var best *labelIndex
-	var bestRank [2]int
-	wanted := r.Label[:min(len(r.Label), maxLabelBytes)]
-	for _, label := range slices.Sorted(maps.Keys(s.byLabel)) {
-		index := s.byLabel[label]
-		distance := levenshtein.ComputeDistance(label[:min(len(label), maxLabelBytes)], wanted)
-		rank := [2]int{oneIf(index.method != r.Method), distance}
-		if best == nil || slices.Compare(rank[:], bestRank[:]) < 0 {
-			best = index
-			bestRank = rank
-		}
+	if len(numbers) > fewEntries {
+		s.turns[id] = t
 	}
-	return best
-}
-
-// missUnknownLabel returns the error for a method, tool, prompt or resource that is not on the tape.
-func (c *Client) missUnknownLabel(r request) []byte {
-	nearest := c.server.nearestLabel(r)
-	code := mcp.CodeInvalidParams
-	path := ".params.name"
-	switch {
-	case nearest.method != r.Method:
-		code = mcp.CodeMethodNotFound
-		path = ".method"
-	case strings.HasPrefix(r.Method, "resources/"):
-		path = ".params.uri"
-	}
-	return c.miss(r, code, fmt.Sprintf("not on the tape; the nearest is %s, which differs at %s", nearest.label, path))
+	return s.view.groups[numbers[t.next]]
 }

@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/mcptape/mcptape/internal/mcp"
@@ -19,14 +18,15 @@ func (p *playback) notify(e event, send func([]byte)) {
 	m := mcp.Parse(msg)
 	switch {
 	case m.Method == mcp.Progress:
-		if token := mcp.Meta(p.live.Params, "progressToken"); token != nil {
+		token := mcp.Meta(p.live.Params, "progressToken")
+		if token != nil && !p.server.withholds(m.Method, part) {
 			send(rawjson.Set(msg, token, "params", "progressToken"))
 		}
 	case m.Method == mcp.Acknowledged, m.Method == mcp.Cancelled:
 		// These name ids of the recorded session, which mean nothing to the live client.
 	case mcp.Meta(m.Params, mcp.MetaSubscription) != nil:
-		p.route(m)
-	case p.wants(m):
+		p.route(m, part)
+	case p.wants(m) && !p.server.withholds(m.Method, part):
 		send(msg)
 	}
 }
@@ -57,6 +57,19 @@ func (p *playback) wantsLog(level string) bool {
 }
 
 // covers reports whether uri is one of the subscribed resources, or is under one.
-func covers(subscribed []string, uri string) bool {
-	return slices.ContainsFunc(subscribed, func(prefix string) bool { return strings.HasPrefix(uri, prefix) })
+func covers(subscribed map[string]bool, uri string) bool {
+	if len(subscribed) < len(uri) {
+		for prefix := range subscribed {
+			if strings.HasPrefix(uri, prefix) {
+				return true
+			}
+		}
+		return false
+	}
+	for end := range len(uri) + 1 {
+		if subscribed[uri[:end]] {
+			return true
+		}
+	}
+	return false
 }

@@ -26,7 +26,7 @@ type playback struct {
 func (c *Client) newPlayback(r request, from *session) *playback {
 	p := &playback{Client: c, live: r, start: time.Now()}
 	if from != nil && !c.usesRecordedPaths {
-		p.table = from.comparer.Table
+		p.table = from.dir.toCurrent
 	}
 	return p
 }
@@ -43,29 +43,26 @@ func (c *Client) play(r request, found match) *Response {
 		Waits:     c.server.Timing || slices.ContainsFunc(during, event.isRequest),
 		ErrorCode: mcp.ErrorCode(recorded.Error),
 	}
-	if recorded.Answer.Line != nil {
+	if isCut(recorded.Answer) {
+		response.ErrorCode = mcp.CodeInternal
+	} else if recorded.Answer.Line != nil {
 		response.Recorded = recorded.Answer.Line.HTTP
 	}
 	p := c.newPlayback(r, found.entry.session)
 	// The client may cancel the call before Play starts, so the context is made here.
 	callCtx, cancel := context.WithCancel(context.Background())
+	forget := func() {}
 	if response.Waits {
-		c.playing[mcp.IDKey(r.ID)] = cancel
+		forget = c.cancelOnNotice(r.ID, cancel)
 	}
 	response.Play = func(ctx context.Context, send func([]byte)) {
 		stop := context.AfterFunc(ctx, cancel)
 		defer stop()
-		defer p.finish(cancel)
+		defer cancel()
+		defer forget()
 		p.playCall(callCtx, found, recorded, send)
 	}
 	return response
-}
-
-func (p *playback) finish(cancel context.CancelFunc) {
-	cancel()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	delete(p.playing, mcp.IDKey(p.live.ID))
 }
 
 // playCall sends the events of a call, its answer, and the events that followed. A cancelled call gets no answer.
@@ -85,7 +82,7 @@ func (p *playback) playCall(ctx context.Context, found match, recorded *tape.Cal
 		return
 	}
 	send(p.answerOf(recorded))
-	if played.events != nil {
+	if len(played.after()) > 0 {
 		p.playBetweenCalls(played.after())
 	}
 }
@@ -127,6 +124,9 @@ func (p *playback) playUntilAnswer(ctx context.Context, found match, send func([
 
 // playBetweenCalls sends events that belong to no call. It waits for no reply, since no answer depends on one.
 func (p *playback) playBetweenCalls(events []event) {
+	if len(events) == 0 {
+		return
+	}
 	play := func() {
 		for _, e := range events {
 			if p.server.Timing && !p.sleepUntil(p.ctx, e.delay) {
@@ -149,6 +149,9 @@ func (p *playback) playBetweenCalls(events []event) {
 
 func (p *playback) answerOf(recorded *tape.Call) []byte {
 	switch {
+	case isCut(recorded.Answer):
+		err := cutError(fmt.Sprintf("the answer to call %d", recorded.N), recorded.Answer)
+		return p.miss(p.live, mcp.CodeInternal, err.Error())
 	case recorded.Answer.Msg == nil && recorded.Error != nil:
 		// An HTTP error status came in place of an answer.
 		return rawjson.Set(mcp.NewError(p.live.ID, 0, "", nil), recorded.Error, "error")
@@ -182,6 +185,7 @@ func (p *playback) sleepUntil(ctx context.Context, delay time.Duration) bool {
 	if p.server.Timing {
 		select {
 		case <-time.After(time.Until(p.start.Add(delay))):
+		case <-p.hurry:
 		case <-ctx.Done():
 		}
 	}

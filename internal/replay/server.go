@@ -6,11 +6,15 @@ package replay
 
 import (
 	"cmp"
-	"slices"
+	"hash/maphash"
+	"sort"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/mcptape/mcptape/filter"
 	"github.com/mcptape/mcptape/internal/compare"
+	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -28,31 +32,54 @@ type Options struct {
 // A Server is a tape, indexed for answering. Payloads stay in its file.
 type Server struct {
 	Options
-	sessions []*session
-	groups   map[groupKey]*group
-	byLabel  map[string]*labelIndex
-	profiles []*profile
-	facts    facts
-	// wildcardLabels are the labels that have placeholders.
-	wildcardLabels []string
-	// movedSessions has one session for each recorded directory whose paths must be translated.
-	movedSessions []*session
-	hasRules      bool
-	misses        atomic.Int64
+	entries    []*entry // by key, and then in recorded order
+	sessions   []*session
+	handshakes map[topic]group
+	// reactors has, for each notification that clients sent, one entry without a call for each session that has it.
+	reactors map[string]group
+	// movedDirs are the recorded directories whose paths must be translated.
+	movedDirs    []*directory
+	versions     map[string]bool // that the recorded clients declared
+	capabilities map[uint64]bool // likewise, by their hash
+	facts        facts
+	misses       atomic.Int64
+
+	// mu guards what is built when it is first needed, so that a large tape is ready soon.
+	// It is taken after a Client's lock.
+	mu          sync.Mutex
+	topics      *topics
+	labels      *labelLists
+	pools       map[groupID]*pool
+	sessionSets map[uint64]*sessionSet
+	splitRoom   int // how many more entries may be kept in the halves of blocks
 }
 
 // Misses returns how many requests have not been answered from the tape.
 func (s *Server) Misses() int { return int(s.misses.Load()) }
 
-// A session is a recorded session, with the rules that its requests are compared under.
+// A session is a recorded session. Sessions with the same rules or directory share them.
 type session struct {
 	*tape.Session
-	rules    []*tape.Line
-	comparer compare.Comparer
-	profile  *profile // from its initialize
+	number int
+	rules  *filter.Rules
+	dir    *directory
 	// reactions holds what the server sent after each of the client's notifications, by method.
 	reactions map[string][]*reaction
-	last      lastAction // used only while loading
+
+	// Used only while loading:
+	ruleLines []*tape.Line
+	profile   profileKey // from its initialize
+	last      lastAction
+}
+
+func (s *session) comparer() *compare.Comparer {
+	return &compare.Comparer{Rules: *s.rules, Table: s.dir.toCurrent}
+}
+
+// A directory translates between the paths of some sessions and the current ones.
+type directory struct {
+	toCurrent, toRecorded subst.Table
+	hasMoved              bool
 }
 
 // A reaction is what the server sent after one notification from the client.
@@ -60,47 +87,48 @@ type reaction struct {
 	events []event
 }
 
-// A profile is the protocol version and capabilities that a request was made under.
+// A profile is the protocol version and capabilities that a request is made under.
 type profile struct {
 	version      string
 	capabilities []byte
 }
 
-// A labelIndex lists the distinct requests with one label.
-type labelIndex struct {
-	label, method string
-	groups        []*group
-	// wildcards are the groups whose params have placeholders or may have been cut, so that no hash finds them.
-	wildcards []*group
+// A profileKey is a profile with its capabilities hashed.
+type profileKey struct {
+	version      string
+	capabilities uint64
 }
 
-type groupKey struct {
-	label  *labelIndex
-	params uint64 // their hash
+// A topic is a label in one era. No match crosses to another.
+type topic struct {
+	label  string
 	modern bool
 }
 
-// A group is the recordings of one request, in recorded order.
-type group struct {
-	entries []*entry
-	modern  bool
-	// mixedLayouts means that the entries differ in the spacing or key order of JSON text in their params.
-	mixedLayouts bool
-}
-
-// An entry is one recorded call, with all that the server sent for it.
-type entry struct {
-	call    tape.Shelved
+// An origin is what many entries have in common.
+type origin struct {
+	topic
+	method  string
 	session *session
-	profile *profile
-	start   int64
-	layout  uint64      // of its request
-	events  *callEvents // nil for most calls, which keeps a large tape's index small
+	profile profileKey
 }
 
-type callEvents struct {
+// An entry is one recorded call, with all that the server sent for it. A tape may have millions, so it is kept small.
+type entry struct {
+	*origin
+	call  tape.Shelved
+	key   uint64 // see keyOf
+	start int64
+	extra *entryExtra // nil for most calls
+	id    int32
+	// hasPattern means that its params may have placeholders or cut values, so that its key does not find it.
+	hasPattern bool
+}
+
+type entryExtra struct {
 	during []event // before the answer
 	after  []event // between the answer and the client's next message
+	layout uint64  // of the JSON text in its request
 }
 
 // An event is a notification or a request from the server.
@@ -112,20 +140,36 @@ type event struct {
 
 func (e event) isRequest() bool { return e.request != nil }
 
-func (e *entry) during() []event {
-	if e.events == nil {
-		return nil
+func (e *entry) extras() entryExtra {
+	if e.extra == nil {
+		return entryExtra{}
 	}
-	return e.events.during
+	return *e.extra
 }
 
-func (e *entry) after() []event {
-	if e.events == nil {
-		return nil
-	}
-	return e.events.after
+func (e *entry) during() []event { return e.extras().during }
+
+func (e *entry) after() []event { return e.extras().after }
+
+// byRecordedOrder compares entries by when they started.
+func byRecordedOrder(a, b *entry) int {
+	return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.id, b.id))
 }
 
-func sortByStart(entries []*entry) {
-	slices.SortStableFunc(entries, func(a, b *entry) int { return cmp.Compare(a.start, b.start) })
+// A group is recordings of one request, in recorded order. It is never changed once it is in use.
+type group []*entry
+
+var seed = maphash.MakeSeed()
+
+// keyOf returns the hash that equal requests share, given that of their params.
+func keyOf(t topic, params uint64) uint64 { return hashPair(maphash.Comparable(seed, t), params) }
+
+func hashPair(a, b uint64) uint64 { return maphash.Comparable(seed, [2]uint64{a, b}) }
+
+// lookUp returns the recordings of a request, found by hash.
+func (s *Server) lookUp(t topic, params []byte) group {
+	key := keyOf(t, compare.NewRequest(params).Hash())
+	start := sort.Search(len(s.entries), func(i int) bool { return s.entries[i].key >= key })
+	end := sort.Search(len(s.entries), func(i int) bool { return s.entries[i].key > key })
+	return s.entries[start:end:end]
 }

@@ -1,0 +1,32 @@
+package replay
+
+import (
+	"fmt"
+
+	"github.com/mcptape/mcptape/internal/compare"
+	"github.com/mcptape/mcptape/tape"
+)
+
+// isCut reports whether another recorder shortened a value in a message.
+// The mark is on the line, which may be a batch in which other messages are whole.
+func isCut(part tape.Part) bool {
+	if part.Line == nil || !part.Line.Cut {
+		return false
+	}
+	return compare.MayBeCut(part.Msg) || !compare.MayBeCut(part.Line.Msg)
+}
+
+func cutError(what string, part tape.Part) error {
+	const format = "%s cannot be replayed: the recorder cut a value in it short (line %d); record the tape again"
+	return fmt.Errorf(format, what, part.Line.Number)
+}
+
+// withholds reports whether a message that is no answer was cut, and so is not sent. That counts as a miss.
+func (s *Server) withholds(method string, part tape.Part) bool {
+	if !isCut(part) {
+		return false
+	}
+	s.misses.Add(1)
+	s.Warnf("%v", cutError("the server's "+method, part))
+	return true
+}
