@@ -81,6 +81,7 @@ func (o *Outline) features() []feature {
 type question struct {
 	answers []feature
 	inState bool
+	rarity  int // of the answers among the requests that are asked
 }
 
 // An estimate gives the least distance from a live request to each recorded request of one

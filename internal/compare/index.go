@@ -25,13 +25,14 @@ type Index struct {
 	// From the first search on:
 	byRareKey map[uint64][]*shape // by the key's path
 	isReady   bool
-	room      int // how many more postings may be kept for subsets
+	room      int // how many more numbers may be kept in subsets
 }
 
 // A shape is the requests whose outlines differ only in their leaves.
 type shape struct {
 	outline  *Outline
 	requests requestSet
+	postings *postings // made when it is first searched
 }
 
 // A Search judges the requests that an Index offers it.
@@ -138,23 +139,28 @@ func (x *Index) Search(o *Outline, s Search) {
 		x.prepare()
 	}
 	live := &liveRequest{o, &x.patterns, map[*Outline][]uint64{}, map[*Outline][]feature{}}
-	var lookups []*lookup
+	var lookups []lookup
 	for _, shape := range x.shapesFor(o) {
 		first := estimate{live: live}
 		first.values(shape.outline, o)
-		lookups = x.appendLookup(lookups, s, &shape.requests, first)
-
-		sharing := x.setsWithAny(&shape.requests, first.anchors)
-		if len(sharing) == 0 {
+		if s.Wants(first.least) {
+			lookups = append(lookups, x.newLookup(s, shape, first))
+		}
+		if len(first.anchors) == 0 {
 			continue
 		}
 		second := estimate{live: live, shifted: true}
 		second.values(shape.outline, o)
-		for _, set := range sharing {
-			lookups = x.appendLookup(lookups, s, set, second)
+		if !s.Wants(second.least) {
+			continue
+		}
+		l := x.newLookup(s, shape, second)
+		for _, set := range x.setsWithAny(shape, first.anchors) {
+			l.requests = set
+			lookups = append(lookups, l)
 		}
 	}
-	slices.SortStableFunc(lookups, func(a, b *lookup) int { return a.least.Compare(b.least) })
+	slices.SortStableFunc(lookups, func(a, b lookup) int { return a.least.Compare(b.least) })
 	for _, l := range lookups {
 		l.run()
 	}
@@ -176,16 +182,17 @@ func (x *Index) shapesFor(live *Outline) []*shape {
 }
 
 // setsWithAny returns subsets that together hold the requests with any of the features.
-func (x *Index) setsWithAny(all *requestSet, features []feature) []*requestSet {
+func (x *Index) setsWithAny(s *shape, features []feature) []*requestSet {
+	all := &s.requests
 	var sets []*requestSet
 	total := 0
 	for _, f := range features {
-		if set := x.subset(all, f); set != nil {
+		if set := x.subset(s, all, f); len(set.numbers) > 0 {
 			sets = append(sets, set)
 			total += len(set.numbers)
 		}
-		if total >= 2*len(all.numbers) {
-			return []*requestSet{all} // they overlap so much that one search is less work
+		if total >= len(all.numbers) {
+			return []*requestSet{all} // one search is no more work
 		}
 	}
 	return sets

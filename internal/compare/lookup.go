@@ -2,6 +2,7 @@ package compare
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sort"
 )
@@ -10,79 +11,101 @@ import (
 const (
 	// fewRequests is the size of a set that is quicker to go through than to divide.
 	fewRequests = 4
-	// subsetRoom is how many times the size of an Index its subsets may take.
-	subsetRoom = 8
+	// subsetRoom is how many numbers the subsets of an Index may hold, for each feature of its requests.
+	subsetRoom = 16
+	// subsetOverhead is the size of an empty subset, in numbers.
+	subsetOverhead = 16
 )
 
-// A requestSet is some requests of one shape. It is indexed when it is first divided.
+// A requestSet is some requests of one shape.
 type requestSet struct {
-	numbers  []int32   // ascending
-	postings []posting // by feature, and then by number
-	subsets  map[feature]*requestSet
+	numbers []int32 // ascending
+	subsets map[feature]*requestSet
 }
 
-// A posting says that a request has a feature.
-type posting struct {
-	feature feature
-	number  int32
+// postings lists the features of a shape's requests, sorted, each beside the number of a request that has it.
+type postings struct {
+	features []feature
+	numbers  []int32
 }
 
-// postingsOf returns the postings of one feature in a set.
-func (x *Index) postingsOf(set *requestSet, f feature) []posting {
-	if set.postings == nil {
-		x.indexSet(set)
+// holders returns the numbers of a shape's requests that have a feature, ascending.
+func (x *Index) holders(s *shape, f feature) []int32 {
+	if s.postings == nil {
+		s.postings = x.postingsOf(s.requests.numbers)
 	}
-	start := sort.Search(len(set.postings), func(i int) bool { return set.postings[i].feature >= f })
-	end := sort.Search(len(set.postings), func(i int) bool { return set.postings[i].feature > f })
-	return set.postings[start:end]
+	features := s.postings.features
+	start, _ := slices.BinarySearch(features, f)
+	end := sort.Search(len(features), func(i int) bool { return features[i] > f })
+	return s.postings.numbers[start:end]
 }
 
-func (x *Index) indexSet(set *requestSet) {
-	size := 0
-	for _, number := range set.numbers {
-		size += len(x.features[number])
+func (x *Index) postingsOf(numbers []int32) *postings {
+	type posting struct {
+		feature feature
+		number  int32
 	}
-	x.room -= size
-	set.postings = make([]posting, 0, size)
-	for _, number := range set.numbers {
+	var all []posting
+	for _, number := range numbers {
 		for _, f := range x.features[number] {
-			set.postings = append(set.postings, posting{f, number})
+			all = append(all, posting{f, number})
 		}
 	}
-	slices.SortFunc(set.postings, func(a, b posting) int {
+	slices.SortFunc(all, func(a, b posting) int {
 		return cmp.Or(cmp.Compare(a.feature, b.feature), cmp.Compare(a.number, b.number))
 	})
+	sorted := &postings{make([]feature, len(all)), make([]int32, len(all))}
+	for i, p := range all {
+		sorted.features[i] = p.feature
+		sorted.numbers[i] = p.number
+	}
+	return sorted
 }
 
-// subset returns the requests of a set that have a feature: the set itself if all do, and nil if none does.
-func (x *Index) subset(set *requestSet, f feature) *requestSet {
+// subset returns the requests of a set that have a feature. It is the set itself if they all do.
+func (x *Index) subset(s *shape, set *requestSet, f feature) *requestSet {
 	if known := set.subsets[f]; known != nil {
 		return known
 	}
-	postings := x.postingsOf(set, f)
-	switch len(postings) {
-	case 0:
-		return nil
-	case len(set.numbers):
-		return set
+	holders := x.holders(s, f)
+	subset := &requestSet{numbers: holders}
+	if set != &s.requests {
+		subset.numbers = intersect(holders, set.numbers)
 	}
-	subset := &requestSet{numbers: make([]int32, len(postings))}
-	for i, p := range postings {
-		subset.numbers[i] = p.number
+	size := len(subset.numbers)
+	if size == len(set.numbers) {
+		subset = set
 	}
-	if len(postings) > fewRequests {
+	if min(len(holders), len(set.numbers)) > fewRequests {
 		if set.subsets == nil {
 			set.subsets = map[feature]*requestSet{}
 		}
 		set.subsets[f] = subset
+		x.room -= subsetOverhead + size
 	}
 	return subset
+}
+
+// intersect returns the numbers that two ascending lists share.
+func intersect(a, b []int32) (shared []int32) {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	for _, number := range a {
+		i, found := slices.BinarySearch(b, number)
+		if found {
+			shared = append(shared, number)
+		}
+		b = b[i:]
+	}
+	return shared
 }
 
 // A lookup puts the questions of one estimate to one set of requests.
 type lookup struct {
 	*Index
 	search    Search
+	shape     *shape
 	requests  *requestSet
 	least     Distance
 	questions []question
@@ -90,39 +113,32 @@ type lookup struct {
 	steps int
 }
 
-// appendLookup adds a lookup, unless the search wants nothing that it could find.
-func (x *Index) appendLookup(lookups []*lookup, s Search, set *requestSet, e estimate) []*lookup {
-	if !s.Wants(e.least) {
-		return lookups
-	}
-	l := &lookup{Index: x, search: s, requests: set, least: e.least, steps: 2 * len(set.numbers)}
-	type countedQuestion struct {
-		question
-		holders int
-	}
-	var open []countedQuestion
+// newLookup returns a lookup of all a shape's requests, without the questions that all or none of them answer.
+func (x *Index) newLookup(search Search, s *shape, e estimate) lookup {
+	l := lookup{Index: x, search: search, shape: s, requests: &s.requests, least: e.least}
+	size := len(s.requests.numbers)
 	for _, q := range e.questions {
-		holders, most := 0, 0
+		total, most := 0, 0
 		for _, answer := range q.answers {
-			count := len(x.postingsOf(set, answer))
-			holders += count
+			count := len(x.holders(s, answer))
+			total += count
 			most = max(most, count)
 		}
-		if holders == 0 {
+		if total == 0 {
 			l.least = l.least.plus(1, q.inState)
-		} else if most < len(set.numbers) {
-			open = append(open, countedQuestion{q, holders})
+		} else if most < size {
+			// It is rounded so that similar requests ask in the same order, and find the same subsets.
+			q.rarity = int(math.Log(float64(size) / float64(total)))
+			l.questions = append(l.questions, q)
 		}
 	}
 	// The rarest value comes first, since it leaves the fewest requests.
-	slices.SortStableFunc(open, func(a, b countedQuestion) int { return a.holders - b.holders })
-	for _, q := range open {
-		l.questions = append(l.questions, q.question)
-	}
-	return append(lookups, l)
+	slices.SortStableFunc(l.questions, func(a, b question) int { return b.rarity - a.rarity })
+	return l
 }
 
 func (l *lookup) run() {
+	l.steps = len(l.requests.numbers)
 	l.divide(l.requests, l.questions, l.least)
 	if l.steps < 0 {
 		l.goThrough(l.requests, l.questions, l.least)
@@ -131,7 +147,7 @@ func (l *lookup) run() {
 
 // divide follows first the requests that answer the next question, and then all of them, at the cost of one change.
 func (l *lookup) divide(set *requestSet, questions []question, least Distance) {
-	if l.steps < 0 || !l.search.Wants(least) {
+	if l.steps < 0 || len(set.numbers) == 0 || !l.search.Wants(least) {
 		return
 	}
 	l.steps--
@@ -139,17 +155,16 @@ func (l *lookup) divide(set *requestSet, questions []question, least Distance) {
 		l.search.Consider(set.numbers, least)
 		return
 	}
-	isOutOfRoom := set.postings == nil && l.room <= 0
+	isNew := func(f feature) bool { return set.subsets[f] == nil && len(l.holders(l.shape, f)) > fewRequests }
+	isOutOfRoom := l.room <= 0 && slices.ContainsFunc(questions[0].answers, isNew)
 	if len(set.numbers) <= fewRequests || isOutOfRoom {
 		l.steps -= len(set.numbers)
 		l.goThrough(set, questions, least)
 		return
 	}
 	for _, answer := range questions[0].answers {
-		subset := l.subset(set, answer)
-		if subset != nil {
-			l.divide(subset, questions[1:], least)
-		}
+		subset := l.subset(l.shape, set, answer)
+		l.divide(subset, questions[1:], least)
 		if subset == set {
 			return
 		}
@@ -166,8 +181,12 @@ func (l *lookup) goThrough(set *requestSet, questions []question, least Distance
 		}
 		distance := least
 		for _, q := range questions {
-			if !slices.ContainsFunc(q.answers, has) {
-				distance = distance.plus(1, q.inState)
+			if slices.ContainsFunc(q.answers, has) {
+				continue
+			}
+			distance = distance.plus(1, q.inState)
+			if !l.search.Wants(distance) {
+				break
 			}
 		}
 		if l.search.Wants(distance) {

@@ -26,7 +26,12 @@ func patternOf(text string) (pattern string, ok bool) {
 	}
 	var joined strings.Builder
 	for i, label := range labels {
-		joined.WriteString(literals[i] + subst.Placeholder(subst.BaseLabel(label)))
+		// A label only matters if it lets its placeholder stand for several lines.
+		placeholder := subst.Placeholder(subst.BaseLabel(label))
+		if !subst.Matches("a"+placeholder, "a\n") {
+			placeholder = anyValue
+		}
+		joined.WriteString(literals[i] + placeholder)
 	}
 	return joined.String() + literals[len(labels)], true
 }
