@@ -45,7 +45,7 @@ recorded call. Over stdio a piped tape is passed as <(...).`,
 				return err
 			}
 			defer file.Close()
-			paceGC(26, 5) // the index is nearly all of the heap, and lasts
+			paceGC(16, 12) // the index is nearly all of the heap, and never becomes garbage
 			server, err := replay.Load(file, replay.Options{
 				Settings: *rules,
 				Strict:   *strict,

@@ -2,6 +2,7 @@ package replay_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"testing"
 
 	"github.com/mcptape/mcptape/internal/fsutil"
@@ -75,6 +76,40 @@ func TestExactMatches(t *testing.T) {
 			header + `{"ignore":".params.arguments.at"}` + "\n" +
 				recorded(tool("log", `{"at":1}`), `"first"`) + recorded(tool("log", `{"at":2}`), `"second"`),
 			[]step{{tool("log", `{"at":2}`), `"second"`}},
+		},
+		{
+			"a call that is equal under a rule is not used twice while another is unused",
+			header + `{"ignore":"at"}` + "\n" +
+				recorded(tool("log", `{"at":1}`), `"first"`) + recorded(tool("log", `{"at":2}`), `"second"`),
+			[]step{{tool("log", `{"at":1}`), `"first"`}, {tool("log", `{"at":9}`), `"second"`}},
+		},
+		{
+			"a call that is equal under a rule is preferred to a nearer success",
+			header + `{"ignore":"a,b"}` + "\n" + recorded(tool("f", `{"a":1,"b":1,"c":1}`), `{"isError":true}`) +
+				header + recorded(tool("f", `{"a":2,"b":2,"c":2}`), `"other"`),
+			[]step{{tool("f", `{"a":2,"b":2,"c":1.0}`), `{"isError":true}`}},
+		},
+		{
+			"a rule may select its calls by their answers",
+			header + `{"normalize":"select(.result.folds) | .params.arguments.q |= ascii_downcase"}` + "\n" +
+				recorded(tool("find", `{"q":"Ab"}`), `{"folds":false}`) + recorded(tool("find", `{"q":"aB"}`), `{"folds":true}`),
+			[]step{{tool("find", `{"q":"AB"}`), `{"folds":true}`}},
+		},
+		{
+			"an elicitation id does not count",
+			recorded(request("go", `{"elicitationId":"a","n":1}`), `1`) + recorded(request("go", `{"elicitationId":"b"}`), `2`),
+			[]step{{request("go", `{"elicitationId":"b","n":1}`), `1`}},
+		},
+		{
+			"a cut value matches by its start and its length",
+			recorded(tool("put", `{"text":"a…[1 more chars]"}`), `1`) + recorded(tool("put", `{"text":"a…[2 more chars]"}`), `2`),
+			[]step{{tool("put", `{"text":"a😀"}`), `2`}, {tool("put", `{"text":"ab"}`), `1`}},
+		},
+		{
+			"each session's directory stands for the current one",
+			`{"tape":1,"cwd":"/old/a"}` + "\n" + recorded(request("resources/read", `{"uri":"file:///old/a/x"}`), `1`) +
+				`{"tape":1,"cwd":"/old/b"}` + "\n" + recorded(request("resources/read", `{"uri":"file:///old/b/y"}`), `2`),
+			[]step{{request("resources/read", `{"uri":"file://`+filepath.ToSlash(fsutil.Cwd())+`/y"}`), `2`}},
 		},
 		{
 			"the session that fits the earlier requests is preferred",
@@ -192,6 +227,10 @@ func TestMisses(t *testing.T) {
 		{
 			"another resource", false, request("resources/read", `{"uri":"note://b"}`),
 			`^-32602 .*: not on the tape; the nearest is resources/read note://a, which differs at \.params\.uri$`,
+		},
+		{
+			"a live placeholder in a name", false, tool("[redacted:x]", `{"q":"a"}`),
+			`^-32602 .*: not on the tape; the nearest is tools/call \w+, which differs at \.params\.name$`,
 		},
 		{
 			"another method", false, request("prompts/list", `{}`),
