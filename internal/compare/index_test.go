@@ -111,7 +111,7 @@ func TestTheIndexFindsWhatAFullComparisonFinds(t *testing.T) {
 			live.keys = strings.Fields("a a a b at c d e f g h i j k l m")
 		}
 		maker := live
-		maker.leaves = append(hiddenOnes[:seed%7:seed%7], plainLeaves...)
+		maker.leaves = slices.Concat(hiddenOnes[:seed%7], plainLeaves)
 		index, recorded := indexOf(t, c, 60, func() string { return maker.params(depth) })
 
 		for range 5 {
@@ -132,7 +132,7 @@ func TestTheIndexFindsWhatAFullComparisonFinds(t *testing.T) {
 			index.Search(outline, indexed)
 			for number := range full.nearest {
 				if !indexed.nearest[number] {
-					t.Errorf("seed %d: for %s the index missed %s, at %v", seed, request.Params, recorded[number].Params, full.least)
+					t.Errorf("seed %d: for %s the index missed %s", seed, request.Params, recorded[number].Params)
 				}
 			}
 		}

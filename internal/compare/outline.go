@@ -184,10 +184,10 @@ func (o *Outline) sumChildren() {
 
 // form is the same for two values whose children a differ compares.
 func (o *Outline) form() uint64 {
-	if o.kind == leafKind {
-		return 0
+	if o.inText && o.kind != leafKind {
+		return mix(uint64(o.kind), '"')
 	}
-	return maphash.Comparable(seed, [2]any{o.kind, o.inText})
+	return uint64(o.kind)
 }
 
 // hasVagueElement is true of a list whose elements cannot all be looked up by their sums and patterns.

@@ -47,12 +47,14 @@ func chooseSlowly(calls []modelCall, scores map[int]int, version, tool string) i
 
 func TestChoosingAmongManySessionsIsLikeRankingThemAll(t *testing.T) {
 	versions := []string{"2026-07-28", "2027-01-01"}
+	sessionCounts := []int{2, 30, 90}
 	call := func(version, name string) string {
-		return request("tools/call", fmt.Sprintf(`{"name":%q,%s}`, name, strings.Replace(modernMeta, versions[0], version, 1)))
+		meta := strings.Replace(modernMeta, versions[0], version, 1)
+		return request("tools/call", fmt.Sprintf(`{"name":%q,%s}`, name, meta))
 	}
 	for seed := range uint64(12) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		sessions := []int{2, 30, 90}[seed%3]
+		sessions := sessionCounts[seed%3]
 		var transcript strings.Builder
 		var calls []modelCall
 		for session := range sessions {

@@ -40,7 +40,8 @@ func TestWhatWasCutShortIsNotServed(t *testing.T) {
 		},
 		{
 			"a request that nothing waits for",
-			recorded(call, `1`, cut(`{"id":7,"method":"roots/list","params":`+short+`}`)), call, `^1$`, `roots/list` + because,
+			recorded(call, `1`, cut(`{"id":7,"method":"roots/list","params":`+short+`}`)),
+			call, `^1$`, `roots/list` + because,
 		},
 		{
 			"a handshake", "> " + hello + "\n" + cut(`{"id":1,"result":{"serverInfo":`+short+`}}`), hello,

@@ -92,17 +92,20 @@ func TestExactMatches(t *testing.T) {
 		{
 			"a rule may select its calls by their answers",
 			header + `{"normalize":"select(.result.folds) | .params.arguments.q |= ascii_downcase"}` + "\n" +
-				recorded(tool("find", `{"q":"Ab"}`), `{"folds":false}`) + recorded(tool("find", `{"q":"aB"}`), `{"folds":true}`),
+				recorded(tool("find", `{"q":"Ab"}`), `{"folds":false}`) +
+				recorded(tool("find", `{"q":"aB"}`), `{"folds":true}`),
 			[]step{{tool("find", `{"q":"AB"}`), `{"folds":true}`}},
 		},
 		{
 			"an elicitation id does not count",
-			recorded(request("go", `{"elicitationId":"a","n":1}`), `1`) + recorded(request("go", `{"elicitationId":"b"}`), `2`),
+			recorded(request("go", `{"elicitationId":"a","n":1}`), `1`) +
+				recorded(request("go", `{"elicitationId":"b"}`), `2`),
 			[]step{{request("go", `{"elicitationId":"b","n":1}`), `1`}},
 		},
 		{
 			"a cut value matches by its start and its length",
-			recorded(tool("put", `{"text":"a…[1 more chars]"}`), `1`) + recorded(tool("put", `{"text":"a…[2 more chars]"}`), `2`),
+			recorded(tool("put", `{"text":"a…[1 more chars]"}`), `1`) +
+				recorded(tool("put", `{"text":"a…[2 more chars]"}`), `2`),
 			[]step{{tool("put", `{"text":"a😀"}`), `2`}, {tool("put", `{"text":"ab"}`), `1`}},
 		},
 		{
