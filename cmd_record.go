@@ -159,6 +159,7 @@ func (r *recording) proxy(listener *transport.Listener) error {
 	defer r.sink.Close()
 	rec := record.New(&r.sink, r.sink.ID, r.redactor, warn)
 	client := record.Client{In: env.Stdin, Out: env.Stdout, Err: env.Stderr, Signals: signals, Timeout: r.live.timeout}
+	client.Warn = env.Warn
 	switch {
 	case listener != nil:
 		context.AfterFunc(signalled, stop)

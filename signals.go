@@ -59,6 +59,7 @@ func watchSignals() {
 // abandonWork leaves no server and no temporary file behind a process that must exit at once.
 func abandonWork() {
 	fsutil.AbandonAll()
+	transport.KillAll()
 }
 
 // dieOf ends the process by a signal where it can, since only that makes a shell leave its loop.

@@ -217,7 +217,7 @@ func TestResumesAStream(t *testing.T) {
 		case r.Header.Get("Last-Event-ID") == "e1":
 			_, _ = io.WriteString(w, "data: {\"id\":1,\"result\":{\"resumed\":true}}\n\n")
 		case bytes.Contains(body, []byte(`"initialize"`)):
-			_, _ = io.WriteString(w, "data: {\"id\":\"mcptape-1\",\"result\":{}}\n\n")
+			_, _ = io.WriteString(w, "data: {\"id\":0,\"result\":{}}\n\n")
 		case bytes.Contains(body, []byte(`"ping"`)):
 			_, _ = io.WriteString(w, "id: e1\nretry: 10\ndata:\n\n")
 		}

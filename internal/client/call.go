@@ -22,23 +22,33 @@ func (c *Client) Send(msg []byte) (calls []*tape.Call) {
 	c.conn.Send(msg, func(info *tape.HTTP) {
 		calls = c.observe(transport.Event{From: tape.Client, Data: msg, HTTP: info})
 	})
+	for _, call := range calls {
+		c.ids.reserve(call.ID)
+	}
 	return calls
 }
 
 // Adapt returns a request as this session must send it: with the _meta of the
-// modern era if that is missing, and with another id if its own is in use.
+// modern era if that is missing, and with another id if its own is in flight or was one of ours.
 func (c *Client) Adapt(msg []byte) []byte {
 	m := mcp.Parse(msg)
 	if m.Kind != mcp.Request {
 		return msg
 	}
-	if c.handshake.addsMeta && !mcp.IsModern(m.Params) {
-		msg = c.withMeta(msg, m.Params)
-	}
-	if c.pairer.FindInFlight(&c.session, m.ID) != nil {
-		msg = rawjson.Set(msg, c.newID(), "id")
+	c.ids.reserve(m.ID)
+	msg = c.inEra(msg, m.Params)
+	if c.ids.wasInvented(m.ID) || c.pairer.FindInFlight(&c.session, m.ID) != nil {
+		msg = rawjson.Set(msg, c.ids.invent(), "id")
 	}
 	return msg
+}
+
+// inEra adds the _meta of the modern era to a request, if the session needs it.
+func (c *Client) inEra(request, params []byte) []byte {
+	if c.handshake.addsMeta && !mcp.IsModern(params) {
+		return c.withMeta(request, params)
+	}
+	return request
 }
 
 // Call sends a request and waits for its answer. The error is that of Await. Params may be nil.
@@ -48,12 +58,12 @@ func (c *Client) Call(method string, params []byte) (*tape.Call, error) {
 }
 
 func (c *Client) request(method string, params []byte) *tape.Call {
-	return c.Send(c.Adapt(mcp.NewRequest(c.newID(), method, params)))[0]
+	return c.Send(c.inEra(mcp.NewRequest(c.ids.invent(), method, params), params))[0]
 }
 
 // Repeat sends a call's request again, under a new id.
 func (c *Client) Repeat(call *tape.Call) *tape.Call {
-	return c.Send(rawjson.Set(call.Request.Msg, c.newID(), "id"))[0]
+	return c.Send(rawjson.Set(call.Request.Msg, c.ids.invent(), "id"))[0]
 }
 
 // Notify sends a notification. Params may be nil.
@@ -80,17 +90,4 @@ func (c *Client) Await(call *tape.Call, deadline time.Time) error {
 		c.Notify(mcp.Cancelled, rawjson.Set([]byte(`{"reason":"timed out"}`), call.ID, "requestId"))
 	}
 	return ErrTimedOut
-}
-
-// DefaultReply answers a server's request as a client without a user or a model would.
-func DefaultReply(request *tape.Call) []byte {
-	switch request.Method {
-	case mcp.Ping:
-		return mcp.NewResult(request.ID, []byte(`{}`))
-	case mcp.ListRoots:
-		return mcp.NewResult(request.ID, []byte(`{"roots":[]}`))
-	case mcp.Elicit:
-		return mcp.NewResult(request.ID, []byte(`{"action":"cancel"}`))
-	}
-	return mcp.NewError(request.ID, mcp.CodeMethodNotFound, "mcptape has no recorded reply to "+request.Method, nil)
 }

@@ -5,7 +5,6 @@ package client
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -30,6 +29,10 @@ type Options struct {
 	Capabilities []string
 	// Env adds to the environment of a server that is started.
 	Env []string
+	// IDs are those that the caller is going to send, as far as it knows. The client invents none of them.
+	IDs [][]byte
+	// Warnf, if set, is told of what the client had to leave undone.
+	Warnf func(format string, args ...any)
 
 	// OnLine, if set, sees all traffic in both directions. It must not change the line.
 	OnLine func(*tape.Line)
@@ -46,10 +49,13 @@ type Client struct {
 	ctx     context.Context
 	conn    transport.Conn
 	remote  bool
+	// stopWatching keeps the end of ctx from aborting conn.
+	stopWatching func() bool
 
 	session tape.Session
 	pairer  tape.Pairer
-	lastID  int
+	ids     requestIDs
+	replies replyBacklog
 
 	handshake handshake
 	tools     toolList
@@ -73,8 +79,9 @@ type Ending struct {
 }
 
 // Dial resets the server's state and starts a fresh session. The caller must close it.
+// If ctx ends, the server is stopped within a second, whatever the client is doing.
 func Dial(ctx context.Context, target Target, options Options) (*Client, error) {
-	conn, err := target.connect(options.Env)
+	conn, err := target.connect(ctx, options.Env)
 	if err != nil {
 		return nil, err
 	}
@@ -83,6 +90,11 @@ func Dial(ctx context.Context, target Target, options Options) (*Client, error) 
 	}
 	c := &Client{options: options, ctx: ctx, conn: conn, remote: target.Remote != nil, lost: map[*tape.Call]bool{}}
 	c.pairer.OnEnd = c.callEnded
+	c.ids.isOurs = map[string]bool{}
+	for _, id := range options.IDs {
+		c.ids.reserve(id)
+	}
+	c.stopWatching = context.AfterFunc(ctx, conn.Abort)
 	return c, nil
 }
 
@@ -93,6 +105,8 @@ func (c *Client) Close() (Ending, error) {
 	for event := range c.conn.Events() {
 		c.receive(event)
 	}
+	c.stopWatching()
+	c.Fail(context.Cause(c.ctx))
 	return c.ending, c.err
 }
 
@@ -115,7 +129,9 @@ func (c *Client) isHung() bool {
 
 // WaitFor handles the server's messages until done returns true. It returns
 // false if the time runs out first, the server ends, or the session fails.
+// Time spent waiting for the reader of our own output does not count.
 func (c *Client) WaitFor(limit time.Duration, done func() bool) bool {
+	deadline := transport.NewDeadline(limit)
 	timer := time.NewTimer(limit)
 	defer timer.Stop()
 	for !done() {
@@ -126,7 +142,10 @@ func (c *Client) WaitFor(limit time.Duration, done func() bool) bool {
 		case event := <-c.conn.Events():
 			c.receive(event)
 		case <-timer.C:
-			return false
+			if deadline.Passed() {
+				return false
+			}
+			timer.Reset(deadline.NextCheck())
 		case <-c.ctx.Done():
 			c.Fail(context.Cause(c.ctx))
 		}
@@ -160,6 +179,7 @@ func WaitForValue[T any](c *Client, values <-chan T) (value T, ok bool) {
 func (c *Client) receive(event transport.Event) {
 	switch {
 	case event.End != nil:
+		c.Fail(context.Cause(c.ctx)) // then it was we who stopped the server
 		c.gone = true
 		c.ending.End = *event.End
 	case event.Err != nil:
@@ -169,10 +189,9 @@ func (c *Client) receive(event transport.Event) {
 	}
 	for _, request := range c.observe(event) {
 		if c.closing {
-			return
-		}
-		if reply := c.options.Reply(request); reply != nil {
-			c.Send(reply)
+			c.forget(request)
+		} else if reply := c.options.Reply(request); reply != nil {
+			c.sendReply(reply)
 		}
 	}
 }
@@ -183,7 +202,9 @@ func (c *Client) noteTransportError(event transport.Event) {
 		return
 	}
 	for _, request := range event.Lost {
-		c.lost[c.pairer.FindInFlight(&c.session, request.ID)] = true
+		if call := c.pairer.FindInFlight(&c.session, request.ID); call != nil {
+			c.lost[call] = true
+		}
 		c.ending.Broken = event.Err
 	}
 }
@@ -217,9 +238,4 @@ func (c *Client) callEnded(call *tape.Call) {
 	if c.options.OnEnd != nil {
 		c.options.OnEnd(call)
 	}
-}
-
-func (c *Client) newID() []byte {
-	c.lastID++
-	return fmt.Appendf(nil, `"mcptape-%d"`, c.lastID)
 }

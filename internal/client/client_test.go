@@ -64,10 +64,10 @@ func TestACallInEitherEra(t *testing.T) {
 func TestARefusedInitializeLeadsToTheModernEra(t *testing.T) {
 	remote := testkit.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get(mcp.HeaderVersion) != mcp.FirstModernVersion {
-			_, _ = w.Write(mcp.NewError([]byte(`"mcptape-1"`), mcp.CodeUnsupportedVersion, "too old", nil))
+			_, _ = w.Write(mcp.NewError([]byte(`0`), mcp.CodeUnsupportedVersion, "too old", nil))
 			return
 		}
-		_, _ = w.Write(mcp.NewResult([]byte(`"mcptape-2"`), []byte(`{}`)))
+		_, _ = w.Write(mcp.NewResult([]byte(`1000`), []byte(`{}`)))
 	})
 	c, sent := dial(t, client.Target{Remote: remote}, client.Options{Capabilities: []string{"roots"}})
 	c.Prepare(mcp.Message{Method: mcp.ListTools})
@@ -77,7 +77,7 @@ func TestARefusedInitializeLeadsToTheModernEra(t *testing.T) {
 }
 
 func TestAServerThatCannotStartSaysWhy(t *testing.T) {
-	const refuses = `for id in 1 2; do read request; echo '{"id":"mcptape-'$id'","error":{"code":1,"message":"no"}}'; done; cat`
+	const refuses = `for id in 0 1000; do read request; echo '{"id":'$id',"error":{"code":1,"message":"no"}}'; done; cat`
 	tests := []struct {
 		name, script string
 		timeout      time.Duration
@@ -166,7 +166,7 @@ func TestAnIDInUseIsReplaced(t *testing.T) {
 	c, _ := dial(t, peer, client.Options{})
 	testkit.Equal(t, string(c.Adapt([]byte(request))), request)
 	c.Send([]byte(request))
-	testkit.Matches(t, string(c.Adapt([]byte(request))), `"id":"mcptape-1"`)
+	testkit.Matches(t, string(c.Adapt([]byte(request))), `"id":0,`)
 }
 
 func TestAnInterruptionEndsTheWait(t *testing.T) {

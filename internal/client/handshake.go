@@ -31,6 +31,7 @@ func (c *Client) Prepare(next mcp.Message) {
 	if c.Stopped() {
 		return
 	}
+	c.ids.reserve(next.ID)
 	if !c.handshake.started {
 		c.open(next)
 	}

@@ -1,11 +1,9 @@
 package client
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
 	"strings"
 
 	"github.com/mcptape/mcptape/internal/fsutil"
@@ -25,9 +23,12 @@ type Target struct {
 }
 
 // connect runs the setup and starts a fresh session. Env adds to the environment of both.
-func (t Target) connect(env []string) (transport.Conn, error) {
+func (t Target) connect(ctx context.Context, env []string) (transport.Conn, error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
 	if t.Setup != "" {
-		if err := t.runSetup(env); err != nil {
+		if err := t.runSetup(ctx, env); err != nil {
 			return nil, err
 		}
 	}
@@ -45,15 +46,21 @@ func (t Target) Header() tape.Header {
 	return tape.Header{Name: mcp.ServerName(t.Command), Transport: "stdio", Command: t.Command, Cwd: fsutil.Cwd()}
 }
 
-func (t Target) runSetup(env []string) error {
-	shell := transport.Shell(t.Setup)
-	shell.Env = append(os.Environ(), env...)
-	shell.WaitDelay = transport.Grace / 8 // it may leave a daemon running, which holds the pipe
-	output, err := shell.CombinedOutput()
-	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
-		return nil
+func (t Target) runSetup(ctx context.Context, env []string) error {
+	var output lastBytes
+	err := transport.RunShell(ctx, t.Setup, env, &output)
+	if err == nil || ctx.Err() != nil {
+		return context.Cause(ctx)
 	}
-	const shown = 2000
-	lastOutput := string(output[max(0, len(output)-shown):])
-	return fmt.Errorf("--setup failed: %s", strings.TrimSpace(err.Error()+"\n"+lastOutput))
+	return fmt.Errorf("--setup failed: %s", strings.TrimSpace(err.Error()+"\n"+string(output)))
+}
+
+// lastBytes keeps the end of what is written to it.
+type lastBytes []byte
+
+func (b *lastBytes) Write(p []byte) (int, error) {
+	const kept = 2000
+	all := append(*b, p...)
+	*b = all[max(0, len(all)-kept):]
+	return len(p), nil
 }

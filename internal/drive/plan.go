@@ -143,6 +143,19 @@ func chooseHandshake(requests []*tape.Call, wanted map[*tape.Call]bool) {
 	}
 }
 
+// ids returns those of the requests that the plan sends.
+func (p *plan) ids() [][]byte {
+	var ids [][]byte
+	for _, s := range p.steps {
+		for _, part := range s.send {
+			if part.Role == tape.Request {
+				ids = append(ids, part.Call.ID)
+			}
+		}
+	}
+	return ids
+}
+
 // capabilities returns what a client must declare to be asked what the recorded one was.
 func (p *plan) capabilities() []string {
 	var names []string

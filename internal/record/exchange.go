@@ -1,10 +1,10 @@
 package record
 
 import (
-	"bufio"
 	"io"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/transport"
@@ -12,17 +12,23 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
+// statusWait is how long a response whose status says it all is held back, for the tape to get it with its body.
+const statusWait = 250 * time.Millisecond
+
 // An exchange is one HTTP request on its way through the proxy.
 type exchange struct {
 	proxy   *httpProxy
 	request *http.Request
 	body    []byte
+	// responded means that the server has sent its headers.
+	responded bool
 
 	// These are set if the exchange is recorded.
-	session     *Session
+	session     *httpSession
 	number      int
 	awaited     transport.Awaited
 	initializes bool
+	bare        sync.Once
 	// recorded yields the response's body once it is on the tape, and reading is the goroutine that puts it there.
 	recorded *io.PipeReader
 	reading  sync.WaitGroup
@@ -36,9 +42,9 @@ func (x *exchange) record(event transport.Event) {
 
 func (x *exchange) recordRequest() {
 	header := x.request.Header
-	x.awaited = mcp.RequestsIn(x.body)
-	x.initializes = len(x.awaited) > 0 && x.awaited[0].Method == mcp.Initialize
-	x.session = x.proxy.sessions.of(header.Get(mcp.HeaderSession), x.initializes)
+	x.awaited = transport.Await(x.body)
+	x.initializes = x.awaited.Any() && x.awaited.Requests()[0].Method == mcp.Initialize
+	x.session = x.proxy.sessions.enter(header.Get(mcp.HeaderSession), x.initializes)
 	x.number = int(x.proxy.exchanges.Add(1))
 	x.session.Hide(redact.Credentials(header))
 
@@ -53,6 +59,7 @@ func (x *exchange) recordRequest() {
 // RoundTrip sends the request. The body of the response yields each byte only once it has been recorded.
 func (x *exchange) RoundTrip(out *http.Request) (*http.Response, error) {
 	response, err := x.proxy.remote.Do(x.request.Context(), out.Method, out.URL, out.Header, x.body)
+	x.responded = err == nil
 	if err != nil || x.session == nil {
 		return response, err
 	}
@@ -74,29 +81,51 @@ func (x *exchange) RoundTrip(out *http.Request) (*http.Response, error) {
 
 // startReading records the body in the background, and returns what has passed the gate.
 func (x *exchange) startReading(response *http.Response) io.Reader {
+	accepted := response.StatusCode < http.StatusMultipleChoices
+	bringsAnswer := accepted && x.awaited.Any() && response.ContentLength != 0
+
 	var writer *io.PipeWriter
 	x.recorded, writer = io.Pipe()
-	streams := transport.HasEventStream(response)
+	started := make(chan struct{})
+	start := sync.OnceFunc(func() { close(started) })
 	x.reading.Go(func() {
 		defer response.Body.Close()
-		gate := &gate{src: response.Body, dst: writer, streams: streams}
+		defer start()
+		gate := &gate{src: response.Body, dst: writer, onForward: start}
 		x.recordBody(response, gate)
 		_ = writer.CloseWithError(gate.open()) // the client must see a broken response as broken
 	})
-	body := bufio.NewReader(x.recorded)
-	if !streams {
-		// A status alone, such as 202, is all that the client waits for, so it too must be on the tape first.
-		_, _ = body.Peek(1) // the pipe repeats an error
+
+	// A status such as 202 is all that the client waits for, so it too must be on the tape first.
+	switch {
+	case bringsAnswer || transport.HasEventStream(response):
+	case response.ContentLength == 0:
+		<-started
+	case !transport.ClosesWithin(started, statusWait) && accepted:
+		// Not for a refusal: a bare one would end its calls, and the body may yet answer them.
+		x.recordBare(response)
 	}
-	return body
+	return x.recorded
 }
 
-// close waits until the end of the response is on the tape.
+// flushHeaders sends the response's headers, if they are still waiting. ReverseProxy
+// sends them in the background, and drops them if the body breaks first.
+func (x *exchange) flushHeaders(w http.ResponseWriter) {
+	if x.responded {
+		_ = http.NewResponseController(w).Flush()
+	}
+}
+
+// close waits until the end of the response is on the tape, and leaves the session.
 func (x *exchange) close() {
+	if x.session == nil {
+		return
+	}
 	if x.recorded != nil {
 		_ = x.recorded.Close()
 		x.reading.Wait()
 	}
+	x.proxy.sessions.leave(x.session)
 }
 
 // listens reports whether response is the stream on which a legacy server sends what belongs to no request.
@@ -104,9 +133,11 @@ func (x *exchange) listens(response *http.Response) bool {
 	return x.request.Method == http.MethodGet && transport.HasEventStream(response)
 }
 
-// recordBare writes a line for a response's status and headers alone.
+// recordBare writes a line for a response's status and headers alone, once.
 func (x *exchange) recordBare(response *http.Response) {
-	x.record(transport.Event{From: tape.Server, HTTP: transport.ResponseInfo(response, x.number)})
+	x.bare.Do(func() {
+		x.record(transport.Event{From: tape.Server, HTTP: transport.ResponseInfo(response, x.number)})
+	})
 }
 
 func (x *exchange) recordBody(response *http.Response, body io.Reader) {
@@ -119,7 +150,7 @@ func (x *exchange) recordBody(response *http.Response, body io.Reader) {
 	})
 	accepted := response.StatusCode < http.StatusMultipleChoices
 	switch {
-	case x.listens(response) || (accepted && len(x.awaited) > 0):
+	case x.listens(response) || (accepted && x.awaited.Any()):
 		x.recordClosed(response.StatusCode)
 	case read.Messages == 0:
 		x.recordBare(response)
@@ -128,7 +159,7 @@ func (x *exchange) recordBody(response *http.Response, body io.Reader) {
 		x.proxy.warn(transport.Refusal(response))
 	}
 	if accepted && x.request.Method == http.MethodDelete {
-		x.proxy.sessions.end(x.request.Header.Get(mcp.HeaderSession))
+		x.proxy.sessions.deleted(x.request.Header.Get(mcp.HeaderSession))
 	}
 }
 

@@ -1,53 +1,83 @@
 package record
 
 import (
-	"bytes"
 	"errors"
 	"io"
+	"slices"
 )
 
-// A gate holds back a response body until it has been recorded. The recorder
-// reads the body through it, and what was read is passed on only at the next
-// Read. By then the recorder has written each message that those bytes complete.
+// A gate holds back a response body until it has been recorded. The recorder reads the
+// body through it, and what was read is passed on when the recorder has caught up.
+// It is a transport.HeldBody.
 type gate struct {
 	src io.Reader
 	dst io.Writer
-	// streams means that the body is a stream of events. Any other body is one message, recorded at its end.
-	streams bool
+	// onForward is called before bytes are passed on.
+	onForward func()
 
-	held []byte
-	err  error // what ended src
+	held  []byte
+	taken int   // how much of held the recorder has read
+	err   error // what ended src
 }
 
 func (g *gate) Read(p []byte) (int, error) {
-	if g.err != nil {
-		return 0, io.EOF
+	g.fill()
+	n := copy(p, g.held[g.taken:])
+	g.taken += n
+	if g.taken == len(g.held) {
+		return n, g.err
 	}
-	visible := len(bytes.TrimRight(g.held, " \t\r\n"))
-	if g.streams || visible == 0 {
-		g.forward(len(g.held))
-	} else {
-		g.forward(visible - 1) // without its closing bracket, a message is of no use to the client
-	}
-	n, err := g.src.Read(p)
-	g.held = append(g.held, p[:n]...)
-	g.err = err
-	return n, err
+	return n, nil
 }
 
-func (g *gate) forward(n int) {
-	if n > 0 {
-		_, _ = g.dst.Write(g.held[:n]) // a client that has gone cancels the request to the server
-		g.held = g.held[:copy(g.held, g.held[n:])]
+func (g *gate) ReadByte() (byte, error) {
+	g.fill()
+	if g.taken == len(g.held) {
+		return 0, g.err
 	}
+	g.taken++
+	return g.held[g.taken-1], nil
+}
+
+// fill reads until there is something that the recorder has not had, or the body has ended.
+func (g *gate) fill() {
+	const smallestRead = 32 << 10
+	for g.taken == len(g.held) && g.err == nil {
+		g.held = slices.Grow(g.held, smallestRead)
+		n, err := g.src.Read(g.held[g.taken:cap(g.held)])
+		g.held = g.held[:g.taken+n]
+		g.err = err
+	}
+}
+
+// Release passes on what the recorder has read, except at the body's end: the tape gets that first.
+func (g *gate) Release() {
+	if g.err == nil {
+		g.forward()
+	}
+}
+
+func (g *gate) forward() {
+	if g.taken == 0 {
+		return
+	}
+	g.onForward()
+	_, _ = g.dst.Write(g.held[:g.taken]) // a client that has gone cancels the request to the server
+	g.held = slices.Delete(g.held, 0, g.taken)
+	g.taken = 0
 }
 
 // open passes on all the rest, also what the recorder could not decode. It returns why the body broke off, or nil.
 func (g *gate) open() error {
-	_, _ = io.Copy(io.Discard, g) // g.err has it
-	g.forward(len(g.held))
-	if errors.Is(g.err, io.EOF) {
-		return nil
+	for {
+		g.taken = len(g.held)
+		g.forward()
+		if errors.Is(g.err, io.EOF) {
+			return nil
+		}
+		if g.err != nil {
+			return g.err
+		}
+		g.fill()
 	}
-	return g.err
 }

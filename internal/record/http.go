@@ -31,7 +31,7 @@ func HTTP(
 	ctx context.Context, listener *transport.Listener, remote *transport.Remote,
 	rec *Recorder, header tape.Header, warn func(error),
 ) error {
-	sessions := &httpSessions{recorder: rec, header: header, byID: map[string]*Session{}}
+	sessions := newHTTPSessions(rec, header)
 	defer sessions.endAll()
 	return listener.Serve(ctx, &httpProxy{remote: remote, sessions: sessions, warn: warn, stopping: ctx})
 }
@@ -47,18 +47,10 @@ func (p *httpProxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		x.recordRequest()
 	}
 	defer x.close()
-	defer flushStream(w)
+	defer x.flushHeaders(w)
 	w.Header()["Content-Type"] = nil // or net/http would guess one for a response that has none
-	proxy := httputil.ReverseProxy{Rewrite: p.rewrite, Transport: x, ErrorHandler: x.fail, ErrorLog: quiet}
+	proxy := httputil.ReverseProxy{Rewrite: p.rewrite, Transport: x, ErrorHandler: x.fail, ErrorLog: quiet, FlushInterval: -1}
 	proxy.ServeHTTP(w, r)
-}
-
-// flushStream sends the headers of an event stream, if they are still waiting. ReverseProxy
-// sends them in the background, and drops them if the stream breaks first.
-func flushStream(w http.ResponseWriter) {
-	if transport.IsEventStream(w.Header().Get("Content-Type")) {
-		_ = http.NewResponseController(w).Flush()
-	}
 }
 
 // rewrite makes the request for the server as like the client's as it can be.

@@ -30,7 +30,7 @@ type runningProxy struct {
 	stop           func()
 }
 
-func newRecorder(t *testing.T, out io.Writer) *Recorder {
+func newRecorder(t testing.TB, out io.Writer) *Recorder {
 	return New(out, "first", redact.New(redact.Options{}), func(err error) { t.Error(err) })
 }
 
@@ -129,6 +129,14 @@ func TestBridgeAnswersARefusedRequestWithAnError(t *testing.T) {
 	testkit.Equal(t, testkit.Outline(testkit.Calls(t, recorded.String())), "ping: error")
 }
 
+func TestBridgeDoesNotWaitForACallThatItHasFailed(t *testing.T) {
+	remote := testkit.Serve(t, func(w http.ResponseWriter, _ *http.Request) { transport.StartSSE(w, http.StatusOK) })
+	var out testkit.Buffer
+	client := Client{In: strings.NewReader(ping + "\n"), Out: &out, Timeout: time.Hour}
+	Bridge(client, remote.Dial(), newRecorder(t, io.Discard), tape.Header{}, func(error) {})
+	testkit.Matches(t, out.String(), `"id":1,"error":.*without an answer`)
+}
+
 func gzipped(text string) string {
 	var out bytes.Buffer
 	writer := gzip.NewWriter(&out)
@@ -223,28 +231,6 @@ func TestAnEventIsOnTheTapeWhenTheClientHasIt(t *testing.T) {
 
 	testkit.Must(t, response.Body.Close())
 	testkit.Eventually(t, "the hang-up", func() bool { return strings.Contains(p.tape.String(), `"closed":"client"`) })
-}
-
-func TestAChunkedAnswerIsNotWholeBeforeItIsOnTheTape(t *testing.T) {
-	var forwarded bytes.Buffer
-	body := io.MultiReader(strings.NewReader("\n"), strings.NewReader(pong+"\n"), strings.NewReader(" "))
-	g := &gate{src: body, dst: &forwarded}
-	_, err := io.ReadAll(g)
-	testkit.Must(t, err)
-	testkit.Equal(t, forwarded.String(), "\n"+strings.TrimSuffix(pong, "}"))
-
-	testkit.Must(t, g.open())
-	testkit.Equal(t, forwarded.String(), "\n"+pong+"\n ")
-}
-
-func TestABareStatusIsOnTheTapeWhenTheClientHasIt(t *testing.T) {
-	p := startProxy(t, testkit.Serve(t, func(w http.ResponseWriter, _ *http.Request) {
-		w.WriteHeader(http.StatusAccepted)
-		w.(http.Flusher).Flush() // so the response is chunked
-		time.Sleep(50 * time.Millisecond)
-	}))
-	testkit.Fetch(t, "POST", p.url, `{"method":"notifications/initialized"}`)
-	testkit.Matches(t, p.tape.String(), `"status":202`)
 }
 
 func TestABrokenResponseReachesTheClientBroken(t *testing.T) {

@@ -32,7 +32,7 @@ type Recorder struct {
 // New returns a Recorder whose first session has the given id. Redactor may be
 // nil. After a failure it calls onError, once, and writes nothing more.
 func New(out io.Writer, firstID string, redactor *redact.Redactor, onError func(error)) *Recorder {
-	r := &Recorder{writer: tape.NewWriter(out), nextID: firstID, redactor: redactor, onError: onError}
+	r := &Recorder{writer: tape.NewWriter(transport.OwnOutput(out)), nextID: firstID, redactor: redactor, onError: onError}
 	r.pairer.LabelsOnly = true
 	return r
 }
@@ -50,6 +50,8 @@ type Session struct {
 	session  *tape.Session
 	last     time.Time
 	ended    bool
+	// hadSecrets means that something was hidden in the session's traffic.
+	hadSecrets bool
 }
 
 // Open starts a session.
@@ -157,7 +159,9 @@ func (s *Session) write(line *tape.Line) {
 		return
 	}
 	if r.redactor != nil {
+		original := line
 		line, r.err = r.redactor.Line(line)
+		s.hadSecrets = s.hadSecrets || (line != original && line.Header == nil)
 	}
 	r.pairer.Add(line)
 	if r.err == nil {

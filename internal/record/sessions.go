@@ -1,76 +1,211 @@
 package record
 
 import (
+	"container/list"
+	"hash/maphash"
+	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/tape"
 )
 
+// maxIdle is how many sessions without an open request are kept whole. Many clients never delete theirs.
+const maxIdle = 500
+
+// An httpSession is a session of the tape, with what the proxy knows of it.
+type httpSession struct {
+	*Session
+	number    int    // the order in which sessions started
+	id        string // the server's, if it gave one
+	exchanges int    // that are open
+	idle      *list.Element
+}
+
 // httpSessions maps HTTP traffic to the sessions of a tape.
 type httpSessions struct {
 	recorder *Recorder
 	header   tape.Header
+	ended    atomic.Int64
 
-	mu     sync.Mutex
-	byID   map[string]*Session
-	shared *Session
-	open   []*Session
+	mu      sync.Mutex
+	started int
+	open    map[*httpSession]bool
+	byID    map[string]*httpSession
+	shared  *httpSession
 	// stateless is set once the server has accepted an initialize without giving a session id.
 	stateless bool
+
+	idle list.List // of *httpSession, the longest idle first
+	// suspended has all that is kept of other idle sessions: the id on the tape, by a hash of the server's id.
+	suspended map[uint64]string
+	seed      maphash.Seed
 }
 
-// of returns the session for a request. An initialize must be on the tape before
-// the server says whether it keeps sessions, so it opens one until that is known.
-func (s *httpSessions) of(id string, initializes bool) *Session {
+func newHTTPSessions(recorder *Recorder, header tape.Header) *httpSessions {
+	return &httpSessions{
+		recorder:  recorder,
+		header:    header,
+		open:      map[*httpSession]bool{},
+		byID:      map[string]*httpSession{},
+		suspended: map[uint64]string{},
+		seed:      maphash.MakeSeed(),
+	}
+}
+
+// enter returns the session for a request, which must leave it. An initialize must be on the
+// tape before the server says whether it keeps sessions, so it opens one until that is known.
+func (s *httpSessions) enter(id string, initializes bool) *httpSession {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	var session *httpSession
 	switch {
 	case id != "":
-		if s.byID[id] == nil {
-			s.byID[id] = s.start()
+		session = s.find(id)
+		if session == nil {
+			session = s.add(s.recorder.Open(s.header), id)
 		}
-		return s.byID[id]
 	case initializes && !s.stateless:
-		return s.start()
-	case s.shared == nil:
-		s.shared = s.start()
+		session = s.add(s.recorder.Open(s.header), "")
+	default:
+		if s.shared == nil {
+			s.shared = s.add(s.recorder.Open(s.header), "")
+		}
+		session = s.shared
 	}
-	return s.shared
+	session.exchanges++
+	s.removeFromIdle(session)
+	return session
 }
 
-func (s *httpSessions) start() *Session {
-	s.open = append(s.open, s.recorder.Open(s.header))
-	return s.open[len(s.open)-1]
+// find returns the session to which the server gave id, or nil. It resumes a suspended one.
+func (s *httpSessions) find(id string) *httpSession {
+	key := maphash.String(s.seed, id)
+	if idOnTape, ok := s.suspended[key]; ok {
+		delete(s.suspended, key)
+		return s.add(s.recorder.resume(idOnTape, &s.header), id)
+	}
+	return s.byID[id]
+}
+
+func (s *httpSessions) add(recorded *Session, id string) *httpSession {
+	s.started++
+	session := &httpSession{Session: recorded, number: s.started, id: id}
+	s.open[session] = true
+	if id != "" {
+		s.byID[id] = session
+	}
+	return session
+}
+
+// leave notes that one of the session's exchanges is over.
+func (s *httpSessions) leave(session *httpSession) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	session.exchanges--
+	s.settle(session)
+}
+
+// settle deals with a session that has no open exchange: it is idle, or it ends if no request can reach it.
+func (s *httpSessions) settle(session *httpSession) {
+	if session == nil || session.exchanges > 0 || session == s.shared {
+		return
+	}
+	if s.byID[session.id] != session {
+		s.end(session)
+		return
+	}
+	s.removeFromIdle(session)
+	session.idle = s.idle.PushBack(session)
+	if s.idle.Len() > maxIdle {
+		s.suspend(s.idle.Front().Value.(*httpSession))
+	}
+}
+
+func (s *httpSessions) suspend(session *httpSession) {
+	s.removeFromIdle(session)
+	if idOnTape, ok := session.suspend(); ok {
+		s.suspended[maphash.String(s.seed, session.id)] = idOnTape
+		s.remove(session)
+	}
+}
+
+func (s *httpSessions) removeFromIdle(session *httpSession) {
+	if session.idle != nil {
+		s.idle.Remove(session.idle)
+		session.idle = nil
+	}
+}
+
+func (s *httpSessions) remove(session *httpSession) {
+	s.removeFromIdle(session)
+	delete(s.open, session)
+	if s.shared == session {
+		s.shared = nil
+	}
+	if s.byID[session.id] == session {
+		delete(s.byID, session.id)
+	}
 }
 
 // initialized notes the id, if any, that the server gave to session.
-func (s *httpSessions) initialized(session *Session, id string) {
+func (s *httpSessions) initialized(session *httpSession, id string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if id != "" {
-		s.byID[id] = session
+	var replaced *httpSession
+	if id == "" {
+		replaced = s.shared
+		s.shared = session
+		s.stateless = true
 	} else {
-		s.shared, s.stateless = session, true
+		replaced = s.find(id)
+		if s.byID[session.id] == session {
+			delete(s.byID, session.id)
+		}
+		session.id = id
+		s.byID[id] = session
 	}
+	s.settle(replaced)
 }
 
-// end ends the session with the given id, which its client has deleted.
-func (s *httpSessions) end(id string) {
+// deleted ends the session with the given id, which its client has deleted.
+func (s *httpSessions) deleted(id string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if session := s.byID[id]; session != nil {
-		session.Record(transport.Event{End: &tape.End{}})
-		s.open = slices.DeleteFunc(s.open, func(other *Session) bool { return other == session })
-		delete(s.byID, id)
+		s.end(session)
 	}
 }
 
+func (s *httpSessions) end(session *httpSession) {
+	s.remove(session)
+	s.recordEnd(session.Session)
+}
+
+func (s *httpSessions) recordEnd(session *Session) {
+	session.Record(transport.Event{End: &tape.End{}})
+	s.ended.Add(1)
+}
+
+// endAll ends every session, unless the tape's reader has stalled.
 func (s *httpSessions) endAll() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, session := range s.open {
-		session.Record(transport.Event{End: &tape.End{}})
+	done := inBackground(func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		byStart := func(a, b *httpSession) int { return a.number - b.number }
+		for _, session := range slices.SortedFunc(maps.Keys(s.open), byStart) {
+			s.end(session)
+		}
+		for _, idOnTape := range s.suspended {
+			s.recordEnd(s.recorder.resume(idOnTape, &s.header))
+		}
+	})
+	for {
+		before := s.ended.Load()
+		if transport.ClosesWithin(done, readerWait) || s.ended.Load() == before {
+			return
+		}
 	}
 }

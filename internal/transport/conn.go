@@ -3,10 +3,9 @@
 package transport
 
 import (
-	"iter"
-	"sync"
 	"time"
 
+	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -14,10 +13,14 @@ import (
 type Conn interface {
 	// Send queues a message and never blocks. First it calls note, with the HTTP exchange that will carry it, if any.
 	Send(msg []byte, note func(*tape.HTTP))
+	// Backlog says how far sending lags behind. It is the caller who keeps that in bounds.
+	Backlog() Backlog
 	// Events yields what the server sends. The last event has End, and then it is closed.
 	Events() <-chan Event
 	// Close starts to end the session. The caller must go on reading Events.
 	Close()
+	// Abort is Close in a hurry: it drops what is not yet sent, and the server is gone within a second.
+	Abort()
 }
 
 // An Event is one line of a session, before it is on a tape.
@@ -30,7 +33,7 @@ type Event struct {
 	// Err says why a request could not be delivered or was refused.
 	Err error
 	// Lost are the requests that will therefore get no answer.
-	Lost Awaited
+	Lost []mcp.Message
 	// Broken means that they were not even refused: the connection failed.
 	Broken bool
 }
@@ -47,58 +50,4 @@ func (e Event) Line(session *tape.Session, at time.Time) *tape.Line {
 	line.HTTP = e.HTTP
 	line.End = e.End
 	return line
-}
-
-// A queue hands items to one consumer in order, and never blocks a producer.
-type queue[T any] struct {
-	mu     sync.Mutex
-	ready  sync.Cond
-	items  []T
-	closed bool
-}
-
-func newQueue[T any]() *queue[T] {
-	q := &queue[T]{}
-	q.ready.L = &q.mu
-	return q
-}
-
-func (q *queue[T]) put(item T) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.items = append(q.items, item)
-	q.ready.Signal()
-}
-
-func (q *queue[T]) close() {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.closed = true
-	q.ready.Signal()
-}
-
-// all yields each item as it comes, until the queue is closed and empty.
-func (q *queue[T]) all() iter.Seq[T] {
-	return func(yield func(T) bool) {
-		for {
-			item, ok := q.take()
-			if !ok || !yield(item) {
-				return
-			}
-		}
-	}
-}
-
-func (q *queue[T]) take() (item T, ok bool) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	for len(q.items) == 0 && !q.closed {
-		q.ready.Wait()
-	}
-	if len(q.items) == 0 {
-		return item, false
-	}
-	item = q.items[0]
-	q.items = q.items[1:]
-	return item, true
 }

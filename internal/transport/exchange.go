@@ -13,6 +13,7 @@ import (
 )
 
 const (
+	// maxResumes is how often in a row a stream is resumed without bringing a new event.
 	maxResumes        = 20
 	defaultResumeWait = 100 * time.Millisecond
 )
@@ -29,6 +30,10 @@ type exchange struct {
 	awaited Awaited
 	// release lets the next message be sent.
 	release func()
+	// hangUp closes the request, once it has been started.
+	hangUp context.CancelFunc
+	// cancels is the open request that this message cancels, if any.
+	cancels *exchange
 }
 
 // run reads the response, and resumes a legacy stream that the server closes early.
@@ -42,7 +47,10 @@ func (x *exchange) run(ctx context.Context) {
 		if over || ctx.Err() != nil {
 			return
 		}
-		lastEventID = cmp.Or(read.LastEventID, lastEventID)
+		if read.LastEventID != "" && read.LastEventID != lastEventID {
+			lastEventID = read.LastEventID
+			resumes = 0
+		}
 		wait = cmp.Or(read.Retry, wait)
 		if lastEventID == "" || mcp.IsModern(x.message.Params) || resumes == maxResumes {
 			x.fail(ctx, &tape.HTTP{Exchange: x.number, Status: response.StatusCode, Closed: tape.Server}, errNoAnswer)
@@ -65,7 +73,7 @@ func (x *exchange) resume(ctx context.Context, lastEventID string, wait time.Dur
 
 func (x *exchange) fail(ctx context.Context, info *tape.HTTP, err error) {
 	if ctx.Err() == nil && x.method == http.MethodPost {
-		x.conn.events <- Event{From: tape.Server, HTTP: info, Err: err, Lost: x.awaited, Broken: true}
+		x.conn.events <- Event{From: tape.Server, HTTP: info, Err: err, Lost: x.awaited.Requests(), Broken: true}
 	}
 }
 
@@ -83,12 +91,12 @@ func (x *exchange) readResponse(ctx context.Context, response *http.Response) (r
 		return BodySummary{}, true
 	}
 
-	expectsAnswer := len(x.awaited) > 0
+	expectsAnswer := x.awaited.Any()
 	read, _ = ReadBody(response, response.Body, x.number, func(event Event) {
-		x.awaited.RemoveAnswered(event.Data)
+		isAnswer := x.awaited.RemoveAnswered(event.Data)
 		x.deliver(event, response)
-		if expectsAnswer && len(x.awaited) == 0 {
-			x.finish(response)
+		if isAnswer && !x.awaited.Any() {
+			x.finish(ctx)
 		}
 	})
 	if x.method != http.MethodPost {
@@ -97,12 +105,12 @@ func (x *exchange) readResponse(ctx context.Context, response *http.Response) (r
 	if !expectsAnswer && read.Messages == 0 {
 		x.conn.events <- Event{From: tape.Server, HTTP: ResponseInfo(response, x.number)}
 	}
-	return read, len(x.awaited) == 0
+	return read, !x.awaited.Any()
 }
 
 // readRefusal reads a response with a status of 300 or more. Its body may still answer the requests, with errors.
 func (x *exchange) readRefusal(ctx context.Context, response *http.Response) {
-	expectsAnswer := len(x.awaited) > 0
+	expectsAnswer := x.awaited.Any()
 	var explanation []byte
 	_, _ = ReadBody(response, response.Body, x.number, func(event Event) {
 		if !x.awaited.RemoveAnswered(event.Data) {
@@ -113,11 +121,11 @@ func (x *exchange) readRefusal(ctx context.Context, response *http.Response) {
 			event.Err = Refusal(response)
 		}
 		x.deliver(event, response)
-		if len(x.awaited) == 0 {
-			x.finish(response)
+		if !x.awaited.Any() {
+			x.finish(ctx)
 		}
 	})
-	if expectsAnswer && len(x.awaited) == 0 {
+	if expectsAnswer && !x.awaited.Any() {
 		return
 	}
 	x.conn.events <- Event{
@@ -125,7 +133,7 @@ func (x *exchange) readRefusal(ctx context.Context, response *http.Response) {
 		Data:   explanation,
 		HTTP:   ResponseInfo(response, x.number),
 		Err:    x.conn.explain(ctx, response),
-		Lost:   x.awaited,
+		Lost:   x.awaited.Requests(),
 		Broken: response.StatusCode < http.StatusBadRequest,
 	}
 }
@@ -133,11 +141,20 @@ func (x *exchange) readRefusal(ctx context.Context, response *http.Response) {
 func (x *exchange) deliver(event Event, response *http.Response) {
 	event.Data = bytes.Clone(event.Data)
 	x.conn.learn(x, response, event.Data)
+	if !x.awaited.Any() {
+		x.conn.untrack(x)
+	}
 	x.conn.events <- event
 }
 
 // finish is for a response that has brought all its answers. Some servers leave its stream open.
-func (x *exchange) finish(response *http.Response) {
+func (x *exchange) finish(ctx context.Context) {
 	x.release()
-	time.AfterFunc(streamWait, func() { _ = response.Body.Close() })
+	go func() {
+		closesInTime(ctx.Done(), streamWait)
+		x.hangUp()
+	}()
 }
+
+// isHangUp reports whether the message cancels a modern request, which is done by closing its response.
+func (x *exchange) isHangUp() bool { return x.cancels != nil && mcp.IsModern(x.cancels.message.Params) }

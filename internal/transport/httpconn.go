@@ -14,9 +14,13 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-// streamWait bounds the wait for a stream's headers, which some servers send only with
-// their first event, and the wait for a stream to end once it has brought its answers.
-const streamWait = 500 * time.Millisecond
+const (
+	// streamWait bounds the wait for a stream's headers, which some servers send only with
+	// their first event, and the wait for a stream to end once it has brought its answers.
+	streamWait = 500 * time.Millisecond
+	// maxCancelled is how many cancelled legacy requests stay open for a late answer. Some servers never close one.
+	maxCancelled = 64
+)
 
 // An httpConn is the client's side of Streamable HTTP, in either era.
 type httpConn struct {
@@ -26,22 +30,25 @@ type httpConn struct {
 	outgoing *queue[*exchange]
 	events   chan Event
 	streams  sync.WaitGroup
+	closing  sync.Once
+	// cancelled are the latest cancelled legacy requests. Only dispatch uses it.
+	cancelled []context.CancelFunc
 
 	mu               sync.Mutex
 	count            int
 	session, version string // of the legacy era
 	params           mcp.ParamHeaders
-	cancels          map[string]context.CancelFunc // of modern requests, by id
-	heardFrom        bool                          // the server has sent a message
+	unanswered       map[string]*exchange // the requests that can be cancelled, by id
+	heardFrom        bool                 // the server has sent a message
 }
 
 // Dial returns a connection. Nothing is sent until its first message.
 func (r *Remote) Dial() Conn {
 	c := &httpConn{
-		remote:   r,
-		outgoing: newQueue[*exchange](),
-		events:   make(chan Event),
-		cancels:  map[string]context.CancelFunc{},
+		remote:     r,
+		outgoing:   newQueue[*exchange](),
+		events:     make(chan Event),
+		unanswered: map[string]*exchange{},
 	}
 	c.ctx, c.hangUp = context.WithCancel(context.Background())
 	go c.dispatch()
@@ -50,23 +57,58 @@ func (r *Remote) Dial() Conn {
 
 func (c *httpConn) Events() <-chan Event { return c.events }
 
+func (c *httpConn) Backlog() Backlog { return c.outgoing.backlog() }
+
 func (c *httpConn) Close() {
 	c.outgoing.close()
-	time.AfterFunc(Grace, c.hangUp)
+	c.closing.Do(func() { go c.hangUpWhenStuck() })
+}
+
+// hangUpWhenStuck lets the queue drain for as long as the server takes messages.
+func (c *httpConn) hangUpWhenStuck() {
+	for {
+		taken := c.Backlog().Taken
+		if closesInTime(c.ctx.Done(), Grace) || c.Backlog().Taken == taken {
+			c.hangUp()
+			return
+		}
+	}
+}
+
+func (c *httpConn) Abort() {
+	c.outgoing.discard()
+	time.AfterFunc(2*abortWait, c.hangUp) // time for the DELETE
 }
 
 func (c *httpConn) Send(msg []byte, note func(*tape.HTTP)) {
+	const overhead = 1 << 10
 	x := c.newExchange(http.MethodPost, bytes.Clone(msg))
-	c.mu.Lock()
-	cancel := c.cancels[mcp.IDKey(rawjson.Get(x.message.Params, "requestId"))]
-	c.mu.Unlock()
-	if x.message.Method == mcp.Cancelled && cancel != nil {
+	c.track(x)
+	if x.isHangUp() {
 		note(nil)
-		cancel() // the modern era cancels by closing the response
-		return
+	} else {
+		note(&tape.HTTP{Exchange: x.number, Method: x.method, Headers: ForTape(c.headerFor(x))})
 	}
-	note(&tape.HTTP{Exchange: x.number, Method: x.method, Headers: ForTape(c.headerFor(x))})
-	c.outgoing.put(x)
+	c.outgoing.put(x, len(msg)+overhead)
+}
+
+// track notes a request, or finds the one that x cancels.
+func (c *httpConn) track(x *exchange) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if x.message.Kind == mcp.Request {
+		c.unanswered[mcp.IDKey(x.message.ID)] = x
+	} else if x.message.Method == mcp.Cancelled {
+		x.cancels = c.unanswered[mcp.IDKey(rawjson.Get(x.message.Params, "requestId"))]
+	}
+}
+
+func (c *httpConn) untrack(x *exchange) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if id := mcp.IDKey(x.message.ID); c.unanswered[id] == x {
+		delete(c.unanswered, id)
+	}
 }
 
 func (c *httpConn) newExchange(method string, body []byte) *exchange {
@@ -79,7 +121,7 @@ func (c *httpConn) newExchange(method string, body []byte) *exchange {
 		method:  method,
 		body:    body,
 		message: mcp.Parse(body),
-		awaited: mcp.RequestsIn(body),
+		awaited: Await(body),
 	}
 }
 
@@ -105,7 +147,14 @@ func (c *httpConn) headerFor(x *exchange) http.Header {
 // dispatch keeps the order of messages, which separate HTTP requests would lose.
 func (c *httpConn) dispatch() {
 	for x := range c.outgoing.all() {
+		if x.isHangUp() {
+			x.cancels.hangUp()
+			continue
+		}
 		c.start(x)
+		if x.cancels != nil {
+			c.noteCancelled(x.cancels)
+		}
 		if x.message.Method == mcp.Initialized && c.sessionID() != "" {
 			c.start(c.newExchange(http.MethodGet, nil))
 		}
@@ -122,6 +171,15 @@ func (c *httpConn) dispatch() {
 	close(c.events)
 }
 
+// noteCancelled makes room for a cancelled legacy request by hanging up on the oldest one.
+func (c *httpConn) noteCancelled(x *exchange) {
+	c.cancelled = append(c.cancelled, x.hangUp)
+	if len(c.cancelled) > maxCancelled {
+		c.cancelled[0]()
+		c.cancelled = c.cancelled[1:]
+	}
+}
+
 func (c *httpConn) sessionID() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -133,19 +191,16 @@ func (c *httpConn) start(x *exchange) {
 	released := make(chan struct{})
 	x.release = sync.OnceFunc(func() { close(released) })
 	ctx, cancel := context.WithCancel(c.ctx)
+	x.hangUp = cancel
 	if x.method == http.MethodGet {
 		defer time.AfterFunc(streamWait, x.release).Stop()
-	} else if len(x.awaited) > 0 && x.message.Method != mcp.Initialize {
+	} else if x.awaited.Any() && x.message.Method != mcp.Initialize {
 		trace := &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) { x.release() }}
 		ctx = httptrace.WithClientTrace(ctx, trace)
 	}
-	if x.message.Kind == mcp.Request && mcp.IsModern(x.message.Params) {
-		c.mu.Lock()
-		c.cancels[mcp.IDKey(x.message.ID)] = cancel
-		c.mu.Unlock()
-	}
 	c.streams.Go(func() {
 		defer cancel()
+		defer c.untrack(x)
 		defer x.release()
 		x.run(ctx)
 	})
@@ -171,9 +226,6 @@ func (c *httpConn) learn(x *exchange, response *http.Response, data []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.heardFrom = true
-	if len(x.awaited) == 0 {
-		delete(c.cancels, mcp.IDKey(x.message.ID))
-	}
 	switch x.message.Method {
 	case mcp.ListTools:
 		c.params.Learn(mcp.Parse(data).Result)

@@ -59,7 +59,7 @@ func (l *Listener) URL(path string) string {
 	return "http://" + address.String() + path
 }
 
-// Serve answers requests until ctx ends, and returns when all handlers have.
+// Serve answers requests until ctx ends, and then gives the handlers half a second to return.
 func (l *Listener) Serve(ctx context.Context, handler http.Handler) error {
 	server := &http.Server{
 		ReadHeaderTimeout: headerTimeout,

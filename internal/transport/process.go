@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
-	"sync/atomic"
 	"time"
 
 	"github.com/mcptape/mcptape/tape"
@@ -16,8 +15,8 @@ import (
 const (
 	// Grace is how long a server gets at each step of being stopped.
 	Grace = 2 * time.Second
-	// drainWait ends the output of a dead server whose pipe a runaway descendant holds open.
-	drainWait = 250 * time.Millisecond
+	// abortWait takes the place of Grace when the user is waiting for this process to end.
+	abortWait = 300 * time.Millisecond
 )
 
 // A Process is a server, with all that it starts in turn.
@@ -47,21 +46,25 @@ func Start(command, env []string) (*Process, error) {
 		}
 	}
 	cmd := exec.Command(command[0], command[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirs[0], theirs[1], theirs[2]
+	cmd.Stdin = theirs[0]
+	cmd.Stdout = theirs[1]
+	cmd.Stderr = theirs[2]
 	if env != nil {
 		cmd.Env = append(os.Environ(), env...)
 	}
-	tree, err := startTree(cmd)
+	tree, err := launch(cmd)
 	if err != nil {
 		closeAll(ours[:])
 		return nil, startError(command[0], err)
 	}
-	stdout, stderr := &output{File: ours[1]}, &output{File: ours[2]}
+	stdout, stderr := &output{file: ours[1]}, &output{file: ours[2]}
 	p := &Process{Stdin: ours[0], Stdout: stdout, Stderr: stderr, tree: tree, exited: make(chan struct{})}
 	go func() {
 		_ = cmd.Wait() // the state says it all
 		p.end = endOf(cmd.ProcessState)
 		tree.sweep()
+		tree.forget()
+		_ = p.Stdin.Close() // a descendant may hold it, and not read
 		stdout.serverGone()
 		stderr.serverGone()
 		close(p.exited)
@@ -93,62 +96,42 @@ func (p *Process) Wait() tape.End {
 	return p.end
 }
 
-// Stop ends the server in the order that the protocol asks for: it closes
-// stdin, and after each wait sends SIGTERM and then SIGKILL.
-func (p *Process) Stop(wait time.Duration) {
+// Stop ends the server in the order that the protocol asks for: it closes stdin, and
+// after each wait sends SIGTERM and then SIGKILL. Before a signal it calls givingUp, if that is set.
+func (p *Process) Stop(wait time.Duration, givingUp func()) {
 	_ = p.Stdin.Close()
-	if !p.exitsWithin(wait) {
-		p.Interrupt(terminate)
+	if closesInTime(p.exited, wait) {
+		return
+	}
+	if givingUp != nil {
+		givingUp()
+	}
+	p.signal(terminate)
+	if !closesInTime(p.exited, Grace) {
+		p.signal(os.Kill)
 	}
 }
 
 // Interrupt sends sig to the whole tree, and kills what is left after Grace.
 func (p *Process) Interrupt(sig os.Signal) {
-	if p.exitsWithin(0) {
-		return
-	}
-	p.tree.signal(sig)
-	if !p.exitsWithin(Grace) {
-		p.tree.signal(os.Kill)
+	p.signal(sig)
+	if !ClosesWithin(p.exited, Grace) {
+		p.signal(os.Kill)
 	}
 }
 
-func (p *Process) exitsWithin(wait time.Duration) bool {
-	select {
-	case <-p.exited:
-	case <-time.After(wait):
-	}
-	select {
-	case <-p.exited:
-		return true
-	default:
-		return false
-	}
-}
-
-// An output is a server's stdout or stderr. What the server wrote is always
-// read in full, however slowly; only silence after its death ends it early.
-type output struct {
-	*os.File
-	gone atomic.Bool
-}
-
-func (o *output) serverGone() {
-	o.gone.Store(true)
-	_ = o.SetReadDeadline(time.Now().Add(drainWait))
-}
-
-func (o *output) Read(p []byte) (int, error) {
-	for {
-		wasGone := o.gone.Load()
-		if wasGone {
-			_ = o.SetReadDeadline(time.Now().Add(drainWait))
+// abort takes the steps of Stop quickly, and waits for no reader.
+func (p *Process) abort() {
+	_ = p.Stdin.Close()
+	for _, sig := range []os.Signal{terminate, os.Kill} {
+		if !ClosesWithin(p.exited, abortWait) {
+			p.signal(sig)
 		}
-		n, err := o.File.Read(p)
-		if !errors.Is(err, os.ErrDeadlineExceeded) {
-			return n, err
-		} else if wasGone {
-			return n, io.EOF
-		}
+	}
+}
+
+func (p *Process) signal(sig os.Signal) {
+	if !IsClosed(p.exited) { // or its number may be another's
+		p.tree.signal(sig)
 	}
 }

@@ -43,6 +43,6 @@ func TestASpawnedServersEvents(t *testing.T) {
 func TestAServerThatIgnoresItsStdinIsTerminated(t *testing.T) {
 	process, err := transport.Start([]string{"sleep", "1000"}, nil)
 	testkit.Must(t, err)
-	process.Stop(0)
+	process.Stop(0, nil)
 	testkit.Equal(t, process.Wait().Signal, "SIGTERM")
 }

@@ -3,7 +3,6 @@ package transport
 import (
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -81,27 +80,20 @@ func ReadBody(response *http.Response, body io.Reader, exchange int, use func(Ev
 		read.Messages++
 		use(event)
 	}
+	held, isHeld := body.(HeldBody)
 	switch encoding := strings.ToLower(response.Header.Get("Content-Encoding")); encoding {
 	case "", "identity":
 	case "gzip":
-		body, err = gzip.NewReader(body)
-		if errors.Is(err, io.EOF) {
-			return read, nil // the body is empty
-		}
-		if err != nil {
-			return read, err
-		}
+		body = newGzipReader(body)
 	default:
 		give(Event{Omitted: fmt.Sprintf("a body in the encoding %q", encoding)})
 		return read, nil
 	}
+	if isHeld {
+		body = releasingReader{body, held}
+	}
 	if !HasEventStream(response) {
-		data, err := io.ReadAll(io.LimitReader(body, tape.MaxLineSize+1))
-		if len(data) > tape.MaxLineSize {
-			give(Event{Omitted: "a body that is over the limit"})
-		} else if msg := bytes.TrimSpace(data); len(msg) > 0 {
-			give(Event{Data: msg})
-		}
+		err = readMessage(body, give)
 		return read, err
 	}
 	err = readSSE(body, func(event sseEvent) {
@@ -117,22 +109,4 @@ func ReadBody(response *http.Response, body io.Reader, exchange int, use func(Ev
 		}
 	})
 	return read, err
-}
-
-// Awaited holds the requests of one exchange that have no answer yet.
-type Awaited []mcp.Message
-
-// RemoveAnswered removes the requests that a message or batch answers, and reports whether there were any.
-func (a *Awaited) RemoveAnswered(data []byte) bool {
-	before := len(*a)
-	if before == 0 {
-		return false
-	}
-	messages, _ := mcp.Split(data)
-	for _, m := range messages {
-		*a = slices.DeleteFunc(*a, func(request mcp.Message) bool {
-			return m.Kind == mcp.Answer && mcp.IDKey(m.ID) == mcp.IDKey(request.ID)
-		})
-	}
-	return len(*a) < before
 }

@@ -3,8 +3,8 @@ package transport
 import (
 	"bytes"
 	"io"
+	"slices"
 	"sync"
-	"time"
 
 	"github.com/mcptape/mcptape/tape"
 )
@@ -55,34 +55,24 @@ func (c *stdioConn) read(stderr io.Writer) {
 }
 
 func (c *stdioConn) Send(msg []byte, note func(*tape.HTTP)) {
+	const overhead = 64
 	note(nil)
-	c.outgoing.put(append(msg[:len(msg):len(msg)], '\n'))
+	c.outgoing.put(slices.Concat(msg, []byte("\n")), len(msg)+overhead)
 }
+
+func (c *stdioConn) Backlog() Backlog { return c.outgoing.backlog() }
 
 func (c *stdioConn) Events() <-chan Event { return c.events }
 
 func (c *stdioConn) Close() {
 	c.outgoing.close()
 	go func() {
-		select {
-		case <-c.written:
-		case <-time.After(Grace):
-		}
-		c.process.Stop(Grace)
+		closesInTime(c.written, Grace)
+		c.process.Stop(Grace, nil)
 	}()
 }
 
-// BestEffort returns a writer that never fails, for output that must not stop a relay.
-func BestEffort(w io.Writer) io.Writer {
-	if w == nil {
-		return nil
-	}
-	return bestEffort{w}
-}
-
-type bestEffort struct{ io.Writer }
-
-func (w bestEffort) Write(p []byte) (int, error) {
-	_, _ = w.Writer.Write(p)
-	return len(p), nil
+func (c *stdioConn) Abort() {
+	c.outgoing.discard()
+	go c.process.abort()
 }

@@ -54,6 +54,9 @@ func (t tree) sweep() {
 	t.signal(os.Kill)
 }
 
+// release lets what is left of the tree run on. A process group does so by itself.
+func (t tree) release() {}
+
 func endOf(state *os.ProcessState) tape.End {
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		return tape.End{Code: 128 + int(status.Signal()), Signal: unix.SignalName(status.Signal())}
@@ -61,5 +64,5 @@ func endOf(state *os.ProcessState) tape.End {
 	return tape.End{Code: state.ExitCode()}
 }
 
-// Shell returns the command that runs line in the system's shell.
-func Shell(line string) *exec.Cmd { return exec.Command("/bin/sh", "-c", line) }
+// shell returns the command that runs line in the system's shell.
+func shell(line string) *exec.Cmd { return exec.Command("/bin/sh", "-c", line) }

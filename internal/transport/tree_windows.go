@@ -32,8 +32,8 @@ func startTree(cmd *exec.Cmd) (tree, error) {
 		if err != nil {
 			return tree{}, err
 		}
-		shell := Shell(line)
-		cmd.Path, cmd.SysProcAttr = shell.Path, shell.SysProcAttr
+		viaShell := shell(line)
+		cmd.Path, cmd.SysProcAttr = viaShell.Path, viaShell.SysProcAttr
 	}
 	if err := cmd.Start(); err != nil {
 		return tree{}, err
@@ -52,10 +52,7 @@ func enclose(pid int) windows.Handle {
 	if err != nil {
 		return 0
 	}
-	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
-	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
-	_, _ = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
-		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	setLimits(job, windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE)
 	process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE, false, uint32(pid))
 	if err == nil {
 		_ = windows.AssignProcessToJobObject(job, process)
@@ -64,15 +61,28 @@ func enclose(pid int) windows.Handle {
 	return job
 }
 
+func setLimits(job windows.Handle, flags uint32) {
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = flags
+	_, _ = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+}
+
 // signal ends the server at once, and sweep the rest: Windows has no gentler way.
 func (t tree) signal(os.Signal) { _ = t.process.Kill() }
 
 func (t tree) sweep() { _ = windows.CloseHandle(t.job) }
 
+// release lets what is left of the tree run on.
+func (t tree) release() {
+	setLimits(t.job, 0)
+	_ = windows.CloseHandle(t.job)
+}
+
 func endOf(state *os.ProcessState) tape.End { return tape.End{Code: state.ExitCode()} }
 
-// Shell returns the command that runs line in the system's shell.
-func Shell(line string) *exec.Cmd {
+// shell returns the command that runs line in the system's shell.
+func shell(line string) *exec.Cmd {
 	cmd := exec.Command(cmp.Or(os.Getenv("ComSpec"), "cmd.exe"))
 	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd.exe /d /e:on /v:off /s /c "` + line + `"`}
 	return cmd
