@@ -8,31 +8,32 @@ import (
 	"time"
 
 	"github.com/mcptape/mcptape/internal/testkit/bigtape"
+	"github.com/mcptape/mcptape/internal/testkit/measure"
 	"github.com/mcptape/mcptape/redact"
 )
 
 // prepare writes the jobs' input to dir, and returns the jobs.
 func prepare(dir string, calls int) []*job {
-	source := must(bigtape.Source())
+	source := measure.Must(bigtape.Source())
 	big := filepath.Join(dir, "big.jsonl")
-	must(0, bigtape.Write(big, source, calls))
+	measure.Must(0, bigtape.Write(big, source, calls))
 	longer := filepath.Join(dir, "longer.jsonl")
-	must(0, bigtape.Write(longer, source, calls+1))
-	megabytes := must(os.Stat(big)).Size() / 1e6
+	measure.Must(0, bigtape.Write(longer, source, calls+1))
+	megabytes := measure.Must(os.Stat(big)).Size() / 1e6
 	fmt.Printf("%d calls, %d MB, %d cores, %s\n\n", calls, megabytes, runtime.NumCPU(), runtime.Version())
 	return append(proxyJobs(dir, source, calls), tapeJobs(big, longer)...)
 }
 
 // sibling returns the command line of a program in this one's folder.
 func sibling(program string, args ...string) []string {
-	path := filepath.Join(filepath.Dir(must(os.Executable())), program)
+	path := filepath.Join(filepath.Dir(measure.Must(os.Executable())), program)
 	return append([]string{path}, args...)
 }
 
 // proxyJobs compare record with a relay that appends each read to a file, which is the limit for a recorder
 // that writes before it delivers. They compare that relay with a bare one. All stand in front of the same server.
 func proxyJobs(dir string, source []byte, calls int) []*job {
-	self := must(os.Executable())
+	self := measure.Must(os.Executable())
 	tapes := filepath.Join(dir, "tapes")
 	var jobs []*job
 	add := func(name, target string, source []byte, size, answers int, run func(*process) time.Duration) {
@@ -42,7 +43,7 @@ func proxyJobs(dir string, source []byte, calls int) []*job {
 			results = append(results, '\n')
 		}
 		file := filepath.Join(dir, name)
-		must(0, os.WriteFile(file, results, 0o600))
+		measure.Must(0, os.WriteFile(file, results, 0o600))
 		relay := &job{name: "relay, " + name, command: sibling("relay", self, "serve", file), run: run}
 		appending := &job{
 			name:     "appending relay, " + name,

@@ -5,7 +5,6 @@ package main
 import (
 	"flag"
 	"fmt"
-	"log"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,6 +12,8 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
+
+	"github.com/mcptape/mcptape/internal/testkit/measure"
 )
 
 // A job is one thing to measure. Its run returns the time that counts.
@@ -29,13 +30,6 @@ type job struct {
 	peakMB float64
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		log.Fatal(err)
-	}
-	return value
-}
-
 func main() {
 	if len(os.Args) > 2 && os.Args[1] == "serve" {
 		serve(os.Args[2])
@@ -45,10 +39,10 @@ func main() {
 	calls := flag.Int("calls", 100_000, "the calls on the big tape")
 	only := flag.String("only", "", "run only the jobs that match this regular expression, and their baselines")
 	flag.Parse()
-	dir := must(os.MkdirTemp("", "mcptape-bench"))
+	dir := measure.Must(os.MkdirTemp("", "mcptape-bench"))
 	defer func() { _ = os.RemoveAll(dir) }()
 	jobs := choose(prepare(dir, *calls), regexp.MustCompile(*only))
-	measure(jobs, *rounds, dir)
+	measureAll(jobs, *rounds, dir)
 	report(jobs)
 }
 
@@ -65,13 +59,13 @@ func choose(jobs []*job, pattern *regexp.Regexp) []*job {
 	return slices.DeleteFunc(jobs, func(j *job) bool { return !chosen[j] })
 }
 
-func measure(jobs []*job, rounds int, dir string) {
+func measureAll(jobs []*job, rounds int, dir string) {
 	tapes := filepath.Join(dir, "tapes")
 	for round := range rounds + 1 {
 		// The first round warms the caches and watches memory, which would disturb the timing.
 		warmUp := round == 0
 		for _, j := range jobs {
-			must(0, os.Mkdir(tapes, 0o700))
+			measure.Must(0, os.Mkdir(tapes, 0o700))
 			for range 1 + j.extraRuns {
 				p := start(j.command, warmUp)
 				elapsed := j.run(p)
@@ -81,7 +75,7 @@ func measure(jobs []*job, rounds int, dir string) {
 					j.times = append(j.times, elapsed)
 				}
 			}
-			must(0, os.RemoveAll(tapes))
+			measure.Must(0, os.RemoveAll(tapes))
 		}
 	}
 }
@@ -110,5 +104,5 @@ func report(jobs []*job) {
 		own := median(j.times).Seconds() * 1000
 		_, _ = fmt.Fprintf(table, "%s\t%.4g ms\t%s\t%.0f MB\t%s\n", j.name, own, j.againstBaseline(), j.peakMB, j.target)
 	}
-	must(0, table.Flush())
+	measure.Must(0, table.Flush())
 }

@@ -9,11 +9,11 @@ import (
 	"log"
 	"os"
 	"os/exec"
-	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/mcptape/mcptape/internal/testkit/bigtape"
+	"github.com/mcptape/mcptape/internal/testkit/measure"
 )
 
 // A process is a job's command, ready to start.
@@ -32,7 +32,7 @@ func start(command []string, watched bool) *process {
 }
 
 func (p *process) launch() {
-	must(0, p.Start())
+	measure.Must(0, p.Start())
 	if p.watched {
 		go func() {
 			for p.notePeak() {
@@ -42,28 +42,26 @@ func (p *process) launch() {
 	}
 }
 
-// notePeak reads the process's own high-water mark: rusage would count this program's, and the server's.
+// notePeak reports whether the process is still running.
 func (p *process) notePeak() bool {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))
-	_, rest, found := strings.Cut(string(status), "VmHWM:")
-	var kb int64
-	if _, err := fmt.Sscan(rest, &kb); err == nil {
-		p.peakKB.Store(kb)
+	mb, isRunning := measure.PeakMB(p.Process.Pid)
+	if isRunning {
+		p.peakKB.Store(int64(mb * 1000))
 	}
-	return found
+	return isRunning
 }
 
-func (p *process) peakMB() float64 { return float64(p.peakKB.Load()) * 1024 / 1e6 }
+func (p *process) peakMB() float64 { return float64(p.peakKB.Load()) / 1000 }
 
 func (p *process) connect() {
-	p.in = must(p.StdinPipe())
-	p.out = bufio.NewReaderSize(must(p.StdoutPipe()), 2<<20)
+	p.in = measure.Must(p.StdinPipe())
+	p.out = bufio.NewReaderSize(measure.Must(p.StdoutPipe()), 2<<20)
 	p.launch()
 }
 
 func (p *process) call(request []byte) {
-	must(p.in.Write(request))
-	answer := must(p.out.ReadSlice('\n'))
+	measure.Must(p.in.Write(request))
+	answer := measure.Must(p.out.ReadSlice('\n'))
 	if !bytes.Contains(answer[:min(len(answer), 60)], []byte(`"result"`)) {
 		log.Fatalf("not a result: %.200s", answer)
 	}
@@ -71,7 +69,7 @@ func (p *process) call(request []byte) {
 
 func (p *process) hangUp() {
 	p.notePeak()
-	must(0, errors.Join(p.in.Close(), p.Wait()))
+	measure.Must(0, errors.Join(p.in.Close(), p.Wait()))
 }
 
 // toTheEnd times a whole run, with its output going to the null device.
@@ -79,7 +77,7 @@ func toTheEnd(p *process) time.Duration {
 	began := time.Now()
 	p.launch()
 	if err := p.Wait(); p.ProcessState.ExitCode() != 1 { // exit 1 is a finding, not a failure
-		must(0, err)
+		measure.Must(0, err)
 	}
 	return time.Since(began)
 }
@@ -110,13 +108,13 @@ func roundTrips(calls int) func(*process) time.Duration {
 
 // serve is a server that takes no time: it has its results ready in a file.
 func serve(path string) {
-	results := bytes.Split(bytes.TrimSpace(must(os.ReadFile(path))), []byte("\n"))
+	results := bytes.Split(bytes.TrimSpace(measure.Must(os.ReadFile(path))), []byte("\n"))
 	var answer []byte
 	in := bufio.NewScanner(os.Stdin)
 	for n := 0; in.Scan(); n++ {
 		answer = fmt.Appendf(answer[:0], `{"jsonrpc":"2.0","id":%d,"result":`, n)
 		answer = append(answer, results[n%len(results)]...)
 		answer = append(answer, "}\n"...)
-		must(os.Stdout.Write(answer))
+		measure.Must(os.Stdout.Write(answer))
 	}
 }

@@ -13,6 +13,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/mcptape/mcptape/internal/testkit/measure"
 )
 
 // A client talks to a listener, in one session at a time.
@@ -27,7 +29,7 @@ var announcedURL = regexp.MustCompile(`(http://127\.0\.0\.1:\d+\S*/mcp)\b`)
 // connect waits until a listener has printed its address.
 func connect(outputPath string) (*client, error) {
 	for range 1000 {
-		if found := announcedURL.Find(must(os.ReadFile(outputPath))); found != nil {
+		if found := announcedURL.Find(measure.Must(os.ReadFile(outputPath))); found != nil {
 			transport := &http.Transport{DialContext: dial}
 			return &client{http: &http.Client{Transport: transport}, url: string(found)}, nil
 		}
@@ -46,7 +48,7 @@ func dial(ctx context.Context, network, address string) (net.Conn, error) {
 }
 
 func (c *client) open(method, body string) (*http.Response, error) {
-	req := must(http.NewRequest(method, c.url, strings.NewReader(body)))
+	req := measure.Must(http.NewRequest(method, c.url, strings.NewReader(body)))
 	req.Header.Set("Content-Type", "application/json")
 	req.Header.Set("Accept", "application/json, text/event-stream")
 	if c.session != "" {

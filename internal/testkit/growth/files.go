@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/mcptape/mcptape/internal/testkit/measure"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -24,11 +25,11 @@ type file struct {
 }
 
 func (d folder) write(name string, fill func(*file)) {
-	must(0, os.MkdirAll(filepath.Dir(d.path(name)), 0o700))
-	out := must(os.Create(d.path(name)))
+	measure.Must(0, os.MkdirAll(filepath.Dir(d.path(name)), 0o700))
+	out := measure.Must(os.Create(d.path(name)))
 	f := &file{out: bufio.NewWriter(out), at: time.Date(2026, 3, 1, 9, 30, 0, 0, time.UTC)}
 	fill(f)
-	must(0, errors.Join(f.out.Flush(), out.Close()))
+	measure.Must(0, errors.Join(f.out.Flush(), out.Close()))
 }
 
 // writeSession writes a tape of one session, in which add is called for each i from 1 to n.

@@ -5,10 +5,11 @@ package main
 import (
 	"flag"
 	"fmt"
-	"log"
 	"os"
 	"regexp"
 	"time"
+
+	"github.com/mcptape/mcptape/internal/testkit/measure"
 )
 
 // The targets, for ten times the input.
@@ -19,13 +20,6 @@ const (
 	flatMB = 5
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		log.Fatal(err)
-	}
-	return value
-}
-
 func main() {
 	if len(os.Args) == 2 && os.Args[1] == "serve" {
 		serveStdio()
@@ -35,7 +29,7 @@ func main() {
 	limit := flag.Duration("limit", 5*time.Minute, "stop a run after this much CPU time")
 	scale := flag.Float64("scale", 1, "multiply each N by this")
 	flag.Parse()
-	pattern := must(regexp.Compile(*only))
+	pattern := measure.Must(regexp.Compile(*only))
 
 	const format = "%7v  %7s %7s %6s  %7s %7s %6s  %-4s  %s\n"
 	fmt.Printf(format, "N", "CPU", "10 N", "ratio", "memory", "10 N", "ratio", "", "axis: command")

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/mcptape/mcptape/internal/testkit/measure"
 )
 
 const (
@@ -25,16 +27,13 @@ type usage struct {
 }
 
 // watch waits for a process that has started, and kills it if it reaches a limit.
-//
-// Rusage alone would mislead: its peak starts at this program's, and both its
-// figures include the servers that the process has waited for.
 func watch(cmd *exec.Cmd, limit time.Duration) (usage, error) {
 	pid := cmd.Process.Pid
 	var used usage
 	var stopped error
 	lastBusy := time.Now()
 	for stopped == nil {
-		peakMB, isRunning := peakOf(pid)
+		peakMB, isRunning := measure.PeakMB(pid)
 		if !isRunning {
 			break
 		}
@@ -62,23 +61,12 @@ func watch(cmd *exec.Cmd, limit time.Duration) (usage, error) {
 	return used, stopped
 }
 
-// peakOf returns the most memory that a process has had resident so far.
-func peakOf(pid int) (mb float64, isRunning bool) {
-	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)))
-	_, rest, found := strings.Cut(string(status), "VmHWM:")
-	if !found {
-		return 0, false
-	}
-	kb := must(strconv.ParseFloat(strings.Fields(rest)[0], 64))
-	return kb * 1024 / 1e6, true
-}
-
 // cpuOf returns the CPU time of a process, and that of the children that it has waited for.
 func cpuOf(pid int) (own, children time.Duration) {
-	stat := must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)))
+	stat := measure.Must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)))
 	fields := strings.Fields(string(stat))
 	field := func(number int) time.Duration { // numbered as in proc_pid_stat(5)
-		return time.Duration(must(strconv.Atoi(fields[number-1]))) * tick
+		return time.Duration(measure.Must(strconv.Atoi(fields[number-1]))) * tick
 	}
 	return field(14) + field(15), field(16) + field(17)
 }

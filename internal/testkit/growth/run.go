@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/mcptape/mcptape/internal/testkit/measure"
 )
 
 // A row is one command on one axis.
@@ -65,25 +67,25 @@ func ending(output []byte) []byte { return output[max(0, len(output)-200):] }
 
 // run runs the row once, in a new folder, on an input of size n.
 func (r row) run(n int, limit time.Duration) (usage, error) {
-	dir := folder(must(os.MkdirTemp("", "mcptape-growth")))
+	dir := folder(measure.Must(os.MkdirTemp("", "mcptape-growth")))
 	defer func() { _ = os.RemoveAll(string(dir)) }()
 	dir.write("stdin", func(*file) {})
 	r.write(dir, n)
 	remote := httptest.NewServer(&httpServer{})
 	defer remote.Close()
 
-	stdin := must(os.Open(dir.path("stdin")))
+	stdin := measure.Must(os.Open(dir.path("stdin")))
 	defer stdin.Close()
-	out := must(os.Create(dir.path("output")))
+	out := measure.Must(os.Create(dir.path("output")))
 	defer out.Close()
-	mcptape := filepath.Join(filepath.Dir(must(os.Executable())), "mcptape")
+	mcptape := filepath.Join(filepath.Dir(measure.Must(os.Executable())), "mcptape")
 	cmd := exec.Command(mcptape, r.arguments(dir, remote.URL)...)
 	cmd.Dir = string(dir)
 	cmd.Env = []string{"MCPTAPE_DIR=" + dir.path("tapes")}
 	cmd.Stdin = stdin
 	cmd.Stdout = out
 	cmd.Stderr = out
-	must(0, cmd.Start())
+	measure.Must(0, cmd.Start())
 
 	clientDone := make(chan error, 1)
 	go func() { clientDone <- r.runClient(cmd.Process, out.Name(), n) }()
@@ -91,7 +93,7 @@ func (r row) run(n int, limit time.Duration) (usage, error) {
 	if err := cmp.Or(stopped, <-clientDone); err != nil {
 		return used, err
 	}
-	output := must(os.ReadFile(out.Name()))
+	output := measure.Must(os.ReadFile(out.Name()))
 	if code := cmd.ProcessState.ExitCode(); code != r.exit {
 		return used, fmt.Errorf("exit %d after %q", code, ending(output))
 	}
@@ -106,11 +108,11 @@ func (r row) arguments(dir folder, url string) []string {
 	for word := range strings.FieldsSeq(r.command) {
 		switch {
 		case word == "SERVER":
-			args = append(args, must(os.Executable()), "serve")
+			args = append(args, measure.Must(os.Executable()), "serve")
 		case word == "URL":
 			args = append(args, url+"/mcp")
 		case strings.HasPrefix(word, "@"):
-			words := must(os.ReadFile(dir.path(word[1:])))
+			words := measure.Must(os.ReadFile(dir.path(word[1:])))
 			args = append(args, strings.Fields(string(words))...)
 		default:
 			args = append(args, word)

@@ -8,6 +8,8 @@ import (
 	"io"
 	"net/http"
 	"os"
+
+	"github.com/mcptape/mcptape/internal/testkit/measure"
 )
 
 // A message has what the server reads of a message.
@@ -38,7 +40,7 @@ func serveStdio() {
 	in := bufio.NewScanner(os.Stdin)
 	for in.Scan() {
 		var m message
-		must(0, json.Unmarshal(in.Bytes(), &m))
+		measure.Must(0, json.Unmarshal(in.Bytes(), &m))
 		if reply := m.reply(); reply != "" {
 			fmt.Println(reply)
 		}
