@@ -6,8 +6,11 @@ import (
 	"github.com/mcptape/mcptape/internal/rawjson"
 )
 
-// maxAbandoned is how many abandoned calls a Pairer remembers under LabelsOnly.
-const maxAbandoned = 4096
+// How many calls a Pairer remembers under LabelsOnly: abandoned ones in all, and the client's in flight in one session.
+const (
+	maxAbandoned = 4096
+	maxInFlight  = 10_000
+)
 
 // describe sets the derived fields of a new line from its parts.
 func (p *Pairer) describe(c *conversation, line *Line) {
@@ -53,9 +56,19 @@ func (p *Pairer) abandon(call *Call) {
 	call.Request = Part{}
 	p.abandoned.add(&call.pairing.abandoned, call)
 	if p.abandoned.size > maxAbandoned {
-		oldest := p.abandoned.oldest.call
-		c := p.sessions[oldest.Session]
-		c.hasForgotten = true
-		p.forget(c, oldest)
+		p.giveUpOn(p.abandoned.oldest.call)
 	}
+}
+
+// limitInFlight is for a client that has given up on calls without cancelling them.
+func (p *Pairer) limitInFlight(c *conversation) {
+	if p.LabelsOnly && c.client.lists[inFlight].size > maxInFlight {
+		p.giveUpOn(c.client.oldest(inFlight))
+	}
+}
+
+func (p *Pairer) giveUpOn(call *Call) {
+	c := p.sessions[call.Session]
+	c.hasForgotten = true
+	p.forget(c, call)
 }

@@ -24,6 +24,7 @@ type Pairer struct {
 	// LabelsOnly keeps a recorder's memory flat. Of the calls that may never be answered, the
 	// Pairer remembers the newest 4,096, without their requests. They are the calls that were
 	// cancelled or whose HTTP response was closed, subscriptions, and the server's requests.
+	// Of a client's other calls in flight it remembers the newest 10,000, and ends the rest.
 	// An answer to an older one gets no label, status or latency. Retries get no Parent.
 	LabelsOnly bool
 
@@ -148,6 +149,7 @@ func (p *Pairer) request(c *conversation, part Part, m *mcp.Message) *Call {
 		p.forget(c, earlier) // the id of a cancelled call is in use again
 	}
 	c.await(call, id, mcp.Meta(m.Params, "progressToken"))
+	p.limitInFlight(c)
 
 	if call.From == Server {
 		p.relate(c, c.likelyOwner(line), part, false)

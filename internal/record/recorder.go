@@ -6,7 +6,9 @@
 package record
 
 import (
+	"fmt"
 	"io"
+	"strconv"
 	"sync"
 	"time"
 
@@ -26,7 +28,9 @@ type Recorder struct {
 	pairer tape.Pairer
 
 	nextID string
-	err    error
+	// dropped counts the calls that the pairer gave up on while they were in flight, less the answers that came after all.
+	dropped int
+	err     error
 }
 
 // New returns a Recorder whose first session has the given id. Redactor may be
@@ -34,7 +38,18 @@ type Recorder struct {
 func New(out io.Writer, firstID string, redactor *redact.Redactor, onError func(error)) *Recorder {
 	r := &Recorder{writer: tape.NewWriter(transport.OwnOutput(out)), nextID: firstID, redactor: redactor, onError: onError}
 	r.pairer.LabelsOnly = true
+	r.pairer.OnEnd = r.countDropped
 	return r
+}
+
+func (r *Recorder) countDropped(call *tape.Call) {
+	switch {
+	case call.From != tape.Client:
+	case call.Status == tape.NoAnswer && call.Request.Line != nil:
+		r.dropped++
+	case call.Method == "" && r.dropped > 0:
+		r.dropped--
+	}
 }
 
 // Err returns the failure that stopped the recording, if any.
@@ -42,6 +57,13 @@ func (r *Recorder) Err() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.err
+}
+
+// idAfter steps through all ids before it repeats one. Random ids would collide among 100,000 sessions.
+func idAfter(id string) string {
+	const step = 0x9e3779b9 // odd, and large enough to change the prefix that people type
+	number, _ := strconv.ParseUint(id, 16, 32)
+	return fmt.Sprintf("%08x", uint32(number)+step)
 }
 
 // A Session is one session that is being recorded.
@@ -59,16 +81,16 @@ func (r *Recorder) Open(header tape.Header) *Session {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	s := &Session{recorder: r, session: &tape.Session{ID: r.nextID, Header: &header}}
-	r.nextID = tape.NewID()
+	r.nextID = idAfter(r.nextID)
 	s.write(&tape.Line{Time: time.Now(), Session: s.session, Header: &header})
 	return s
 }
 
-// pending returns how many of the client's calls still wait for an answer.
+// pending returns how many of the client's calls still wait for an answer, in a recording of one session.
 func (s *Session) pending() int {
 	s.recorder.mu.Lock()
 	defer s.recorder.mu.Unlock()
-	count := 0
+	count := s.recorder.dropped
 	for call := range s.recorder.pairer.InFlight(s.session) {
 		if call.Method != mcp.Listen {
 			count++

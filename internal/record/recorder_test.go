@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -38,6 +39,33 @@ func TestRelayRecordsLongLinesAsIfEachCameAtOnce(t *testing.T) {
 	want := redact.New(redact.Options{}).Text(nil, stream.String())
 	testkit.Equal(t, strings.Contains(want, "sesame"), false)
 	testkit.Equal(t, messages.String() == want, true)
+}
+
+func TestCallsThatTheRecorderForgetsAreStillAwaited(t *testing.T) {
+	const calls, remembered = 10_050, 10_000
+	session := New(io.Discard, "id", nil, nil).Open(tape.Header{})
+	for id := range calls {
+		session.Record(transport.Event{From: tape.Client, Data: fmt.Appendf(nil, `{"id":%d,"method":"m"}`, id)})
+	}
+	testkit.Equal(t, len(slices.Collect(session.recorder.pairer.InFlight(session.session))), remembered)
+	testkit.Equal(t, session.pending(), calls)
+
+	for id := range calls - 1 {
+		session.Record(transport.Event{From: tape.Server, Data: fmt.Appendf(nil, `{"id":%d,"result":{}}`, id)})
+	}
+	testkit.Equal(t, session.pending(), 1)
+}
+
+func TestSessionIDsDoNotRepeat(t *testing.T) {
+	const sessions = 300_000
+	seen := map[string]bool{}
+	id := "3f9a1c07"
+	for range sessions {
+		seen[id] = true
+		id = idAfter(id)
+	}
+	testkit.Equal(t, len(seen), sessions)
+	testkit.Matches(t, id, `^[0-9a-f]{8}$`)
 }
 
 func TestNoSecretIsKeptOnceTheTapeHasFailed(t *testing.T) {
