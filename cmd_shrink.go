@@ -41,6 +41,9 @@ The calls are really executed, many times over, each time on a fresh server.`,
 			if err != nil {
 				return err
 			}
+			if err := checkReplaceable(*output); err != nil {
+				return err
+			}
 			in := reading(env)
 			in.Strict = true
 			source, err := oneTape(in, env.Args)

@@ -57,6 +57,19 @@ func rewriteFile(source input.Source) (*fsutil.Replacement, error) {
 	return replaceFile(source.Path)
 }
 
+// checkReplaceable says why writeTo would fail, for a command that works for long before it writes.
+func checkReplaceable(path string) error {
+	if path == "" || path == input.Stdin || fsutil.IsStream(path) {
+		return nil
+	}
+	file, err := replaceFile(path)
+	if err != nil {
+		return err
+	}
+	defer file.Discard()
+	return file.Start()
+}
+
 // writeTo calls produce with stdout, or with a file that replaces path only if all goes well.
 func writeTo(env *cli.Env, path string, produce func(io.Writer) error) error {
 	if path == "" || path == input.Stdin {
