@@ -2,7 +2,6 @@ package client
 
 import (
 	"errors"
-	"time"
 
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
@@ -54,7 +53,7 @@ func (c *Client) inEra(request, params []byte) []byte {
 // Call sends a request and waits for its answer. The error is that of Await. Params may be nil.
 func (c *Client) Call(method string, params []byte) (*tape.Call, error) {
 	call := c.request(method, params)
-	return call, c.Await(call, time.Now().Add(c.options.Timeout))
+	return call, c.Await(call, c.Deadline())
 }
 
 func (c *Client) request(method string, params []byte) *tape.Call {
@@ -69,13 +68,20 @@ func (c *Client) Repeat(call *tape.Call) *tape.Call {
 // Notify sends a notification. Params may be nil.
 func (c *Client) Notify(method string, params []byte) { c.Send(mcp.NewRequest(nil, method, params)) }
 
+// A Deadline limits the time that a server gets.
+type Deadline = transport.Deadline
+
+// Deadline returns when a wait for an answer that starts now must end.
+func (c *Client) Deadline() Deadline { return transport.NewDeadline(c.options.Timeout) }
+
 // Await waits until a call has ended, with any answer. Otherwise it returns
 // ErrServerGone, or cancels the call and returns ErrTimedOut.
-func (c *Client) Await(call *tape.Call, deadline time.Time) error {
+func (c *Client) Await(call *tape.Call, deadline Deadline) error {
+	limit := deadline.Left()
 	if c.isHung() {
-		deadline = time.Now()
+		limit = 0
 	}
-	c.WaitFor(time.Until(deadline), func() bool { return call.Ended() || c.lost[call] })
+	c.WaitFor(limit, func() bool { return call.Ended() || c.lost[call] })
 	switch {
 	case c.lost[call]:
 		return ErrServerGone

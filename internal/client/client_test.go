@@ -13,6 +13,7 @@ import (
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/testkit"
+	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -114,7 +115,7 @@ func TestTimeoutsCancelTheCallAndThenStopTheClient(t *testing.T) {
 	c, sent := dial(t, peer, client.Options{MaxTimeouts: 2})
 	hang := func() error {
 		call := c.Send(c.Adapt([]byte(`{"id":1,"method":"tools/call","params":{"name":"hang"}}`)))[0]
-		return c.Await(call, time.Now())
+		return c.Await(call, transport.NewDeadline(0))
 	}
 	testkit.Equal(t, hang(), client.ErrTimedOut)
 	testkit.Equal(t, strings.Join(*sent, " "), "tools/call notifications/cancelled")

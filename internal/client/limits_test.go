@@ -13,6 +13,7 @@ import (
 	"github.com/mcptape/mcptape/internal/client"
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/testkit"
+	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -39,7 +40,7 @@ func TestInventedIDsAreSmallAndNew(t *testing.T) {
 			for _, id := range test.sent {
 				request := mcp.NewRequest([]byte(id), mcp.Ping, nil)
 				c.Prepare(mcp.Parse(request))
-				testkit.Must(t, c.Await(c.Send(c.Adapt(request))[0], time.Now().Add(time.Minute)))
+				testkit.Must(t, c.Await(c.Send(c.Adapt(request))[0], transport.NewDeadline(time.Minute)))
 			}
 			_, err := c.Call(mcp.Ping, nil)
 			testkit.Must(t, err)

@@ -3,7 +3,6 @@ package compare
 import (
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf16"
 
@@ -21,7 +20,7 @@ func patternOf(text string) (pattern string, ok bool) {
 	}
 	literals, labels := subst.SplitAtPlaceholders(text)
 	if len(labels) == 0 {
-		_, _, isCut := splitCut(text)
+		_, _, isCut := subst.SplitCut(text)
 		return text, isCut
 	}
 	var joined strings.Builder
@@ -34,21 +33,6 @@ func patternOf(text string) (pattern string, ok bool) {
 		joined.WriteString(literals[i] + placeholder)
 	}
 	return joined.String() + literals[len(labels)], true
-}
-
-// splitCut returns the start of "start…[N more chars]", and N, which counts UTF-16 units.
-func splitCut(text string) (start string, missing int, ok bool) {
-	const opening, closing = "…[", " more chars]"
-	rest, ok := strings.CutSuffix(text, closing)
-	if !ok {
-		return "", 0, false
-	}
-	at := strings.LastIndex(rest, opening)
-	if at < 0 {
-		return "", 0, false
-	}
-	missing, err := strconv.Atoi(rest[at+len(opening):])
-	return rest[:at], missing, err == nil
 }
 
 // Patterns finds the recorded texts that stand for a live one, without trying each.
@@ -71,7 +55,7 @@ func (p *Patterns) Add(text string) string {
 	}
 	literals, labels := subst.SplitAtPlaceholders(pattern)
 	if len(labels) == 0 {
-		start, missing, _ := splitCut(pattern)
+		start, missing, _ := subst.SplitCut(pattern)
 		node := p.step(start)
 		if node.cut == nil {
 			node.cut = map[int]string{}

@@ -25,6 +25,3 @@ func (d *differ) textStandsFor(recorded, text string) bool {
 }
 
 func sameLabel(a, b string) bool { return subst.BaseLabel(a) == subst.BaseLabel(b) }
-
-// MayBeCut reports whether raw may hold a string that mcp-blackbox cut short.
-func MayBeCut(raw []byte) bool { return subst.MayBeCut(raw) }

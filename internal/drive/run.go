@@ -152,11 +152,8 @@ func (r *run) learnFrom(live *tape.Call) {
 	result.Table = r.comparer.Table
 }
 
-// deadline returns when a wait for an answer that starts now must end.
-func (r *run) deadline() time.Time { return time.Now().Add(r.player.Timeout) }
-
 // await waits for the live answer, and notes the problem if there is none.
-func (r *run) await(result *Result, deadline time.Time) error {
+func (r *run) await(result *Result, deadline client.Deadline) error {
 	err := r.client.Await(result.Live, deadline)
 	switch {
 	case errors.Is(err, client.ErrTimedOut):
@@ -177,10 +174,10 @@ func (r *run) awaitAnswerTo(recorded *tape.Call) {
 		r.client.WaitFor(min(r.player.Timeout, lateRequestWait), result.Live.Ended)
 		return
 	}
-	deadline := r.deadline()
+	deadline := r.client.Deadline()
 	for r.await(result, deadline) == nil && mustPollAgain(result) {
 		r.client.Pause(pollInterval(result.Live.Result))
-		if time.Now().After(deadline) {
+		if deadline.Passed() {
 			result.Problem = TimedOut
 			return
 		}
@@ -208,7 +205,7 @@ func (r *run) awaitUnanswered() {
 			continue
 		}
 		if r.options.AwaitAll {
-			_ = r.await(result, r.deadline()) // the result has the problem
+			_ = r.await(result, r.client.Deadline()) // the result has the problem
 			continue
 		}
 		r.client.WaitFor(time.Until(deadline), result.Live.Ended)

@@ -41,7 +41,7 @@ func (r *run) send(s step) {
 		r.setLive(results[i], live)
 	}
 	if first.Kind == mcp.Request && mcp.IsHandshake(first.Method) {
-		err := r.await(results[0], r.deadline())
+		err := r.await(results[0], r.client.Deadline())
 		r.client.CheckHandshake(results[0].Live, err, results[0].Recorded.Status)
 	}
 }
@@ -66,7 +66,7 @@ func (r *run) waitAsRecorded(cancellation tape.Part) {
 	}
 	waited := cancellation.Line.Time.Sub(result.Recorded.Time)
 	if waited >= r.player.Timeout {
-		_ = r.await(result, r.deadline()) // the result has the problem
+		_ = r.await(result, r.client.Deadline()) // the result has the problem
 	} else {
 		r.client.WaitFor(waited, result.Live.Ended)
 	}

@@ -3,7 +3,7 @@ package replay
 import (
 	"fmt"
 
-	"github.com/mcptape/mcptape/internal/compare"
+	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -13,7 +13,7 @@ func isCut(part tape.Part) bool {
 	if part.Line == nil || !part.Line.Cut {
 		return false
 	}
-	return compare.MayBeCut(part.Msg) || !compare.MayBeCut(part.Line.Msg)
+	return subst.MayBeCut(part.Msg) || !subst.MayBeCut(part.Line.Msg)
 }
 
 func cutError(what string, part tape.Part) error {

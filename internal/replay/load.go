@@ -291,7 +291,7 @@ func (l *loader) newEntry(call *tape.Call, from origin) *entry {
 		key:        keyOf(from.topic, hash),
 		start:      startOf(call),
 		id:         int32(l.count),
-		hasPattern: subst.HasPlaceholder(call.Params) || compare.MayBeCut(call.Params),
+		hasPattern: subst.HasPlaceholder(call.Params) || subst.MayBeCut(call.Params),
 	})
 	l.count++
 	e := &(*chunk)[len(*chunk)-1]

@@ -82,7 +82,7 @@ func indexReplies(g group) *replyIndex {
 func (x *replyIndex) add(e *entry, asked []*tape.Call) {
 	comparer := e.session.comparer()
 	isVague := func(call *tape.Call) bool {
-		hasPattern := subst.HasPlaceholder(call.Answer.Msg) || compare.MayBeCut(call.Answer.Msg)
+		hasPattern := subst.HasPlaceholder(call.Answer.Msg) || subst.MayBeCut(call.Answer.Msg)
 		return hasPattern || !slices.Equal(comparer.Translate(call).Result, call.Result)
 	}
 	if !comparer.Rules.IsZero() || slices.ContainsFunc(asked, isVague) {

@@ -12,7 +12,8 @@ import (
 // mcp-blackbox shortens a long string to "start…[N more chars]", counted in UTF-16 units.
 const cutOpening, cutClosing = "…[", " more chars]"
 
-func splitCut(text string) (start string, missing int, ok bool) {
+// SplitCut returns the start of such a text, and N.
+func SplitCut(text string) (start string, missing int, ok bool) {
 	rest, ok := strings.CutSuffix(text, cutClosing)
 	if !ok {
 		return "", 0, false
@@ -27,13 +28,13 @@ func splitCut(text string) (start string, missing int, ok bool) {
 
 // LooksCut reports whether text ends as one that mcp-blackbox cut short does.
 func LooksCut(text string) bool {
-	_, _, ok := splitCut(text)
+	_, _, ok := SplitCut(text)
 	return ok
 }
 
 // IsCutFrom reports whether recorded is what mcp-blackbox would have kept of text.
 func IsCutFrom(recorded, text string) bool {
-	start, missing, isCut := splitCut(recorded)
+	start, missing, isCut := SplitCut(recorded)
 	tail, startsSo := strings.CutPrefix(text, start)
 	return isCut && startsSo && len(utf16.Encode([]rune(tail))) == missing
 }

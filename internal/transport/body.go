@@ -67,7 +67,7 @@ func (z *gzipReader) Read(p []byte) (int, error) {
 func readMessage(body io.Reader, give func(Event)) error {
 	const smallestRead = 512
 	var data []byte
-	var nesting nesting
+	var document rawjson.Partial
 	for {
 		data = slices.Grow(data, smallestRead)
 		n, err := body.Read(data[len(data):cap(data)])
@@ -76,12 +76,12 @@ func readMessage(body io.Reader, give func(Event)) error {
 			give(Event{Omitted: "a body that is over the limit"})
 			return nil
 		}
-		if err != nil || nesting.isWhole(data, n) {
+		if err != nil || completesMessage(&document, data, data[max(0, len(data)-n):]) {
 			if msg := bytes.TrimSpace(data); len(msg) > 0 {
 				give(Event{Data: msg})
 			}
 			data = nil
-			nesting.reset()
+			document = rawjson.Partial{}
 		}
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -93,41 +93,3 @@ func readMessage(body io.Reader, give func(Event)) error {
 }
 
 const jsonSpace = " \t\r\n"
-
-// A nesting follows the brackets of a JSON text that is still arriving, and looks at each byte once.
-type nesting struct {
-	scanned, depth    int
-	inString, escaped bool
-	isNotJSON         bool
-}
-
-func (s *nesting) reset() { *s = nesting{} }
-
-// isWhole reports whether the last added bytes of data have made it a whole object or array.
-func (s *nesting) isWhole(data []byte, added int) bool {
-	tail := bytes.TrimRight(data[max(0, len(data)-added):], jsonSpace)
-	endsInBracket := bytes.HasSuffix(tail, []byte("}")) || bytes.HasSuffix(tail, []byte("]"))
-	if s.isNotJSON || !endsInBracket {
-		return false
-	}
-	for _, c := range data[s.scanned:] {
-		switch {
-		case s.escaped:
-			s.escaped = false
-		case c == '"':
-			s.inString = !s.inString
-		case s.inString:
-			s.escaped = c == '\\'
-		case c == '{' || c == '[':
-			s.depth++
-		case c == '}' || c == ']':
-			s.depth--
-		}
-	}
-	s.scanned = len(data)
-	if s.depth > 0 {
-		return false
-	}
-	s.isNotJSON = !rawjson.IsDocument(bytes.TrimSpace(data))
-	return !s.isNotJSON
-}

@@ -102,12 +102,13 @@ type Deadline struct {
 func NewDeadline(limit time.Duration) Deadline { return Deadline{time.Now().Add(limit), stalls.read()} }
 
 // Passed reports whether the server's time is up.
-func (d Deadline) Passed() bool { return d.left() <= 0 }
+func (d Deadline) Passed() bool { return d.Left() <= 0 }
 
 // NextCheck returns how long to wait before asking Passed again.
-func (d Deadline) NextCheck() time.Duration { return max(d.left(), recheckWait) }
+func (d Deadline) NextCheck() time.Duration { return max(d.Left(), recheckWait) }
 
-func (d Deadline) left() time.Duration {
+// Left returns how much of the server's time is left.
+func (d Deadline) Left() time.Duration {
 	left := time.Until(d.at)
 	return left + stalls.read() - d.stalled
 }

@@ -73,7 +73,7 @@ func (f *framer) feed(chunk []byte) {
 			f.reset()
 		case whole:
 			f.emit(line)
-		case f.endsMessage(piece):
+		case f.from != tape.Stderr && completesMessage(&f.document, f.partial, piece):
 			f.emit(f.partial)
 			f.given = true
 		}
@@ -89,17 +89,17 @@ func (f *framer) keep(piece []byte) {
 	f.partial = append(f.partial, piece...)
 }
 
-// endsMessage reports whether the piece that was just kept completes a message or a batch.
-// That matters because a peer that decodes a stream acts on a message without waiting for its line end.
-func (f *framer) endsMessage(piece []byte) bool {
+// completesMessage reports whether piece, the end of what has arrived, has made that a whole message or batch.
+// That matters because a peer that decodes a stream acts on a message without waiting for what ends it.
+func completesMessage(document *rawjson.Partial, arrived, piece []byte) bool {
 	piece = bytes.TrimSpace(piece)
 	endsInBracket := bytes.HasSuffix(piece, []byte("}")) || bytes.HasSuffix(piece, []byte("]"))
-	if f.from == tape.Stderr || !endsInBracket || f.document.Closed() {
+	if !endsInBracket || document.Closed() {
 		return false
 	}
-	f.document.Advance(f.partial, nil)
+	document.Advance(arrived, nil)
 	// Without an object it is no batch, but output such as the "[1]" that starts a line of a log.
-	return f.document.Closed() && bytes.IndexByte(f.partial, '{') >= 0 && rawjson.IsDocument(f.partial)
+	return document.Closed() && bytes.IndexByte(arrived, '{') >= 0 && rawjson.IsDocument(arrived)
 }
 
 func (f *framer) emit(line []byte) {
