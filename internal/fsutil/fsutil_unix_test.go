@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
+	"runtime"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -39,10 +41,25 @@ func TestWriteFileKeepsModeAndLink(t *testing.T) {
 func TestWriteFileFollowsALinkToANewFile(t *testing.T) {
 	t.Chdir(t.TempDir())
 	testkit.Must(t, os.Mkdir("folder", 0o700))
-	testkit.Must(t, os.Symlink("target", "folder/link"))
+	testkit.Must(t, os.Symlink("target", "folder/next"))
+	testkit.Must(t, os.Symlink("next", "folder/link"))
 	testkit.Must(t, fsutil.WriteFile("folder/link", []byte("new"), 0o600))
 	testkit.Equal(t, contentOf(t, "folder/target"), "new")
 	testkit.Equal(t, modeOf(t, "folder/link").Type(), fs.ModeSymlink)
+}
+
+func TestAFileThatCannotBeOpenedIsNotReplaced(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testkit.Must(t, os.Symlink("loop", "loop")) // unlike a mode, this stops root too
+	err := fsutil.WriteFile("loop", []byte("new"), 0o600)
+	testkit.Equal(t, fmt.Sprint(err), "write loop: too many levels of symbolic links")
+	testkit.Equal(t, modeOf(t, "loop").Type(), fs.ModeSymlink)
+}
+
+func TestAFailedRenameNamesTheUsersFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	err := fsutil.WriteFile("folder/", []byte("new"), 0o600)
+	testkit.Equal(t, strings.HasPrefix(fmt.Sprint(err), "write folder/: "), true)
 }
 
 func TestAFileAndItsBackupKeepTheOwner(t *testing.T) {
@@ -72,6 +89,11 @@ func TestWriteFileAddsToAFileThatTheShellOpened(t *testing.T) {
 	defer log.Close()
 	testkit.Must(t, fsutil.WriteFile(fmt.Sprint("/dev/fd/", log.Fd()), []byte("new\n"), 0o600))
 	testkit.Equal(t, contentOf(t, path), "old\nnew\n")
+
+	if runtime.GOOS == "linux" {
+		testkit.Must(t, fsutil.WriteFile(fmt.Sprint("/proc/self/fd/", log.Fd()), []byte("more\n"), 0o600))
+		testkit.Equal(t, contentOf(t, path), "old\nnew\nmore\n")
+	}
 }
 
 func TestWriteFileWritesIntoAPipe(t *testing.T) {

@@ -27,7 +27,7 @@ type Replacement struct {
 	isStream bool // a device or pipe, which is written directly
 	isPacked bool // with gzip
 
-	old     *os.File    // holds the lock; nil if there is no old file that we may read
+	old     *os.File    // holds the lock; nil if there is no old file
 	oldInfo fs.FileInfo // nil if there is no old file
 
 	file   *os.File
@@ -47,7 +47,7 @@ func Replace(path string, mode fs.FileMode) (*Replacement, error) {
 	if err := r.lockOld(); err != nil {
 		return nil, err
 	}
-	if r.old != nil && r.oldInfo.Size() > 0 {
+	if r.HasOld() && r.oldInfo.Size() > 0 {
 		r.isPacked = startsWith(r.old, gzipMagic)
 	}
 	return r, nil
@@ -55,7 +55,8 @@ func Replace(path string, mode fs.FileMode) (*Replacement, error) {
 
 // IsStream reports whether path is a device or pipe. /dev/stdout is one even if the shell has sent it to a file.
 func IsStream(path string) bool {
-	if path == "/dev/stdout" || path == "/dev/stderr" || strings.HasPrefix(path, "/dev/fd/") {
+	isDescriptor := strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/fd/")
+	if isDescriptor || path == "/dev/stdout" || path == "/dev/stderr" {
 		return true
 	}
 	info, err := os.Stat(path)
@@ -64,26 +65,33 @@ func IsStream(path string) bool {
 
 // resolveLinks returns the file that path leads to, even if that file does not exist yet.
 func resolveLinks(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
+	const mostLinks = 40 // a longer chain cannot be opened either
+	for range mostLinks {
+		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+			return resolved
+		}
+		destination, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(destination) {
+			destination = filepath.Join(resolveLinks(filepath.Dir(path)), destination)
+		}
+		path = destination
 	}
-	destination, err := os.Readlink(path)
-	if err != nil {
-		return path
-	}
-	if filepath.IsAbs(destination) {
-		return destination
-	}
-	return filepath.Join(resolveLinks(filepath.Dir(path)), destination)
+	return path
 }
 
 func (r *Replacement) lockOld() error {
 	old, err := openLocked(r.path, os.O_RDONLY, 0, lockToReplace)
-	if errors.Is(err, ErrBeingRecorded) || errors.Is(err, ErrBeingReplaced) {
-		return err
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
 	}
-	r.old = old // a file that is missing or unreadable has no lock to take
-	r.oldInfo, _ = os.Stat(r.path)
+	if err != nil {
+		return r.withUserPath(err) // a file that we may not read could be another user's live tape
+	}
+	r.old = old
+	r.oldInfo, _ = old.Stat()
 	return nil
 }
 
@@ -219,7 +227,7 @@ func (r *Replacement) putInPlace() error {
 	if runtime.GOOS == "windows" {
 		_ = r.old.Close() // there, no file can be renamed over one that is open
 	}
-	return os.Rename(r.file.Name(), r.target)
+	return r.withUserPath(os.Rename(r.file.Name(), r.target))
 }
 
 // oldHasChanged notices the programs that take no lock, such as editors.
@@ -244,6 +252,9 @@ func (r *Replacement) Discard() {
 func (r *Replacement) withUserPath(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return &fs.PathError{Op: "write", Path: r.path, Err: pathErr.Err}
+	}
+	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		return &fs.PathError{Op: "write", Path: r.path, Err: linkErr.Err}
 	}
 	return err
 }
