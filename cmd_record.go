@@ -139,7 +139,7 @@ func (r *recording) proxy(listener *transport.Listener) error {
 	if listener == nil {
 		signal.Notify(signals, transport.StopSignals...)
 	}
-	signalled := recordUntilStopped()
+	untilStopped() // the tape may be locked, and until it is open there is nothing to finish
 	if target.Remote == nil {
 		var err error
 		server, err = transport.Start(target.Command, nil)
@@ -157,6 +157,7 @@ func (r *recording) proxy(listener *transport.Listener) error {
 		warn(err)
 	}
 	defer r.sink.Close()
+	signalled := recordUntilStopped()
 	rec := record.New(&r.sink, r.sink.ID, r.redactor, warn)
 	client := record.Client{In: env.Stdin, Out: env.Stdout, Err: env.Stderr, Signals: signals, Timeout: r.live.timeout}
 	client.Warn = env.Warn

@@ -113,10 +113,13 @@ func runAsFilter(in *input.Input) {
 	if in.Follow {
 		wait = 0
 	}
+	gaveUp := make(chan struct{})
 	in.Interrupted = sync.OnceValue(func() <-chan struct{} {
-		done := make(chan struct{})
-		context.AfterFunc(untilStopped(), func() { time.AfterFunc(wait, func() { close(done) }) })
-		return done
+		context.AfterFunc(untilStopped(), func() { time.AfterFunc(wait, func() { close(gaveUp) }) })
+		return gaveUp
 	})
-	in.OnLiveEnd = func(isWhole bool) { stopping.isExpected.Store(isWhole || in.Follow) }
+	in.OnLiveEnd = func(atSessionEnd bool) {
+		isWhole := atSessionEnd && !transport.IsClosed(gaveUp) // a pipe that is still open may bring more sessions
+		stopping.isExpected.Store(isWhole || in.Follow)
+	}
 }
