@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/mcptape/mcptape/internal/cli"
 	"github.com/mcptape/mcptape/internal/compare"
@@ -88,7 +89,7 @@ func (s *scriptRun) playIntoFile() (complete bool, err error) {
 	}
 	var old *input.Tape
 	if file.HasOld() {
-		old = loadOldTape(path)
+		old = s.loadOldTape()
 	}
 	var recorded bytes.Buffer
 	s.sink.Out = file
@@ -107,14 +108,24 @@ func (s *scriptRun) playIntoFile() (complete bool, err error) {
 	return complete, file.Commit()
 }
 
-// loadOldTape returns what can be read of the tape at path, or nil if that is no call.
-func loadOldTape(path string) *input.Tape {
+// loadOldTape returns what can be read of the output file, or nil if it has no call and is not the script.
+func (s *scriptRun) loadOldTape() *input.Tape {
+	path := s.sink.Path
 	old, _ := new(input.Input).Load(input.Source{Name: path, Path: path})
-	if len(old.Working()) == 0 {
+	if len(old.Working()) == 0 && !isSameFile(s.ref, path) {
 		return nil
 	}
 	return old
 }
+
+func isSameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
+// isStable tells a stable tape from a script, which has no times either.
+func isStable(t *input.Tape) bool { return len(t.Working()) > 0 && report.IsStable(t.Lines) }
 
 // writeSuccessor writes the tape that takes old's place to out, or returns an error if old must stay.
 func (s *scriptRun) writeSuccessor(out io.Writer, old *input.Tape, recorded []byte, complete bool) error {
@@ -123,7 +134,10 @@ func (s *scriptRun) writeSuccessor(out io.Writer, old *input.Tape, recorded []by
 		return err
 	}
 	again := drive.NewRerecording(old, fresh)
-	lines := again.Lines(!s.hasName)
+	lines := fresh.Lines
+	if again.SharesCalls() || isStable(old) {
+		lines = again.Lines(!s.hasName)
+	}
 	if refusal := again.Refusal(); refusal != nil {
 		s.keepOld(old, refusal, lines)
 		return cli.Exit(2)
@@ -132,11 +146,8 @@ func (s *scriptRun) writeSuccessor(out io.Writer, old *input.Tape, recorded []by
 		s.keepOld(old, errors.New("the run was cut short"), lines)
 		return cli.Finding
 	}
-	if !again.SharesCalls() {
-		return writeLines(out, lines, false)
-	}
 	s.warnOfLosses(old, again)
-	return writeLines(out, lines, report.IsStable(old.Lines))
+	return writeLines(out, lines, isStable(old))
 }
 
 // keepOld says why the old tape stays. The new run shows what went wrong, so it goes to the tape directory.
@@ -153,7 +164,7 @@ func (s *scriptRun) keepOld(old *input.Tape, why error, lines []*tape.Line) {
 		return
 	}
 	export := "export"
-	if report.IsStable(old.Lines) {
+	if isStable(old) {
 		export = "export --stable"
 	}
 	s.env.Warn(term.Hint(fmt.Errorf("this run is in the tape directory, with the id %s", spare.ID),

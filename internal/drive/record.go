@@ -14,6 +14,9 @@ type SessionOpener func() (write func(*tape.Line))
 
 // Record plays a script and writes its traffic to a new tape. It reports whether every call was answered.
 func (p *Player) Record(ctx context.Context, script *Script, open SessionOpener) (complete bool, err error) {
+	if script.skipped != nil {
+		p.Warnf("%v", script.skipped)
+	}
 	if script.tape == nil {
 		unrecorded := &input.Session{Session: &tape.Session{}}
 		complete, err := p.recordSession(ctx, unrecorded, &plan{script: script.steps}, open)

@@ -48,7 +48,8 @@ func workOf(t *input.Tape) []*tape.Call {
 	for _, session := range t.Sessions {
 		for _, call := range session.Calls {
 			isIncidental := mcp.IsHandshake(call.Method) || mcp.IsPendingPoll(call.Method, call.Result)
-			if call.From == tape.Client && !isIncidental {
+			isStrayAnswer := call.Request.Line == nil
+			if call.From == tape.Client && !isIncidental && !isStrayAnswer {
 				calls = append(calls, call)
 			}
 		}
@@ -56,7 +57,7 @@ func workOf(t *input.Tape) []*tape.Call {
 	return calls
 }
 
-// SharesCalls reports whether the new tape repeats any call of the old one. If not, it is a different tape.
+// SharesCalls reports whether the new tape repeats any call of the old one.
 func (r *Rerecording) SharesCalls() bool { return len(r.counterpart) > 0 }
 
 // Dropped returns the old calls that the new tape does not repeat.
@@ -81,14 +82,50 @@ func (r *Rerecording) BecameErrors() []*tape.Call {
 
 // Refusal says which call the server turned away, or is nil. A refusal that the old tape has too is meant.
 func (r *Rerecording) Refusal() error {
+	meant := map[refusal]bool{}
+	for _, old := range refusedHandshakes(r.old) {
+		meant[old] = true
+	}
+	for _, fresh := range refusedHandshakes(r.fresh) {
+		if !meant[fresh] {
+			return fresh
+		}
+	}
 	for _, call := range workOf(r.fresh) {
 		status := refusalStatus(call)
 		old := r.counterpart[call]
 		if status != 0 && (old == nil || refusalStatus(old) != status) {
-			return fmt.Errorf("the server answered %s with HTTP %d %s", call.Label, status, http.StatusText(status))
+			return refusal{call.Label, status}
 		}
 	}
 	return nil
+}
+
+// A refusal is a call that the server turned away.
+type refusal struct {
+	label  string
+	status int
+}
+
+func (r refusal) Error() string {
+	return fmt.Sprintf("the server answered %s with HTTP %d %s", r.label, r.status, http.StatusText(r.status))
+}
+
+// refusedHandshakes skips the sessions that initialize opened in the end: an older server may fail a probe in any way.
+func refusedHandshakes(t *input.Tape) []refusal {
+	initializes := func(call *tape.Call) bool { return call.Method == mcp.Initialize && call.Status == tape.OK }
+	var refusals []refusal
+	for _, session := range t.Sessions {
+		if slices.ContainsFunc(session.Calls, initializes) {
+			continue
+		}
+		for _, call := range session.Calls {
+			if status := refusalStatus(call); status != 0 && mcp.IsHandshake(call.Method) {
+				refusals = append(refusals, refusal{call.Label, status})
+			}
+		}
+	}
+	return refusals
 }
 
 // refusalStatus returns the HTTP status of an answer that says nothing about the call, or 0.
@@ -105,9 +142,10 @@ func refusalStatus(call *tape.Call) int {
 }
 
 // Lines returns the new tape, where each session has the rules of the old
-// sessions whose calls it repeats. With keepName it has their name too.
+// sessions whose place it takes. With keepName it has their name too.
 func (r *Rerecording) Lines(keepName bool) []*tape.Line {
 	predecessors := r.predecessors()
+	r.pairOtherSessions(predecessors)
 	ownRules := map[*tape.Session][]*tape.Line{}
 	for _, session := range r.fresh.Sessions {
 		ownRules[session.Session] = session.Rules
@@ -150,6 +188,23 @@ func (r *Rerecording) predecessors() map[*tape.Session][]*input.Session {
 		}
 	}
 	return found
+}
+
+// pairOtherSessions adds, by their order, the sessions that no call links, such as those with only a handshake.
+func (r *Rerecording) pairOtherSessions(predecessors map[*tape.Session][]*input.Session) {
+	isPaired := map[*input.Session]bool{}
+	for _, sessions := range predecessors {
+		for _, old := range sessions {
+			isPaired[old] = true
+		}
+	}
+	left := slices.DeleteFunc(r.old.Working(), func(old *input.Session) bool { return isPaired[old] })
+	for _, session := range r.fresh.Sessions {
+		if len(predecessors[session.Session]) == 0 && len(left) > 0 {
+			predecessors[session.Session] = left[:1]
+			left = left[1:]
+		}
+	}
 }
 
 func missingRules(own []*tape.Line, from []*input.Session) []*tape.Rule {

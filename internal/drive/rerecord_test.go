@@ -37,12 +37,39 @@ func TestWhichAnswersAreRefusals(t *testing.T) {
 		{"m", 401, 503, "the server answered m with HTTP 503 Service Unavailable"},
 		{"m", 500, 500, "<nil>"},
 		{"m", 200, 400, "<nil>"},
-		{"server/discover", 200, 500, "<nil>"},
+		{"server/discover", 200, 503, "the server answered server/discover with HTTP 503 Service Unavailable"},
+		{"initialize", 200, 429, "the server answered initialize with HTTP 429 Too Many Requests"},
+		{"initialize", 500, 500, "<nil>"},
 	}
 	for _, test := range tests {
 		again := rerecording(t, httpCall(1, test.method, "{}", test.old), httpCall(1, test.method, "{}", test.status))
 		testkit.Equal(t, fmt.Sprint(again.Refusal()), test.want)
 	}
+}
+
+func TestAFailedProbeOfAnOlderServerIsNoRefusal(t *testing.T) {
+	work := httpCall(2, "initialize", "{}", 200) + httpCall(3, "m", "{}", 200)
+	again := rerecording(t, work, httpCall(1, "server/discover", "{}", 500)+work)
+	testkit.Equal(t, fmt.Sprint(again.Refusal()), "<nil>")
+}
+
+func TestAnAnswerWithoutARequestIsNoCallToLose(t *testing.T) {
+	work := httpCall(1, "m", "{}", 200)
+	stray := `{"from":"server","msg":{"id":"server-error","error":{"code":-32600,"message":"no session"}}}` + "\n"
+	testkit.Equal(t, len(rerecording(t, stray+work, work).Dropped()), 0)
+}
+
+func TestASessionWithOnlyAHandshakeKeepsItsName(t *testing.T) {
+	tapeNamed := func(name string) string {
+		header := `{"session":"%d","tape":1,"name":%q}` + "\n"
+		return fmt.Sprintf(header, 1, name) + httpCall(1, "initialize", "{}", 200) +
+			fmt.Sprintf(header, 2, name) + httpCall(1, "m", "{}", 200)
+	}
+	var got strings.Builder
+	for _, line := range rerecording(t, tapeNamed("shop"), tapeNamed("node")).Lines(true) {
+		fmt.Fprintf(&got, "%s\n", line.Bytes())
+	}
+	testkit.Equal(t, got.String(), tapeNamed("shop"))
 }
 
 func TestCallsArePairedByParamsAndThenByOrder(t *testing.T) {

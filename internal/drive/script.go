@@ -17,7 +17,11 @@ import (
 // scriptSession is the session id under which bare requests pass through the tape reader.
 const scriptSession = "(script)"
 
-var errNotRequest = errors.New(`not a JSON-RPC request: it needs a "method"`)
+var (
+	errNotRequest  = errors.New(`not a JSON-RPC request: it needs a "method"`)
+	errRuleTooLate = errors.New("a rule must come before the requests")
+	errUnknownLine = errors.New(`skipped, since it is neither a request with a "method" nor a line of a tape`)
+)
 
 // A Script is a tape, JSON-RPC requests one a line, or a tape with such requests appended.
 type Script struct {
@@ -26,6 +30,8 @@ type Script struct {
 	appended []step
 	steps    <-chan step
 	isLive   bool // the next request may be long in coming
+	// skipped names the first line of an unknown kind, which may be a mistyped request.
+	skipped error
 
 	failed chan error
 }
@@ -57,7 +63,7 @@ func ReadScript(f *input.File) (*Script, error) {
 	r := &scriptReader{
 		file:      f,
 		loader:    input.NewLoader(f.Source),
-		wrapper:   &requestWrapper{used: map[string]bool{}, other: f.Convert},
+		wrapper:   &requestWrapper{onTape: map[string]bool{}, used: map[string]bool{}, other: f.Convert},
 		steps:     make(chan step, 2), // the first request's send and await, which nobody takes yet
 		streaming: make(chan struct{}),
 	}
@@ -75,9 +81,11 @@ func ReadScript(f *input.File) (*Script, error) {
 	}()
 	select {
 	case <-r.streaming:
+		script.skipped = r.skipped
 		return script, nil
 	case <-ended:
 	}
+	script.skipped = r.skipped
 	if r.hasRequests && !r.hasTape {
 		return script, nil
 	}
@@ -94,6 +102,7 @@ type scriptReader struct {
 	wrapper *requestWrapper
 
 	hasTape, hasRequests bool
+	skipped              error
 	appended             []step
 	steps                chan step
 	streaming            chan struct{} // closed at the first bare request, if no tape came before it
@@ -101,15 +110,19 @@ type scriptReader struct {
 
 func (r *scriptReader) addLine(line *tape.Line, parts []tape.Part) error {
 	switch {
-	case isScriptSession(line.Session):
+	case isScriptSession(line.Session) && len(parts) > 0:
 		return r.addRequest(parts[0])
+	case r.hasRequests && line.Rule != nil:
+		return &tape.Error{File: r.file.Name, Line: line.Number, Err: errRuleTooLate}
 	case r.hasRequests || isDamagedRequest(line):
 		return &tape.Error{File: r.file.Name, Line: line.Number, Err: cmp.Or(line.Damage, errNotRequest)}
+	case line.Session == nil && line.Damage == nil && r.skipped == nil:
+		r.skipped = &tape.Error{File: r.file.Name, Line: line.Number, Err: errUnknownLine}
 	}
 	r.hasTape = r.hasTape || line.Session != nil
 	for _, part := range parts {
 		if part.Role == tape.Request && line.From == tape.Client {
-			r.wrapper.used[mcp.IDKey(part.Call.ID)] = true
+			r.wrapper.onTape[mcp.IDKey(part.Call.ID)] = true
 		}
 	}
 	return r.asTape.Line(line, parts)
@@ -160,7 +173,8 @@ func (r *scriptReader) addStep(s step) {
 // A requestWrapper turns bare requests into tape lines, and fills in jsonrpc and id.
 type requestWrapper struct {
 	other  func([]byte) ([][]byte, bool) // reads other tools' formats
-	used   map[string]bool
+	onTape map[string]bool               // the ids of the tape that the requests follow
+	used   map[string]bool               // those of the requests
 	lastID int
 }
 
@@ -175,6 +189,9 @@ func (w *requestWrapper) convert(raw []byte) ([][]byte, bool) {
 	if m.ID == nil && !mcp.IsNotification(m.Method) {
 		m.ID = w.unusedID()
 		raw = prepend(raw, "id", m.ID)
+	} else if m.Kind == mcp.Request && w.onTape[mcp.IDKey(m.ID)] {
+		m.ID = w.unusedID()
+		raw = rawjson.Set(raw, m.ID, "id")
 	}
 	w.used[mcp.IDKey(m.ID)] = true
 	if rawjson.Get(raw, "jsonrpc") == nil {
@@ -187,7 +204,8 @@ func (w *requestWrapper) convert(raw []byte) ([][]byte, bool) {
 func (w *requestWrapper) unusedID() []byte {
 	for {
 		w.lastID++
-		if id := []byte(strconv.Itoa(w.lastID)); !w.used[mcp.IDKey(id)] {
+		id := []byte(strconv.Itoa(w.lastID))
+		if key := mcp.IDKey(id); !w.used[key] && !w.onTape[key] {
 			return id
 		}
 	}
