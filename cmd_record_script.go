@@ -180,6 +180,11 @@ func (s *scriptRun) warnOfLosses(old *input.Tape, again *drive.Rerecording) {
 		s.env.Warnf("%s: the new tape lacks %s of the old one, such as %s",
 			old.Name, term.Count(len(dropped), "call"), dropped[0].Label)
 	}
+	if unhidden := again.Unhidden(); len(unhidden) > 0 {
+		err := fmt.Errorf("%s: the new tape hides fewer secrets in the results of %s, such as %s",
+			old.Name, term.Count(len(unhidden), "call"), unhidden[0].Label)
+		s.env.Warn(term.Hint(err, "if the old tape was made with flags such as --key, give them to mcptape redact -i"))
+	}
 }
 
 func writeLines(out io.Writer, lines []*tape.Line, stable bool) error {

@@ -80,6 +80,14 @@ func (r *Rerecording) BecameErrors() []*tape.Call {
 	return calls
 }
 
+// Unhidden returns the new calls whose results have fewer placeholders than the old ones.
+func (r *Rerecording) Unhidden() []*tape.Call {
+	return slices.DeleteFunc(workOf(r.fresh), func(call *tape.Call) bool {
+		old := r.counterpart[call]
+		return old == nil || call.Status != tape.OK || len(labelsIn(call.Result)) >= len(labelsIn(old.Result))
+	})
+}
+
 // Refusal says which call the server turned away, or is nil. A refusal that the old tape has too is meant.
 func (r *Rerecording) Refusal() error {
 	meant := map[refusal]bool{}
