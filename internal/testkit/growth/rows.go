@@ -109,7 +109,7 @@ func playingJobs() []job {
 // uptimeRows run the commands that may stay up for days.
 func uptimeRows() []row {
 	const n = 10_000
-	stdio := func(what string, write func(folder, int)) row {
+	stdio := func(what string, n int, write func(folder, int)) row {
 		j := job{n: n, command: "record --timeout 1s -- SERVER", want: says(`echo of number #"`)}
 		return row{axis: "uptime, " + what, write: write, job: j, flat: true}
 	}
@@ -122,9 +122,9 @@ func uptimeRows() []row {
 		replay = "replay a.jsonl --listen 127.0.0.1:0"
 	)
 	return []row{
-		stdio("finished calls", finishedRequests),
-		stdio("cancelled calls", cancelledRequests),
-		stdio("abandoned calls", abandonedRequests),
+		stdio("finished calls", n, finishedRequests),
+		stdio("cancelled calls", n, cancelledRequests),
+		stdio("abandoned calls", 3*n, abandonedRequests), // a recorder remembers the first n
 		listener("finished calls", record, finishCall),
 		listener("cancelled calls", record, cancelCall),
 		listener("abandoned calls", record, abandonCall),
