@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/drive"
@@ -129,6 +130,7 @@ func (c *Checker) verdictOn(result *drive.Result, r *run, comparer compare.Compa
 		v.Reason = fmt.Sprintf("sent, not compared: %s on the tape", call.Status)
 	default:
 		comparer.Table = result.Table
+		comparer.OnRoughAlignment = sync.OnceFunc(func() { v.addHint("%s", compare.RoughAlignment) })
 		changes, err := comparer.FromServer(call, result.Live)
 		if err != nil {
 			return nil, err

@@ -7,10 +7,12 @@ import (
 	"github.com/sergi/go-diff/diffmatchpatch"
 )
 
-// window bounds the work of one alignment, which is quadratic at worst. Longer sequences are aligned
-// a window at a time: always correctly, and minimally unless more than half a window was inserted or
-// moved at one place. Anchors find the way past such a place, unless all the items there repeat.
+// window bounds the work of one alignment, which is quadratic at worst. It is in docs/check.md.
+// Longer sequences whose items often repeat are aligned a window at a time.
 const window = 2048
+
+// RoughAlignment tells the user that an alignment was not known to be the best.
+const RoughAlignment = "over 2,048 items with many repeats were aligned in pieces, so fewer may have changed than are listed"
 
 // A Pair is an index into each sequence. Either may be None.
 type Pair struct{ A, B int }
@@ -22,19 +24,28 @@ func (p Pair) IsMatch() bool { return p.A != None && p.B != None }
 const None = -1
 
 // Align returns every index of a and of b, in order, with equal items paired.
-func Align[T comparable](a, b []T) []Pair {
+// isRough means that another alignment may pair more.
+func Align[T comparable](a, b []T) (pairs []Pair, isRough bool) {
 	sharedA, sharedB := shared(a, b), shared(b, a)
-	pairs := alignBetween(nil, a, b, sharedA, sharedB)
-	matches := len(a) + len(b) - len(pairs)
+	between := func(anchors []Pair) []Pair { return alignBetween(anchors, a, b, sharedA, sharedB) }
 	longest := max(len(sharedA), len(sharedB))
-	if longest <= window || longest-matches < window/2 {
-		return pairs
+	if longest <= window || slices.EqualFunc(sharedA, sharedB, func(i, j int) bool { return a[i] == b[j] }) {
+		return between(nil), false
 	}
-	// Anchors mislead where a rare item moved past many repeated ones, so the better alignment counts.
-	if anchored := alignBetween(anchors(a, b, sharedA, sharedB), a, b, sharedA, sharedB); len(anchored) < len(pairs) {
-		return anchored
+	counts := countItems(a, b, sharedA, sharedB)
+	if counts.equalPairs() <= fewRepeats*longest {
+		return between(anchors(a, b, sharedA, sharedB, func(T) bool { return true })), false
 	}
-	return pairs
+
+	pairs = between(nil)
+	unpaired := func() int { return counts.mostMatches() - (len(a) + len(b) - len(pairs)) }
+	if unpaired() >= window/2 {
+		// Items that occur once find the way past a long move, but mislead if only they have moved.
+		if anchored := between(anchors(a, b, sharedA, sharedB, counts.isUnique)); len(anchored) < len(pairs) {
+			pairs = anchored
+		}
+	}
+	return pairs, unpaired() > 0
 }
 
 // alignBetween pairs the anchors, which are places in the lists of indexes, and aligns the items between them.
@@ -135,9 +146,9 @@ func matchWindow[T comparable](a, b []T, indexesA, indexesB []int) (matches []Pa
 	return matches
 }
 
-// Refine pairs more items: between two pairs, it aligns the leftovers by another key.
-func Refine[T comparable](pairs []Pair, keyA, keyB func(index int) T) []Pair {
-	refined := make([]Pair, 0, len(pairs))
+// Refine pairs more items: between two pairs, it aligns the leftovers by another key. isRough is as for Align.
+func Refine[T comparable](pairs []Pair, keyA, keyB func(index int) T) (refined []Pair, isRough bool) {
+	refined = make([]Pair, 0, len(pairs))
 	for len(pairs) > 0 {
 		leftovers := slices.IndexFunc(pairs, Pair.IsMatch)
 		switch leftovers {
@@ -148,13 +159,15 @@ func Refine[T comparable](pairs []Pair, keyA, keyB func(index int) T) []Pair {
 		case -1:
 			leftovers = len(pairs)
 		}
-		refined = append(refined, alignLeftovers(pairs[:leftovers], keyA, keyB)...)
+		aligned, rough := alignLeftovers(pairs[:leftovers], keyA, keyB)
+		refined = append(refined, aligned...)
+		isRough = isRough || rough
 		pairs = pairs[leftovers:]
 	}
-	return refined
+	return refined, isRough
 }
 
-func alignLeftovers[T comparable](leftovers []Pair, keyA, keyB func(index int) T) []Pair {
+func alignLeftovers[T comparable](leftovers []Pair, keyA, keyB func(index int) T) (pairs []Pair, isRough bool) {
 	var indexesA, indexesB []int
 	var keysA, keysB []T
 	for _, p := range leftovers {
@@ -166,7 +179,7 @@ func alignLeftovers[T comparable](leftovers []Pair, keyA, keyB func(index int) T
 			keysB = append(keysB, keyB(p.B))
 		}
 	}
-	pairs := Align(keysA, keysB)
+	pairs, isRough = Align(keysA, keysB)
 	for i, p := range pairs {
 		if p.A != None {
 			pairs[i].A = indexesA[p.A]
@@ -175,11 +188,12 @@ func alignLeftovers[T comparable](leftovers []Pair, keyA, keyB func(index int) T
 			pairs[i].B = indexesB[p.B]
 		}
 	}
-	return pairs
+	return pairs, isRough
 }
 
 // PairByPosition pairs the leftovers between two pairs by their position.
 func PairByPosition(pairs []Pair) []Pair {
 	same := func(int) bool { return true }
-	return Refine(pairs, same, same)
+	pairs, _ = Refine(pairs, same, same) // never rough, since all the keys are equal
+	return pairs
 }

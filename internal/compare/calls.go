@@ -23,6 +23,8 @@ type Comparer struct {
 	// BothRecorded means that the new session is from a tape too. Otherwise it is
 	// live, and what looks like a placeholder or a cut text in it is just text.
 	BothRecorded bool
+	// OnRoughAlignment, if set, is called when the changes in a list may not be the fewest.
+	OnRoughAlignment func()
 }
 
 // Requests returns the changes between the canonical forms of two calls' params.

@@ -199,7 +199,8 @@ func TestAlignKeepsEveryItemInOrder(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		a, b := items.Draw(t, "a"), items.Draw(t, "b")
 		var gotA, gotB []int
-		for _, pair := range compare.Align(a, b) {
+		pairs, _ := compare.Align(a, b)
+		for _, pair := range pairs {
 			if pair.IsMatch() && a[pair.A] != b[pair.B] {
 				t.Fatalf("%v pairs unequal items", pair)
 			}

@@ -12,9 +12,14 @@ func (h Hunk) End() int { return h.Start + len(h.Removed) }
 
 // DiffLines returns the hunks that turn the lines of old into those of fresh.
 func DiffLines(old, fresh []string) []Hunk {
+	pairs, _ := Align(old, fresh)
+	return hunksOf(pairs, old, fresh)
+}
+
+func hunksOf(pairs []Pair, old, fresh []string) []Hunk {
 	var hunks []Hunk
 	nextOld, inHunk := 0, false
-	for _, pair := range Align(old, fresh) {
+	for _, pair := range pairs {
 		if pair.IsMatch() {
 			nextOld++
 			inHunk = false

@@ -113,7 +113,8 @@ func lineDiff(old, fresh []string) []string {
 			out.add(index, index+1, "  "+excerpt(old[index], 0))
 		}
 	}
-	for _, hunk := range DiffLines(old, fresh) {
+	pairs, isRough := Align(old, fresh)
+	for _, hunk := range hunksOf(pairs, old, fresh) {
 		context(hunk.Start - 1)
 		for i := range max(len(hunk.Removed), len(hunk.Added)) {
 			index := hunk.Start + i
@@ -127,6 +128,9 @@ func lineDiff(old, fresh []string) []string {
 			}
 		}
 		context(hunk.End())
+	}
+	if isRough {
+		return append(out.lines, "  "+RoughAlignment)
 	}
 	return out.lines
 }

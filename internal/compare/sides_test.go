@@ -1,7 +1,6 @@
 package compare_test
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/mcptape/mcptape/internal/compare"
@@ -39,24 +38,4 @@ func TestALiveIDDoesNotBecomeAWildcard(t *testing.T) {
 	changes, err := comparer.Answers(call("m", "", `{"owner":"old-id"}`), call("m", "", `{"owner":"anyone"}`))
 	testkit.Must(t, err)
 	testkit.Equal(t, paths(changes), ".result.owner")
-}
-
-func TestLongSequencesAreAlignedAcrossAMove(t *testing.T) {
-	var distinct, repeated []int
-	for i := range 4400 {
-		distinct = append(distinct, i)
-		repeated = append(repeated, i%7)
-	}
-	for _, test := range []struct {
-		name    string
-		a, b    []int
-		matches int
-	}{
-		{"a long block", distinct, slices.Concat(distinct[2100:], distinct[:2100]), 2300},
-		{"one item past many repeated ones", slices.Concat([]int{9}, repeated), slices.Concat(repeated, []int{9}), 4400},
-	} {
-		if got := len(test.a) + len(test.b) - len(compare.Align(test.a, test.b)); got != test.matches {
-			t.Errorf("%s: %d items were paired, want %d", test.name, got, test.matches)
-		}
-	}
 }

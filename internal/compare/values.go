@@ -145,7 +145,11 @@ func (d *differ) arrays(a, b side) {
 		}
 		return
 	}
-	for _, p := range PairByPosition(Align(hashes(old), hashes(fresh))) {
+	pairs, isRough := Align(hashes(old), hashes(fresh))
+	if isRough && d.OnRoughAlignment != nil {
+		d.OnRoughAlignment()
+	}
+	for _, p := range PairByPosition(pairs) {
 		elementA, elementB := a.element(p.A), b.element(p.B)
 		onlyOneIsIgnored := elementA.mask.isWhole() != elementB.mask.isWhole()
 		switch {

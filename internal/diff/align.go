@@ -22,6 +22,8 @@ type alignment struct {
 	middle           []compare.Pair
 	// hasSwaps means that some pairs are in another order in b, so the order of middle is only that of a.
 	hasSwaps bool
+	// isRough means that another alignment may pair more calls.
+	isRough bool
 }
 
 func newAlignment(a, b sequence) *alignment {
@@ -53,7 +55,10 @@ func (al *alignment) fromEnd(n int) pair {
 // pairInOrder pairs the leftover calls that have the same key.
 func (al *alignment) pairInOrder(key key) {
 	a, b := al.middleA, al.middleB
-	refined := compare.Refine(al.middle, func(i int) uint64 { return key(a[i]) }, func(i int) uint64 { return key(b[i]) })
+	keyA := func(i int) uint64 { return key(a[i]) }
+	keyB := func(i int) uint64 { return key(b[i]) }
+	refined, isRough := compare.Refine(al.middle, keyA, keyB)
+	al.isRough = al.isRough || isRough
 	if al.hasSwaps && len(refined) < len(al.middle) {
 		refined = newOrder(al.middle, a, b).splitForbidden(refined)
 	}

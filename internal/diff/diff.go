@@ -27,6 +27,7 @@ type differ struct {
 	a, b         *Run
 	comparers    map[[2]*session]*compare.Comparer
 	fingerprints map[*item]uint64
+	hasRoughList bool
 	err          error
 }
 
@@ -46,6 +47,9 @@ func Compare(a, b *Run, options Options) (*Report, error) {
 		return report, d.err
 	}
 
+	if report.client.isRough || report.server.isRough || d.hasRoughList {
+		report.Hints = append(report.Hints, compare.RoughAlignment)
+	}
 	hider, err := report.Hider(options.Redact)
 	if err != nil {
 		return nil, err
@@ -149,6 +153,7 @@ func (d *differ) comparerFor(p pair) *compare.Comparer {
 		}
 		comparer, err := settings.For(a.Session, a.rules, d.a.file, input.Cwd(b.Session))
 		comparer.BothRecorded = true
+		comparer.OnRoughAlignment = func() { d.hasRoughList = true }
 		d.comparers[key] = &comparer
 		d.fail(err)
 	}

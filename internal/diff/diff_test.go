@@ -153,3 +153,22 @@ call 1  tools/call greet: different result
 the first of 2 differences; --all lists them
 `)
 }
+
+func TestARoughAlignmentGivesAHint(t *testing.T) {
+	var repeated strings.Builder
+	for id := range 2100 {
+		repeated.WriteString(testkit.ToolCall(id+1, "poll", `{}`, `{}`))
+	}
+	moved := testkit.ToolCall(0, "moved", `{}`, `{}`)
+	zeros := strings.Repeat("0,", 2100)
+	for name, runs := range map[string][2]string{
+		"calls":  {moved + repeated.String(), repeated.String() + moved},
+		"a list": {testkit.ToolCall(1, "t", `{}`, `[1,`+zeros+`0]`), testkit.ToolCall(1, "t", `{}`, `[`+zeros+`1]`)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var printed strings.Builder
+			compareRuns(t, runs[0], runs[1], diff.Options{}).Print(term.Screen{Writer: &printed})
+			testkit.Matches(t, printed.String(), `^hint: .* aligned in pieces`)
+		})
+	}
+}

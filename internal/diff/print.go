@@ -26,6 +26,9 @@ func (r *Report) Print(out term.Screen) {
 	default:
 		out.Line("\n%s", term.Count(r.Count, "difference"))
 	}
+	for _, hint := range r.Hints {
+		out.Line("%s %s", out.Paint(term.Yellow, "hint:"), hint)
+	}
 }
 
 func (r *Run) print(out term.Screen, heading string) {

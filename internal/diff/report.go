@@ -47,6 +47,7 @@ type Report struct {
 	FirstDivergence *Difference `json:"first_divergence"`
 	// Differences has those of the calls in order, and then those of the handshakes.
 	Differences []*Difference `json:"differences"`
+	Hints       []string      `json:"hints,omitempty"`
 	// Rows is the whole alignment, if Options.Rows asks for it.
 	Rows []Row `json:"-"`
 	// Count is how many rows differ, listed or not.

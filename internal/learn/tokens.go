@@ -168,7 +168,8 @@ func widenNumbers(a string, spans, inThird []span) []span {
 func alignTokens(a, b []string) []compare.Pair {
 	isWord := func(token string) bool { return len(token) > 1 || longID.fits(token) }
 	if !slices.EqualFunc(a, b, func(x, y string) bool { return x == y || (isWord(x) && isWord(y)) }) {
-		return compare.Align(a, b)
+		pairs, _ := compare.Align(a, b)
+		return pairs
 	}
 	pairs := make([]compare.Pair, len(a))
 	for i := range pairs {
