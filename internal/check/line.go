@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
-	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -105,7 +105,7 @@ func (u *lineUpdate) isCut() bool {
 		if e, ok := u.editOf(part); ok {
 			return e.cut
 		}
-		return u.line.Cut && subst.CountCut(part.Msg) > 0
+		return compare.IsCut(u.line, part.Msg)
 	})
 }
 

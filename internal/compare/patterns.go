@@ -63,8 +63,13 @@ func (p *Patterns) Add(text string) string {
 		node.cut[missing] = pattern
 		return pattern
 	}
-	node := p.step(literals[0]).step(literals[len(labels)])
-	for _, literal := range literals[1:len(labels)] {
+	middle, end := literals[1:len(labels)], literals[len(labels)]
+	if beforeCut, _, isCut := subst.SplitCut(end); isCut {
+		middle = append(middle, beforeCut)
+		end = ""
+	}
+	node := p.step(literals[0]).step(end)
+	for _, literal := range middle {
 		node = node.step(literal)
 	}
 	if node.hiding == nil {

@@ -17,6 +17,7 @@ func TestOnlyARecordedSideHasWildcards(t *testing.T) {
 		{"another placeholder's surroundings", `{"v":"key [redacted:k] ok"}`, `{"v":"[redacted:x]"}`},
 		{"JSON text", `{"v":"{\"a\":1}"}`, `{"v":"{\"a\":\"[redacted:x]\"}"}`},
 		{"a cut text", `{"v":"abcd"}`, `{"v":"ab…[2 more chars]"}`},
+		{"a cut text with a secret", `{"v":"key abc ok😀"}`, `{"v":"key [redacted:x] o…[3 more chars]"}`},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			whole, hidden := call("m", test.whole, test.whole), call("m", test.hidden, test.hidden)

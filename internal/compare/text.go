@@ -12,6 +12,9 @@ func (d *differ) textStandsFor(recorded, text string) bool {
 	if len(labels) == 0 {
 		return subst.IsCutFrom(recorded, text)
 	}
+	if subst.LooksCut(recorded) {
+		return subst.Matches(recorded, text)
+	}
 	// Where the other side's secrets can be found too, the text around them is
 	// known exactly, and a placeholder need not be trusted to stop at its own span.
 	hidden := text

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/mcptape/mcptape/internal/client"
+	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/tape"
@@ -29,7 +30,7 @@ func (r *run) reply(live *tape.Call) []byte {
 		return nil
 	}
 	reply := r.toLive(recorded.Answer.Msg)
-	if isCut(recorded.Answer, reply) {
+	if compare.IsCut(recorded.Answer.Line, reply) {
 		if !r.isUsed(recorded) {
 			r.addResult(recorded, live)
 		}

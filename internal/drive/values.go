@@ -1,6 +1,7 @@
 package drive
 
 import (
+	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
@@ -45,18 +46,13 @@ func unfilled(recorded, sent []byte) []string {
 	return labels
 }
 
-// isCut reports whether a recorded message, as it would be sent, has a value that another
-// recorder cut short. A cut cursor or carried id does no harm if the live one took its place.
-func isCut(recorded tape.Part, outgoing []byte) bool {
-	return recorded.Line.Cut && subst.CountCut(outgoing) > 0
-}
-
 // withoutCut returns the messages that may be sent, and adds a result for each one that is cut.
+// A cut cursor or carried id does no harm if the live one takes its place.
 func (r *run) withoutCut(parts []tape.Part) []tape.Part {
 	var whole []tape.Part
 	for _, part := range parts {
 		switch {
-		case part.Line.Cut && isCut(part, r.toLive(part.Msg)):
+		case part.Line.Cut && compare.IsCut(part.Line, r.toLive(part.Msg)):
 			r.withhold(r.addResult(callOf(part), nil), part.Line, CutMessage)
 		case !r.cancelsCutCall(part):
 			whole = append(whole, part)

@@ -44,6 +44,15 @@ func TestACutValueIsNotSent(t *testing.T) {
 			"notifications/note: cut message", `"ping"`,
 		},
 		{
+			"a value whose mark was partly redacted",
+			cutLine("client", `{"id":1,"method":"write","params":{"a":"Bearer [redacted:token] more chars]"}}`) + ping,
+			"write: cut message", `"ping"`,
+		},
+		{
+			"a value whose mark was edited away", cutLine("client", `{"id":1,"method":"write","params":{"a":"YWJj"}}`) + ping,
+			"write: cut message", `"ping"`,
+		},
+		{
 			"one member of a batch",
 			cutLine("client", `[{"id":1,"method":"write","params":{"a":CUT}},{"id":2,"method":"ping"}]`) +
 				`< [{"id":1,"result":{}},{"id":2,"result":{}}]`,

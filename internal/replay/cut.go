@@ -3,18 +3,11 @@ package replay
 import (
 	"fmt"
 
-	"github.com/mcptape/mcptape/internal/subst"
+	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/tape"
 )
 
-// isCut reports whether another recorder shortened a value in a message.
-// The mark is on the line, which may be a batch in which other messages are whole.
-func isCut(part tape.Part) bool {
-	if part.Line == nil || !part.Line.Cut {
-		return false
-	}
-	return subst.MayBeCut(part.Msg) || !subst.MayBeCut(part.Line.Msg)
-}
+func isCut(part tape.Part) bool { return compare.IsCut(part.Line, part.Msg) }
 
 func cutError(what string, part tape.Part) error {
 	const format = "%s cannot be replayed: the recorder cut a value in it short (line %d); record the tape again"

@@ -61,6 +61,11 @@ func TestExactMatches(t *testing.T) {
 			[]step{{tool("login", `{"pin":"1234"}`), `"welcome"`}, {tool("login", `{"pin":"5678"}`), `"welcome"`}},
 		},
 		{
+			"a text may have a placeholder and be cut short",
+			recorded(tool("put", `{"text":"other"}`), `1`) + recorded(tool("put", `{"text":"a [redacted:k] b…[2 more chars]"}`), `2`),
+			[]step{{tool("put", `{"text":"a key bcd"}`), `2`}},
+		},
+		{
 			"a placeholder may be part of a resource's URI",
 			recorded(request("resources/read", `{"uri":"db://[redacted:user]/rows"}`), `"rows"`),
 			[]step{{request("resources/read", `{"uri":"db://ann/rows"}`), `"rows"`}},

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/mcptape/mcptape/internal/rawjson"
 )
@@ -35,8 +36,21 @@ func LooksCut(text string) bool {
 // IsCutFrom reports whether recorded is what mcp-blackbox would have kept of text.
 func IsCutFrom(recorded, text string) bool {
 	start, missing, isCut := SplitCut(recorded)
-	tail, startsSo := strings.CutPrefix(text, start)
-	return isCut && startsSo && len(utf16.Encode([]rune(tail))) == missing
+	if !isCut {
+		return false
+	}
+	kept, ok := withoutLast(text, missing)
+	return ok && kept == start
+}
+
+// withoutLast returns text without its last UTF-16 units, if it has that many.
+func withoutLast(text string, units int) (_ string, ok bool) {
+	for units > 0 && text != "" {
+		r, size := utf8.DecodeLastRuneInString(text)
+		units -= utf16.RuneLen(r)
+		text = text[:len(text)-size]
+	}
+	return text, units == 0
 }
 
 // MayBeCut reports whether raw may hold a string that looks cut.

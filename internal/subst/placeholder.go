@@ -82,7 +82,17 @@ func SplitAtPlaceholders(text string) (literals, labels []string) {
 func Matches(pattern, text string) bool { return HiddenValues(pattern, text) != nil }
 
 // HiddenValues returns what each placeholder in pattern stands for in text, or nil if they do not match.
-func HiddenValues(pattern, text string) (values []string) {
+// The pattern may also have been cut short.
+func HiddenValues(pattern, text string) []string {
+	if start, missing, isCut := SplitCut(pattern); isCut && !LooksCut(text) {
+		if kept, ok := withoutLast(text, missing); ok {
+			return valuesBetweenLiterals(start, kept)
+		}
+	}
+	return valuesBetweenLiterals(pattern, text)
+}
+
+func valuesBetweenLiterals(pattern, text string) (values []string) {
 	literals, labels := SplitAtPlaceholders(pattern)
 	text, hasPrefix := strings.CutPrefix(text, literals[0])
 	if len(labels) == 0 || !hasPrefix {

@@ -13,6 +13,8 @@ func TestHiddenValues(t *testing.T) {
 		{"key [redacted:a].", "key a\nb.", `[]`},
 		{"key [redacted:a].", "key .", `[]`},
 		{"key [redacted:a].", "lock a.", `[]`},
+		{"key [redacted:a] b…[2 more chars]", "key x bcd", `["x"]`},
+		{"key [redacted:a] b…[2 more chars]", "key x bcde", `[]`},
 		{"[redacted:no label]", "[redacted:no label]", `[]`},
 	} {
 		if got := fmt.Sprintf("%q", HiddenValues(test.pattern, test.text)); got != test.want {
