@@ -216,3 +216,19 @@ func TestAlignKeepsEveryItemInOrder(t *testing.T) {
 		}
 	})
 }
+
+func TestIgnoredArgumentsEqualNone(t *testing.T) {
+	none := call("tools/call", `{"name":"t"}`, "")
+	for _, ignore := range []string{"at", ".params.arguments.at"} {
+		comparer := under(t, tape.Rule{Ignore: ignore})
+		for arguments, want := range map[string]string{`{}`: "", `{"at":1}`: "", `{"at":1,"n":1}`: ".params.arguments.n"} {
+			other := call("tools/call", `{"name":"t","arguments":`+arguments+`}`, "")
+			changes, err := comparer.Requests(none, other)
+			testkit.Must(t, err)
+			testkit.Equal(t, paths(changes), want)
+			request, err := comparer.Request(other)
+			testkit.Must(t, err)
+			testkit.Equal(t, request.Hash() == compare.NewRequest(none.Params).Hash(), want == "")
+		}
+	}
+}

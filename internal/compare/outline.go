@@ -70,6 +70,27 @@ func (c *Comparer) Outline(call *tape.Call) (*Outline, error) {
 // Equal reports whether two outlines are of equal requests, with the same parts ignored.
 func (o *Outline) Equal(other *Outline) bool { return o.identity() == other.identity() }
 
+// A Precision says how closely a recorded request pins down the live ones that equal it.
+type Precision struct {
+	// Literals counts the values that are compared and have no placeholder or cut.
+	Literals    int32
+	HasWildcard bool
+}
+
+// Precision returns that of a recorded request.
+func (o *Outline) Precision() (p Precision) {
+	o.walk(func(node *Outline) {
+		switch {
+		case node.kind != leafKind:
+		case node.pattern != "":
+			p.HasWildcard = true
+		default:
+			p.Literals++
+		}
+	})
+	return p
+}
+
 func (o *Outline) identity() uint64 { return mix(o.shape(), o.sum) }
 
 func hashText(text string) uint64 { return maphash.String(seed, text) }

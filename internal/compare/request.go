@@ -19,6 +19,8 @@ type Request struct {
 	params  []byte
 	rules   filter.Rules
 	ignored *mask // relative to the call, so its first step is "params"
+	// takesArguments means that the method has arguments, and that empty ones add nothing to the hash.
+	takesArguments bool
 }
 
 // NewRequest returns the canonical form of params under no rules. It has no
@@ -52,7 +54,13 @@ func (c *Comparer) Request(call *tape.Call) (Request, error) {
 	if err != nil {
 		return Request{}, err
 	}
-	return Request{params: blankedParams(value["params"]), rules: c.Rules, ignored: newMask(ignored)}, nil
+	params := blankedParams(value["params"])
+	// Arguments that are all ignored must equal none, so under rules each side has the object.
+	takesArguments := call.Method == mcp.CallTool || call.Method == mcp.GetPrompt
+	if takesArguments && !c.Rules.IsZero() && rawjson.IsObject(params) && rawjson.Get(params, "arguments") == nil {
+		params = rawjson.Set(params, []byte("{}"), "arguments")
+	}
+	return Request{params: params, rules: c.Rules, ignored: newMask(ignored), takesArguments: takesArguments}, nil
 }
 
 func blankedParams(decoded any) []byte {
@@ -87,7 +95,7 @@ func (r Request) Hash() uint64 {
 // HashAndLayout also returns a number that tells apart equal requests that lay out
 // their JSON text, or order the sets of a schema, differently.
 func (r Request) HashAndLayout() (sum, layout uint64) {
-	h := &hasher{rules: r.rules}
+	h := &hasher{rules: r.rules, takesArguments: r.takesArguments}
 	// Paths cost allocations, and only rules and schemas need them.
 	if !r.rules.IsZero() || bytes.Contains(r.params, []byte("Schema")) {
 		h.path = Path{"params"}
@@ -99,9 +107,10 @@ func (r Request) HashAndLayout() (sum, layout uint64) {
 
 // A hasher walks a value as a differ does, and so has the same idea of equality.
 type hasher struct {
-	rules  filter.Rules
-	path   Path // nil if it is not needed
-	layout uint64
+	rules          filter.Rules
+	path           Path // nil if it is not needed
+	layout         uint64
+	takesArguments bool
 }
 
 var seed = maphash.MakeSeed()
@@ -155,7 +164,9 @@ func (h *hasher) object(s *rawjson.Scanner, ignored *mask) (sum uint64) {
 		if h.path != nil {
 			step = string(key)
 		}
-		if value := h.child(s, step, ignored); value != ignoredValue {
+		value := h.child(s, step, ignored)
+		isEmptyArguments := h.takesArguments && len(h.path) == 1 && step == "arguments" && value == mix('{', 0)
+		if value != ignoredValue && !isEmptyArguments {
 			members = append(members, member{maphash.Bytes(seed, key), value})
 		}
 	})

@@ -58,10 +58,11 @@ func (s *Server) equalIn(t tier, r request) ([]group, error) {
 			return nil, err
 		}
 	}
-	if len(search.equals) == 1 {
-		search.equals[0] = s.withLayoutOf(search.equals[0], r.Params)
+	equals := search.mostPrecise()
+	if len(equals) == 1 {
+		equals[0] = s.withLayoutOf(equals[0], r.Params)
 	}
-	return search.equals, nil
+	return equals, nil
 }
 
 // An equalSearch collects the groups in which a comparison finds no change.
@@ -69,8 +70,27 @@ type equalSearch struct {
 	live     request
 	view     *view
 	compared map[*entry]bool
-	equals   []group
+	equals   []equalGroup
 	err      error
+}
+
+type equalGroup struct {
+	group group
+	compare.Precision
+}
+
+// mostPrecise leaves out a recording that is equal only through a placeholder, if another has the value itself.
+func (s *equalSearch) mostPrecise() (groups []group) {
+	var mostLiterals int32
+	for _, equal := range s.equals {
+		mostLiterals = max(mostLiterals, equal.Literals)
+	}
+	for _, equal := range s.equals {
+		if !equal.HasWildcard || equal.Literals == mostLiterals {
+			groups = append(groups, equal.group)
+		}
+	}
+	return groups
 }
 
 func (s *equalSearch) Wants(d compare.Distance) bool { return d.Changes == 0 && s.err == nil }
@@ -88,7 +108,7 @@ func (s *equalSearch) Consider(numbers []int32, _ compare.Distance) {
 			return
 		}
 		if len(changes) == 0 {
-			s.equals = append(s.equals, g)
+			s.equals = append(s.equals, equalGroup{g, s.view.precisions[number]})
 		}
 	}
 }

@@ -77,6 +77,23 @@ func TestExactMatches(t *testing.T) {
 			[]step{{tool("log", `{"at":9,"n":2}`), `"two"`}, {tool("log", `{"at":9,"n":1}`), `"one"`}},
 		},
 		{
+			"under a rule, a recorded value is preferred to a placeholder",
+			header + `{"ignore":"at"}` + "\n" +
+				recorded(tool("get", `{"at":1,"q":"[redacted:q]"}`), `"hidden"`) + recorded(tool("get", `{"at":2,"q":"a"}`), `"a"`),
+			[]step{{tool("get", `{"at":9,"q":"a"}`), `"a"`}, {tool("get", `{"at":9,"q":"b"}`), `"hidden"`}},
+		},
+		{
+			"beside another placeholder, a recorded value is preferred to a placeholder",
+			recorded(tool("get", `{"pin":"[redacted:pin]","q":"[redacted:q]"}`), `"hidden"`) +
+				recorded(tool("get", `{"pin":"[redacted:pin]","q":"a"}`), `"a"`),
+			[]step{{tool("get", `{"pin":"1","q":"a"}`), `"a"`}, {tool("get", `{"pin":"1","q":"a"}`), `"a"`}},
+		},
+		{
+			"a call with only ignored arguments equals one with none",
+			header + `{"ignore":"at"}` + "\n" + recorded(tool("list", `{"all":true}`), `"all"`) + recorded(tool("list", `{}`), `"some"`),
+			[]step{{tool("list", `{"at":9}`), `"some"`}},
+		},
+		{
 			"an equal request is preferred to one that is equal under a rule",
 			header + `{"ignore":".params.arguments.at"}` + "\n" +
 				recorded(tool("log", `{"at":1}`), `"first"`) + recorded(tool("log", `{"at":2}`), `"second"`),

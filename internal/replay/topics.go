@@ -47,7 +47,9 @@ type view struct {
 	// answer stands for that of the live call, which has none yet, since a rule may select its calls by their answers.
 	answer answer
 	index  compare.Index
-	groups []group // by their number in the index
+	// These are by the number in the index.
+	groups     []group
+	precisions []compare.Precision
 }
 
 // An answer is how a call ended.
@@ -172,6 +174,7 @@ func (x *tierIndex) add(e *entry, rules *filter.Rules) error {
 		number := v.index.Add(outline)
 		if number == len(v.groups) {
 			v.groups = append(v.groups, nil)
+			v.precisions = append(v.precisions, outline.Precision())
 		}
 		if g := v.groups[number]; len(g) == 0 || g[len(g)-1] != e {
 			v.groups[number] = append(g, e)
