@@ -1,10 +1,10 @@
 package drive
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/mcptape/mcptape/internal/compare"
-	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -17,8 +17,14 @@ type expected struct {
 	lastReplied *tape.Call
 
 	// These are made only if a live request is not the one that is due next.
-	byHash    map[uint64][]*tape.Call
-	wildcards []*tape.Call // no hash can find them
+	index  *compare.Index
+	groups []equalRequests // by their number in the index
+}
+
+// equalRequests are recordings of one request.
+type equalRequests struct {
+	calls []*tape.Call
+	compare.Precision
 }
 
 func expectedByMethod(requests []*tape.Call) map[string]*expected {
@@ -48,16 +54,7 @@ func (r *run) findUnused(live *tape.Call) *tape.Call {
 	if next != nil && r.isEqual(next, live) {
 		return next
 	}
-	if e.byHash == nil {
-		r.index(e)
-	}
-	if equal := r.findByHash(e, live); equal != nil {
-		return equal
-	}
-	if equal := r.findAmongWildcards(e, live); equal != nil {
-		return equal
-	}
-	return next
+	return cmp.Or(r.findEqual(e, live), next)
 }
 
 // firstLeft drops the calls that are done from the front of a list, and returns the next one, or nil.
@@ -72,49 +69,69 @@ func firstLeft(calls *[]*tape.Call, isDone func(*tape.Call) bool) *tape.Call {
 }
 
 func (r *run) index(e *expected) {
-	e.byHash = map[uint64][]*tape.Call{}
+	e.index = &compare.Index{}
 	for _, recorded := range e.all {
-		if request, err := r.comparer.Request(recorded); err == nil {
-			hash := request.Hash()
-			e.byHash[hash] = append(e.byHash[hash], recorded)
+		outline, err := r.comparer.Outline(recorded)
+		if err != nil {
+			continue // the comparison reports it
 		}
-		if subst.HasPlaceholder(recorded.Params) || subst.MayBeCut(recorded.Params) {
-			e.wildcards = append(e.wildcards, recorded)
+		number := e.index.Add(outline)
+		if number == len(e.groups) {
+			e.groups = append(e.groups, equalRequests{Precision: outline.Precision()})
 		}
+		e.groups[number].calls = append(e.groups[number].calls, recorded)
 	}
 }
 
-func (r *run) findByHash(e *expected, live *tape.Call) *tape.Call {
+// findEqual returns an unused recording that equals a live request, or nil.
+func (r *run) findEqual(e *expected, live *tape.Call) *tape.Call {
+	if e.index == nil {
+		r.index(e)
+	}
 	toRecorded := compare.Comparer{Table: r.comparer.Table.Inverse()}
-	for _, form := range []*tape.Call{toRecorded.Translate(live), live} {
-		request, err := r.comparer.Request(form)
-		if err != nil {
-			return nil // the comparison reports it
+	search := &equalSearch{run: r, groups: e.groups, live: live}
+	for _, form := range slices.Compact([]*tape.Call{toRecorded.Translate(live), live}) {
+		if outline, err := r.comparer.Outline(form); err == nil {
+			e.index.Search(outline, search)
 		}
-		hash := request.Hash()
-		equals := e.byHash[hash]
-		if len(equals) == 0 {
+	}
+	return search.best
+}
+
+// An equalSearch finds the equal recording with the most literal values, and of those the first.
+type equalSearch struct {
+	*run
+	groups   []equalRequests
+	live     *tape.Call
+	best     *tape.Call
+	literals int32 // of best
+}
+
+func (s *equalSearch) Wants(d compare.Distance) bool { return d.Changes == 0 }
+
+func (s *equalSearch) Consider(numbers []int32, _ compare.Distance) {
+	for _, number := range numbers {
+		g := &s.groups[number]
+		recorded := s.firstUsable(g)
+		if recorded == nil {
 			continue
 		}
-		first := firstLeft(&equals, r.isUsed)
-		e.byHash[hash] = equals
-		if first != nil {
-			return first
+		isBetter := s.best == nil || cmp.Or(int(s.literals-g.Literals), recorded.N-s.best.N) < 0
+		if isBetter && s.isEqual(recorded, s.live) {
+			s.best = recorded
+			s.literals = g.Literals
 		}
 	}
-	return nil
 }
 
-// findAmongWildcards compares a live request with those of the calls that have been sent and have not ended.
-func (r *run) findAmongWildcards(e *expected, live *tape.Call) *tape.Call {
-	firstLeft(&e.wildcards, r.isOver)
-	for _, recorded := range e.wildcards {
-		if r.isOfLaterCall(recorded) {
-			break
-		}
-		if !r.isUsed(recorded) && r.isEqual(recorded, live) {
-			return recorded
-		}
+// firstUsable returns a group's next recording, or nil. A placeholder
+// fits many requests, so its recording serves only during its own call.
+func (r *run) firstUsable(g *equalRequests) *tape.Call {
+	if !g.HasWildcard {
+		return firstLeft(&g.calls, r.isUsed)
+	}
+	if first := firstLeft(&g.calls, r.isOver); first != nil && !r.isOfLaterCall(first) {
+		return first
 	}
 	return nil
 }
