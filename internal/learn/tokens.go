@@ -25,7 +25,7 @@ const (
 	zone    = `(?:UTC|GMT|[A-Z]{1,3}[SD]T|[CEW]ET|MSK|[+-]\d\d(?::?\d\d)?)`
 )
 
-// shapes are tried in order, so a longer form comes before a part of it.
+// shapes are tried in order, so a longer form comes before a part of it. A new one must pass mayStartShape.
 var shapes = []shape{
 	{"time", `\d{4}-\d\d-\d\d \d\d:\d\d:[\d.]+ [+-]\d{4} ` + zone + `(?: m=[+-][\d.]+)?`},
 	{"time", `\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d(?::?\d\d)?)?`},
@@ -48,12 +48,12 @@ var (
 	anyText  = shape{"text", `.+?`}
 )
 
-var tokenPattern = sync.OnceValue(func() *regexp.Regexp {
+var leadingShape = sync.OnceValue(func() *regexp.Regexp {
 	patterns := make([]string, len(shapes))
 	for i, s := range shapes {
 		patterns[i] = "(?:" + s.pattern + ")"
 	}
-	return regexp.MustCompile(strings.Join(patterns, "|") + `|\w+|(?s:.)`)
+	return regexp.MustCompile(`^(?:` + strings.Join(patterns, "|") + `)`)
 })
 
 var wholePatterns sync.Map
@@ -90,11 +90,58 @@ type tokenized struct {
 }
 
 func tokenize(text string) tokenized {
-	t := tokenized{text: text, tokens: tokenPattern().FindAllString(text, -1), starts: []int{0}}
-	for _, token := range t.tokens {
-		t.starts = append(t.starts, t.starts[len(t.starts)-1]+len(token))
+	t := tokenized{text: text, starts: []int{0}}
+	for rest := text; rest != ""; {
+		token := firstToken(rest)
+		rest = rest[len(token):]
+		t.tokens = append(t.tokens, token)
+		t.starts = append(t.starts, len(text)-len(rest))
 	}
 	return t
+}
+
+func firstToken(text string) string {
+	if !isWordByte(text[0]) {
+		_, size := utf8.DecodeRuneInString(text)
+		return text[:size]
+	}
+	if mayStartShape(text) {
+		if token := leadingShape().FindString(text); token != "" {
+			return token
+		}
+	}
+	end := 1
+	for end < len(text) && isWordByte(text[end]) {
+		end++
+	}
+	return text[:end]
+}
+
+// mayStartShape spares most words the slow regular expression. A shape starts with a digit
+// or a capital, or has as its ninth byte the dash of a UUID or the day of "lun mar 02".
+func mayStartShape(text string) bool {
+	const ninth = 8
+	if isDigit(text[0]) || unicode.IsUpper(rune(text[0])) {
+		return true
+	}
+	return len(text) > ninth && (text[ninth] == '-' || isDigit(text[ninth]))
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isWordByte(c byte) bool { return isDigit(c) || c == '_' || ('a' <= c|0x20 && c|0x20 <= 'z') }
+
+// withoutSharedLines returns two texts without the lines that both start or end with.
+func withoutSharedLines(a, b string) (restOfA, restOfB string) {
+	linesA, linesB := strings.SplitAfter(a, "\n"), strings.SplitAfter(b, "\n")
+	canTrim := func() bool { return len(linesA) > 1 && len(linesB) > 1 }
+	for canTrim() && linesA[0] == linesB[0] {
+		linesA, linesB = linesA[1:], linesB[1:]
+	}
+	for canTrim() && linesA[len(linesA)-1] == linesB[len(linesB)-1] {
+		linesA, linesB = linesA[:len(linesA)-1], linesB[:len(linesB)-1]
+	}
+	return strings.Join(linesA, ""), strings.Join(linesB, "")
 }
 
 // differingSpans returns the parts of a that b has otherwise, each widened to a whole word.
@@ -185,6 +232,7 @@ func ChangedValues(change compare.Change) []string {
 		return nil
 	}
 	values := []string{old}
+	old, fresh = withoutSharedLines(old, fresh)
 	for _, s := range differingSpans(old, fresh) {
 		if s.end > s.start {
 			values = append(values, old[s.start:s.end])
@@ -200,6 +248,7 @@ func LooksVolatile(change compare.Change) bool {
 	if plain, ok := decodeBase64(old, fresh); ok {
 		old, fresh = plain[0], plain[1]
 	}
+	old, fresh = withoutSharedLines(old, fresh)
 	spans := differingSpans(old, fresh)
 	return len(spans) > 0 && !slices.ContainsFunc(spans, func(s span) bool {
 		text := old[s.start:s.end]
