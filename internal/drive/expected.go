@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mcptape/mcptape/internal/compare"
+	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -16,7 +17,7 @@ type expected struct {
 	// lastReplied is the last one that the client replied to.
 	lastReplied *tape.Call
 
-	// These are made only if a live request is not the one that is due next.
+	// These are made when a live request is not plainly the one that is due next.
 	index  *compare.Index
 	groups []equalRequests // by their number in the index
 }
@@ -51,10 +52,14 @@ func (r *run) findUnused(live *tape.Call) *tape.Call {
 		return nil
 	}
 	next := firstLeft(&e.due, r.isOver)
-	if next != nil && r.isEqual(next, live) {
+	if next != nil && !mayHaveWildcard(next) && r.isEqual(next, live) {
 		return next
 	}
 	return cmp.Or(r.findEqual(e, live), next)
+}
+
+func mayHaveWildcard(request *tape.Call) bool {
+	return subst.HasPlaceholder(request.Params) || subst.MayBeCut(request.Params)
 }
 
 // firstLeft drops the calls that are done from the front of a list, and returns the next one, or nil.
@@ -95,16 +100,35 @@ func (r *run) findEqual(e *expected, live *tape.Call) *tape.Call {
 			e.index.Search(outline, search)
 		}
 	}
-	return search.best
+	return search.best.call
 }
 
-// An equalSearch finds the equal recording with the most literal values, and of those the first.
+// An equalSearch finds the best of the recordings that equal a live request.
 type equalSearch struct {
 	*run
-	groups   []equalRequests
-	live     *tape.Call
-	best     *tape.Call
-	literals int32 // of best
+	groups []equalRequests
+	live   *tape.Call
+	best   candidate
+}
+
+type candidate struct {
+	call *tape.Call
+	// isDue means that the call during which it was recorded is in progress.
+	isDue    bool
+	literals int32
+}
+
+// isBetter prefers a recording that is due, then one with more literal values, then the first.
+func (c candidate) isBetter(other candidate) bool {
+	switch {
+	case other.call == nil:
+		return true
+	case c.isDue != other.isDue:
+		return c.isDue
+	case c.literals != other.literals:
+		return c.literals > other.literals
+	}
+	return c.call.N < other.call.N
 }
 
 func (s *equalSearch) Wants(d compare.Distance) bool { return d.Changes == 0 }
@@ -116,10 +140,9 @@ func (s *equalSearch) Consider(numbers []int32, _ compare.Distance) {
 		if recorded == nil {
 			continue
 		}
-		isBetter := s.best == nil || cmp.Or(int(s.literals-g.Literals), recorded.N-s.best.N) < 0
-		if isBetter && s.isEqual(recorded, s.live) {
-			s.best = recorded
-			s.literals = g.Literals
+		c := candidate{call: recorded, isDue: !s.isOver(recorded) && !s.isOfLaterCall(recorded), literals: g.Literals}
+		if c.isBetter(s.best) && s.isEqual(recorded, s.live) {
+			s.best = c
 		}
 	}
 }

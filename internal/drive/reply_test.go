@@ -46,6 +46,22 @@ func TestRequestsInAnotherOrderGetTheirOwnReplies(t *testing.T) {
 	testkit.Matches(t, sent, `"id":0,"result":\{"to":2\}`, `"id":1,"result":\{"to":1\}`, `"id":2,"result":\{"to":0\}`)
 }
 
+func TestAPlaceholderYieldsToAnEqualRequestOfTheSameCall(t *testing.T) {
+	const transcript = `> {"id":"call","method":"tools/call","params":{"name":"t"}}
+		< {"id":1,"method":"elicitation/create","params":{"message":"[redacted:q]"}}
+		> {"id":1,"result":{"to":"hidden"}}
+		< {"id":2,"method":"elicitation/create","params":{"message":"plain"}}
+		> {"id":2,"result":{"to":"plain"}}
+		< {"id":"call","result":{}}
+		> {"id":"later","method":"tools/call","params":{"name":"t"}}
+		< {"id":3,"method":"elicitation/create","params":{"message":"later"}}
+		> {"id":3,"result":{"to":"later"}}
+		< {"id":"later","result":{}}`
+	player, _ := newPlayer(asking(t, "plain", "later"))
+	_, sent := play(t, player, transcript)
+	testkit.Matches(t, sent, `"id":0,"result":\{"to":"plain"\}`, `"id":1,"result":\{"to":"hidden"\}`)
+}
+
 func TestAFloodOfRequestsIsCountedNotKept(t *testing.T) {
 	player, _ := newPlayer(asking(t, strings.Fields(strings.Repeat("again ", drive.MaxUnexpected+5))...))
 	outcome, _ := play(t, player, testkit.ToolCall(1, "t", `{}`, `{}`))
