@@ -77,11 +77,12 @@ func (o *Outline) features() []feature {
 	return slices.Clone(slices.Compact(features))
 }
 
-// A question is one value of a live request. A recorded request differs there unless it has one of the answers.
+// A question is one value of a live request, such as "a" at .q. Its answers are the recorded features that
+// equal it: "a" at .q, or a placeholder at .q. A recorded request that has none of them differs there.
 type question struct {
 	answers []feature
 	inState bool
-	rarity  int // of the answers among the requests that are asked
+	rarity  int // higher if fewer recorded requests have an answer
 }
 
 // An estimate gives the least distance from a live request to each recorded request of one

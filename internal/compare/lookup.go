@@ -145,7 +145,8 @@ func (l *lookup) run() {
 	}
 }
 
-// divide follows first the requests that answer the next question, and then all of them, at the cost of one change.
+// divide searches the requests that answer the next question. It then searches the whole
+// set with that question counted as one change, if requests so far away are still wanted.
 func (l *lookup) divide(set *requestSet, questions []question, least Distance) {
 	if l.steps < 0 || len(set.numbers) == 0 || !l.search.Wants(least) {
 		return

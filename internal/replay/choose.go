@@ -8,12 +8,12 @@ import (
 
 // A history is what one client has used of the tape. It decides which of several equal recordings answers.
 type history struct {
-	// A session's score is how many of the client's requests it has recorded. That
-	// is its own count, and those of the wide sets that it is in.
+	// A session's score is how many of the client's requests it has recorded. A request that few sessions
+	// have is counted for each, in ownMatches. One that many have is counted once for their set, in wideMatches.
 	ownMatches  map[*session]int
 	wideMatches map[*sessionSet]*int
 	wideSets    []*sessionSet // in the order that they were first matched
-	// recent lists the sessions whose own count rose, apart from the first forgotten ones.
+	// recent logs each session whose own count rose. forgotten counts the older items that were dropped from it.
 	recent    []*session
 	forgotten int
 
@@ -81,7 +81,7 @@ func (h *history) countMatch(set *sessionSet) {
 	}
 }
 
-// risenSince returns at least those sessions of a block whose own count has risen after the first seen times.
+// risenSince returns a list that includes each session of b whose own count rose after the first seen items of the log.
 func (h *history) risenSince(seen int, b *block) []*session {
 	isRecent := seen >= h.forgotten
 	switch unseen := h.forgotten + len(h.recent) - seen; {

@@ -106,8 +106,8 @@ func (s *nearestSearch) try(g group, least compare.Distance) {
 	}
 }
 
-// A turn is where a client has got to in a list of equally near recordings, which answer in turn.
-// Those before next have been used more than uses times, and none has been used less often.
+// A turn is a client's position in a list of equally near recordings, which take turns to answer.
+// Each recording has answered at least uses times, and those before next more often than that.
 type turn struct{ next, uses int }
 
 // A listID tells apart the lists that an index offers.

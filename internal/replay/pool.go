@@ -9,17 +9,17 @@ import (
 const (
 	// fewEntries is the length of a list that is simply gone through.
 	fewEntries = 16
-	// splitRoomPerEntry is how many times the tape's entries may be kept in the halves of blocks.
+	// splitRoomPerEntry bounds the memory of cached splits, as a multiple of the number of entries.
 	splitRoomPerEntry = 8
 )
 
-// A pool is what is known of a group, whatever the client. Each part is made when it is first needed.
+// A pool caches facts about a group for all clients. Each part is made when it is first needed.
 type pool struct {
 	sessions *sessionSet
 	blocks   map[profileKey]*block // of all its entries, by the live profile
 	byLayout map[uint64]group
 	replies  *replyIndex
-	// handshakes are its entries that can answer a handshake, if it is a group of those.
+	// handshakes is set only for a group of initialize or server/discover calls.
 	handshakes *handshakes
 }
 
@@ -95,7 +95,7 @@ type block struct {
 	halves    map[*sessionSet]halves
 }
 
-// A run is those of some entries that fit the live profile best, in recorded order.
+// A run holds the entries of a block or a session that fit the live profile best, in recorded order.
 type run struct {
 	fit     int
 	entries group

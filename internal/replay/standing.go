@@ -6,26 +6,26 @@ import (
 	"slices"
 )
 
-// A standing ranks a large group for one client. It is brought up to date with what
-// the client has matched since, so that choosing does not go through the group.
+// A standing gives the same choice as calling better on each entry of a large group, without that loop.
+// It belongs to one client, and each use updates it with the requests that the client has matched since the last.
 type standing struct {
-	// The group is divided so that the sessions of one part are in the same wide sets.
+	// All the sessions of one part are in the same wide sets, so only their own counts differ.
 	parts    []*part
 	seenSets int // of the client's wideSets
 }
 
-// A part is a block, with the sessions that lead in it by their own counts.
+// A part is a block with its leaders: the sessions that have the highest own count, and then the best fit.
 type part struct {
 	*block
 	wideMatches []*int // of the sets that its sessions are in
-	seenRises   int
+	seenRises   int    // how many of the client's recent sessions have been looked at
 
 	leadingCount, leadingFit int
 	leaders                  leaders
 	last                     *entry // of the leaders' entries
 }
 
-// newPart starts with the whole block in the lead, since all its sessions count as 0 until they are seen to rise.
+// newPart makes the whole block the leader, since every session's count starts at 0.
 func newPart(b *block, wideMatches []*int) *part {
 	p := &part{block: b, wideMatches: wideMatches, leadingFit: b.best.fit}
 	p.addLeader(b.best)
@@ -84,7 +84,7 @@ func (h *history) bestOfPart(p *part) choice {
 	return best
 }
 
-// offer lets one session's run take or share the lead.
+// offer makes a session's run a leader if it ties with the leaders, and the only one if it beats them.
 func (p *part) offer(r *run, count int) {
 	order := cmp.Or(count-p.leadingCount, r.fit-p.leadingFit)
 	if order < 0 || count == 0 {

@@ -20,7 +20,7 @@ type recordings struct {
 	tiers   [tierCount]*tierIndex
 }
 
-// A tier is a way of being equal. An earlier tier is preferred.
+// A tier is one way in which a request may equal a recording. The tiers are tried in order.
 type tier int
 
 const (
@@ -44,7 +44,7 @@ type viewKey struct {
 // A view indexes the recordings that one form of a live request is compared with.
 type view struct {
 	rules *filter.Rules
-	// answer stands for that of the live call, which has none yet, since a rule may select its calls by their answers.
+	// answer is lent to the live call, which has none yet, since a rule may select calls by their answers.
 	answer answer
 	index  compare.Index
 	// These are by the number in the index.

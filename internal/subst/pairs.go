@@ -5,7 +5,7 @@ type pairList struct {
 	pair
 	earlier *pairList
 
-	// Many tools may mint the same short value. These two save a search of the list that would find nothing.
+	// Many tools may mint the same short value, which makes the list long. These fields let most searches be skipped.
 	onlyIDs bool
 	names   *index // has the key of each short value, alone and with its origin
 }
