@@ -164,7 +164,8 @@ func differingSpans(a, b string) []span {
 		if p.B != compare.None {
 			nextB++
 		}
-		if open = differs; differs {
+		open = differs
+		if differs {
 			regions[len(regions)-1][1], regions[len(regions)-1][3] = ta.starts[nextA], tb.starts[nextB]
 		}
 	}
@@ -253,7 +254,8 @@ func LooksVolatile(change compare.Change) bool {
 	return len(spans) > 0 && !slices.ContainsFunc(spans, func(s span) bool {
 		text := old[s.start:s.end]
 		found, _ := shapeOf(text, s.other)
-		isID := (found.name == "id" || found.name == "number") && len(text) >= shortestID && strings.ContainsAny(text, "0123456789")
+		hasIDShape := found.name == "id" || found.name == "number"
+		isID := hasIDShape && len(text) >= shortestID && strings.ContainsAny(text, "0123456789")
 		return found.name != "time" && found.name != "duration" && !isID
 	})
 }

@@ -62,7 +62,8 @@ func TestExactMatches(t *testing.T) {
 		},
 		{
 			"a text may have a placeholder and be cut short",
-			recorded(tool("put", `{"text":"other"}`), `1`) + recorded(tool("put", `{"text":"a [redacted:k] b…[2 more chars]"}`), `2`),
+			recorded(tool("put", `{"text":"other"}`), `1`) +
+				recorded(tool("put", `{"text":"a [redacted:k] b…[2 more chars]"}`), `2`),
 			[]step{{tool("put", `{"text":"a key bcd"}`), `2`}},
 		},
 		{
@@ -79,7 +80,8 @@ func TestExactMatches(t *testing.T) {
 		{
 			"under a rule, a recorded value is preferred to a placeholder",
 			header + `{"ignore":"at"}` + "\n" +
-				recorded(tool("get", `{"at":1,"q":"[redacted:q]"}`), `"hidden"`) + recorded(tool("get", `{"at":2,"q":"a"}`), `"a"`),
+				recorded(tool("get", `{"at":1,"q":"[redacted:q]"}`), `"hidden"`) +
+				recorded(tool("get", `{"at":2,"q":"a"}`), `"a"`),
 			[]step{{tool("get", `{"at":9,"q":"a"}`), `"a"`}, {tool("get", `{"at":9,"q":"b"}`), `"hidden"`}},
 		},
 		{
@@ -90,7 +92,8 @@ func TestExactMatches(t *testing.T) {
 		},
 		{
 			"a call with only ignored arguments equals one with none",
-			header + `{"ignore":"at"}` + "\n" + recorded(tool("list", `{"all":true}`), `"all"`) + recorded(tool("list", `{}`), `"some"`),
+			header + `{"ignore":"at"}` + "\n" +
+				recorded(tool("list", `{"all":true}`), `"all"`) + recorded(tool("list", `{}`), `"some"`),
 			[]step{{tool("list", `{"at":9}`), `"some"`}},
 		},
 		{
