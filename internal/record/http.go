@@ -31,7 +31,7 @@ func HTTP(
 	ctx context.Context, listener *transport.Listener, remote *transport.Remote,
 	rec *Recorder, header tape.Header, warn func(error),
 ) error {
-	sessions := newHTTPSessions(rec, header)
+	sessions := newHTTPSessions(rec, header, warn)
 	defer sessions.endAll()
 	return listener.Serve(ctx, &httpProxy{remote: remote, sessions: sessions, warn: warn, stopping: ctx})
 }

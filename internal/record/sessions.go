@@ -1,7 +1,9 @@
 package record
 
 import (
+	"cmp"
 	"container/list"
+	"errors"
 	"hash/maphash"
 	"maps"
 	"slices"
@@ -12,8 +14,16 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-// maxIdle is how many sessions without an open request are kept whole. Many clients never delete theirs.
-const maxIdle = 500
+// Many clients never delete their sessions.
+const (
+	// maxIdle is how many sessions without an open request are kept whole.
+	maxIdle = 500
+	// suspendedBatch is how many older ones are kept as an id alone, at least. At twice as many, the older batch ends.
+	suspendedBatch = 10_000
+)
+
+var errManyIdle = errors.New("over 20,000 sessions are idle, so the oldest are ended on the tape; " +
+	"if one goes on after all, it is recorded as a new session")
 
 // An httpSession is a session of the tape, with what the proxy knows of it.
 type httpSession struct {
@@ -29,6 +39,8 @@ type httpSessions struct {
 	recorder *Recorder
 	header   tape.Header
 	ended    atomic.Int64
+	// onManyIdle is called when idle sessions are ended.
+	onManyIdle func()
 
 	mu      sync.Mutex
 	started int
@@ -40,18 +52,19 @@ type httpSessions struct {
 
 	idle list.List // of *httpSession, the longest idle first
 	// suspended has all that is kept of other idle sessions: the id on the tape, by a hash of the server's id.
-	suspended map[uint64]string
-	seed      maphash.Seed
+	suspended, suspendedEarlier map[uint64]string
+	seed                        maphash.Seed
 }
 
-func newHTTPSessions(recorder *Recorder, header tape.Header) *httpSessions {
+func newHTTPSessions(recorder *Recorder, header tape.Header, warn func(error)) *httpSessions {
 	return &httpSessions{
-		recorder:  recorder,
-		header:    header,
-		open:      map[*httpSession]bool{},
-		byID:      map[string]*httpSession{},
-		suspended: map[uint64]string{},
-		seed:      maphash.MakeSeed(),
+		onManyIdle: sync.OnceFunc(func() { warn(errManyIdle) }),
+		recorder:   recorder,
+		header:     header,
+		open:       map[*httpSession]bool{},
+		byID:       map[string]*httpSession{},
+		suspended:  map[uint64]string{},
+		seed:       maphash.MakeSeed(),
 	}
 }
 
@@ -83,8 +96,9 @@ func (s *httpSessions) enter(id string, initializes bool) *httpSession {
 // find returns the session to which the server gave id, or nil. It resumes a suspended one.
 func (s *httpSessions) find(id string) *httpSession {
 	key := maphash.String(s.seed, id)
-	if idOnTape, ok := s.suspended[key]; ok {
+	if idOnTape := cmp.Or(s.suspended[key], s.suspendedEarlier[key]); idOnTape != "" {
 		delete(s.suspended, key)
+		delete(s.suspendedEarlier, key)
 		return s.add(s.recorder.resume(idOnTape, &s.header), id)
 	}
 	return s.byID[id]
@@ -129,6 +143,21 @@ func (s *httpSessions) suspend(session *httpSession) {
 	if idOnTape, ok := session.suspend(); ok {
 		s.suspended[maphash.String(s.seed, session.id)] = idOnTape
 		s.remove(session)
+	}
+	if len(s.suspended) < suspendedBatch {
+		return
+	}
+	if len(s.suspendedEarlier) > 0 {
+		s.onManyIdle()
+		s.endSuspended(s.suspendedEarlier)
+	}
+	s.suspendedEarlier = s.suspended
+	s.suspended = map[uint64]string{}
+}
+
+func (s *httpSessions) endSuspended(batch map[uint64]string) {
+	for _, idOnTape := range batch {
+		s.recordEnd(s.recorder.resume(idOnTape, &s.header))
 	}
 }
 
@@ -198,9 +227,8 @@ func (s *httpSessions) endAll() {
 		for _, session := range slices.SortedFunc(maps.Keys(s.open), byStart) {
 			s.end(session)
 		}
-		for _, idOnTape := range s.suspended {
-			s.recordEnd(s.recorder.resume(idOnTape, &s.header))
-		}
+		s.endSuspended(s.suspendedEarlier)
+		s.endSuspended(s.suspended)
 	})
 	for {
 		before := s.ended.Load()

@@ -28,7 +28,7 @@ func crowdOut(sessions *httpSessions) {
 
 func TestASuspendedSessionGoesOnAsTheSameSession(t *testing.T) {
 	var recorded testkit.Buffer
-	sessions := newHTTPSessions(newRecorder(t, &recorded), tape.Header{})
+	sessions := newHTTPSessions(newRecorder(t, &recorded), tape.Header{}, nil)
 	visit(sessions, "early", `{}`)
 	crowdOut(sessions)
 	testkit.Equal(t, len(sessions.open), maxIdle)
@@ -41,9 +41,30 @@ func TestASuspendedSessionGoesOnAsTheSameSession(t *testing.T) {
 	testkit.Equal(t, strings.Count(recorded.String(), `"exit":0`), len(onTape))
 }
 
+func TestTheOldestOfVeryManyIdleSessionsEnd(t *testing.T) {
+	var recorded testkit.Buffer
+	var warnings []error
+	warn := func(err error) { warnings = append(warnings, err) }
+	sessions := newHTTPSessions(New(&recorded, "id", nil, nil), tape.Header{}, warn)
+	open := func(i int) { sessions.leave(sessions.enter(strconv.Itoa(i), false)) }
+	const count = maxIdle + 2*suspendedBatch
+	for i := range count {
+		open(i)
+	}
+	testkit.Equal(t, strings.Count(recorded.String(), `"exit":0`), suspendedBatch)
+	testkit.Equal(t, len(warnings), 1)
+
+	open(suspendedBatch) // the oldest that is still known
+	testkit.Equal(t, strings.Count(recorded.String(), `"tape":1`), count)
+	open(0)
+	sessions.endAll()
+	testkit.Equal(t, strings.Count(recorded.String(), `"tape":1`), count+1)
+	testkit.Equal(t, strings.Count(recorded.String(), `"exit":0`), count+1)
+}
+
 func TestAnIdleSessionKeepsItsSecrets(t *testing.T) {
 	var recorded testkit.Buffer
-	sessions := newHTTPSessions(newRecorder(t, &recorded), tape.Header{})
+	sessions := newHTTPSessions(newRecorder(t, &recorded), tape.Header{}, nil)
 	visit(sessions, "early", `{"password":"opensesame"}`)
 	crowdOut(sessions)
 	visit(sessions, "early", `{"echo":"opensesame"}`)
@@ -52,7 +73,7 @@ func TestAnIdleSessionKeepsItsSecrets(t *testing.T) {
 
 func TestASessionThatNoRequestCanReachEnds(t *testing.T) {
 	var recorded testkit.Buffer
-	sessions := newHTTPSessions(newRecorder(t, &recorded), tape.Header{})
+	sessions := newHTTPSessions(newRecorder(t, &recorded), tape.Header{}, nil)
 	sessions.leave(sessions.enter("", true)) // an initialize that was refused
 	for range 2 {
 		session := sessions.enter("", true)
@@ -70,7 +91,7 @@ func BenchmarkSessionsThatAreNeverDeleted(b *testing.B) {
 		runtime.ReadMemStats(&stats)
 		return float64(stats.HeapAlloc)
 	}
-	sessions := newHTTPSessions(newRecorder(b, io.Discard), tape.Header{})
+	sessions := newHTTPSessions(newRecorder(b, io.Discard), tape.Header{}, func(error) {})
 	crowdOut(sessions)
 	before := liveHeap()
 	for i := 0; b.Loop(); i++ {
