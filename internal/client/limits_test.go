@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -50,8 +52,10 @@ func TestInventedIDsAreSmallAndNew(t *testing.T) {
 }
 
 func TestRepliesThatTheServerDoesNotReadAreDropped(t *testing.T) {
+	// The server answers the second call with the number of replies that came before it.
 	const flood = `for id in $(seq 20); do echo '{"id":'$id',"method":"ping"}'; done; echo '{"id":0,"result":{}}'
-		until [ -e "$0" ]; do sleep 0.01; done; grep -c result >&2`
+		until [ -e "$0" ]; do sleep 0.01; done
+		echo '{"id":1000,"result":'$(sed '/"count"/q' | grep -c result)'}'; cat`
 	startReading := filepath.Join(t.TempDir(), "read")
 	result := fmt.Appendf(nil, `{"pad":%q}`, strings.Repeat("x", 1<<20))
 	var warnings testkit.Buffer
@@ -64,22 +68,25 @@ func TestRepliesThatTheServerDoesNotReadAreDropped(t *testing.T) {
 	testkit.Matches(t, warnings.String(), `\A.*8 MiB of replies unread.*\n\z`)
 
 	testkit.Must(t, os.WriteFile(startReading, nil, 0o600))
-	ending, err := c.Close()
+	count, err := c.Call("count", nil)
 	testkit.Must(t, err)
-	testkit.Matches(t, strings.Join(ending.Stderr, "\n"), `^(8|9|10)$`)
+	testkit.Matches(t, string(count.Result), `^(8|9|10)$`)
 }
 
 func TestAnInterruptionStopsTheServerWhileTheClientIsBusy(t *testing.T) {
-	stopped := filepath.Join(t.TempDir(), "stopped")
 	interrupted := errors.New("interrupted")
 	ctx, cancel := context.WithCancelCause(t.Context())
-	server := client.Target{Command: []string{"sh", "-c", `trap "" TERM; echo ready; cat; : > "$0"`, stopped}}
-	c, err := client.Dial(ctx, server, client.Options{OnLine: func(*tape.Line) {
+	server := client.Target{Command: []string{"sh", "-c", `trap "" TERM; echo $$ >&2; exec cat`}}
+	c, err := client.Dial(ctx, server, client.Options{OnLine: func(line *tape.Line) {
+		if line.From != tape.Stderr {
+			return
+		}
+		pid, err := strconv.Atoi(string(line.Text))
+		testkit.Must(t, err)
+		process, err := os.FindProcess(pid)
+		testkit.Must(t, err)
 		cancel(interrupted)
-		testkit.Eventually(t, "the server's end", func() bool {
-			_, err := os.Stat(stopped)
-			return err == nil
-		})
+		testkit.Eventually(t, "the server's end", func() bool { return process.Signal(syscall.Signal(0)) != nil })
 	}})
 	testkit.Must(t, err)
 	c.Pause(time.Hour)
@@ -91,9 +98,10 @@ func TestAnInterruptionStopsTheServerWhileTheClientIsBusy(t *testing.T) {
 }
 
 func TestRequestsThatComeWhileClosingAreNotKept(t *testing.T) {
-	const asksLate = `cat; for id in 1 2 3; do echo '{"id":'$id',"method":"ping"}'; done`
+	const asks = `for id in 1 2 3; do echo '{"id":'$id',"method":"ping"}'; done; : > "$0"; cat >/dev/null`
+	asked := filepath.Join(t.TempDir(), "asked")
 	var held, mostHeld int
-	c, err := client.Dial(t.Context(), client.Target{Command: []string{"sh", "-c", asksLate}}, client.Options{
+	c, err := client.Dial(t.Context(), client.Target{Command: []string{"sh", "-c", asks, asked}}, client.Options{
 		OnLine: func(line *tape.Line) {
 			if line.From == tape.Server {
 				held++
@@ -103,7 +111,11 @@ func TestRequestsThatComeWhileClosingAreNotKept(t *testing.T) {
 		OnEnd: func(*tape.Call) { held-- },
 	})
 	testkit.Must(t, err)
-	_, err = c.Close()
+	testkit.Eventually(t, "the requests", func() bool {
+		_, err := os.Stat(asked)
+		return err == nil
+	})
+	_, err = c.Close() // the client reads nothing before this
 	testkit.Must(t, err)
 	testkit.Equal(t, mostHeld, 1)
 }

@@ -65,6 +65,7 @@ func TestAFailedRenameNamesTheUsersFile(t *testing.T) {
 func TestAFileAndItsBackupKeepTheOwner(t *testing.T) {
 	t.Chdir(t.TempDir())
 	testkit.Must(t, os.WriteFile("config", []byte("old"), 0o644))
+	testkit.Must(t, os.Chmod("config", 0o644)) // whatever the umask is
 	if os.Chown("config", 1234, 5678) != nil {
 		t.Skip("only root can give a file away")
 	}

@@ -48,19 +48,27 @@ func TestWritersAndRecordersAtOnceLoseNothing(t *testing.T) {
 	testkit.Must(t, os.WriteFile(path, nil, 0o600))
 	var group errgroup.Group
 	for range each {
-		group.Go(func() error { return addByReplacing(path, "replaced\n") })
-		group.Go(func() error { return addByAppending(path, "appended\n") })
+		group.Go(func() error { return retryWhileLocked(addByReplacing, path, "replaced\n") })
+		group.Go(func() error { return retryWhileLocked(addByAppending, path, "appended\n") })
 	}
 	testkit.Must(t, group.Wait())
 	testkit.Equal(t, strings.Count(contentOf(t, path), "replaced\n"), each)
 	testkit.Equal(t, strings.Count(contentOf(t, path), "appended\n"), each)
 }
 
+// retryWhileLocked is for a slow disk, where the wait for the lock can run out.
+func retryWhileLocked(add func(path, line string) error, path, line string) error {
+	for {
+		err := add(path, line)
+		isLocked := errors.Is(err, fsutil.ErrBeingRecorded) || errors.Is(err, fsutil.ErrBeingReplaced)
+		if !isLocked {
+			return err
+		}
+	}
+}
+
 func addByReplacing(path, line string) error {
 	replacement, err := fsutil.Replace(path, 0o600)
-	for errors.Is(err, fsutil.ErrBeingRecorded) {
-		replacement, err = fsutil.Replace(path, 0o600)
-	}
 	if err != nil {
 		return err
 	}

@@ -64,6 +64,7 @@ func TestTheClientSeesThatTheServerClosedItsStdin(t *testing.T) {
 
 func TestGivingUpOnAServerIsReported(t *testing.T) {
 	t.Parallel()
+	warningsFor := map[string]*testkit.Buffer{}
 	for want, input := range map[string]string{
 		"no answer within --timeout 1ms":     ping + "\n",
 		"took no input within --timeout 1ms": strings.Repeat("more than a pipe holds\n", 4000),
@@ -72,6 +73,9 @@ func TestGivingUpOnAServerIsReported(t *testing.T) {
 		_, err := io.WriteString(stdin, input)
 		testkit.Must(t, err)
 		testkit.Must(t, stdin.Close())
+		warningsFor[want] = warnings
+	}
+	for want, warnings := range warningsFor {
 		testkit.Eventually(t, want, func() bool { return strings.Contains(warnings.String(), want) })
 	}
 }
@@ -116,21 +120,24 @@ func TestASignalEndsARecorderWhoseReaderHasStalled(t *testing.T) {
 			Bridge(client, remote.Dial(), rec, tape.Header{}, func(error) {})
 		},
 	}
+	// The cases only wait, so they all run at once, however few cores there are.
+	var cases sync.WaitGroup
+	defer cases.Wait()
+	runAtOnce := func(name string, test func(*testing.T)) { cases.Go(func() { t.Run(name, test) }) }
 	for name, run := range proxies {
 		start := func(t *testing.T) (Client, stalledWriter) {
-			t.Parallel()
 			signals := make(chan os.Signal, 1)
 			client := Client{In: strings.NewReader(ping + "\n"), Out: io.Discard, Signals: signals, Timeout: time.Hour}
 			return client, stalledWriter{t, sync.OnceFunc(func() { signals <- syscall.SIGTERM })}
 		}
-		t.Run(name+" with its stdout stalled", func(t *testing.T) {
+		runAtOnce(name+" with its stdout stalled", func(t *testing.T) {
 			client, stalled := start(t)
 			client.Out = stalled
 			var recorded testkit.Buffer
 			run(t, client, newRecorder(t, &recorded))
 			testkit.Matches(t, recorded.String(), `"(exit|signal)":.*\n\z`)
 		})
-		t.Run(name+" with its tape stalled", func(t *testing.T) {
+		runAtOnce(name+" with its tape stalled", func(t *testing.T) {
 			client, stalled := start(t)
 			var out testkit.Buffer
 			client.Out = &out

@@ -122,20 +122,34 @@ func TestTheLongestValueIsReplacedFirst(t *testing.T) {
 	})
 }
 
+// unsharedNodes counts the nodes of edited that it does not share with original.
+func unsharedNodes(edited, original *index) int {
+	if edited == original {
+		return 0
+	}
+	count := 1
+	for i, child := range edited.children {
+		var before *index
+		if original != nil {
+			before = original.child(edited.firsts[i])
+		}
+		count += unsharedNodes(child, before)
+	}
+	return count
+}
+
 func TestAddingCostsLittleMoreInALargeTable(t *testing.T) {
-	allocationsAt := func(size int) float64 {
+	nodesMadeAt := func(size int) int {
 		var table Table
 		for i := range size {
 			table.AddMinted(fmt.Sprint("old-id-", i), fmt.Sprint("new-id-", i), "id", "create")
 		}
-		return testing.AllocsPerRun(1, func() {
-			longer := table
-			longer.AddMinted("old-id-x", "new-id-x", "id", "create")
-			longer.Inverse().Text("new-id-7")
-		})
+		longer := table
+		longer.AddMinted("old-id-x", "new-id-x", "id", "create")
+		return unsharedNodes(longer.pairs, table.pairs) + unsharedNodes(longer.Inverse().pairs, table.Inverse().pairs)
 	}
-	if small, large := allocationsAt(100), allocationsAt(1000); large > 2*small {
-		t.Errorf("%v allocations among 100 ids, and %v among 1000", small, large)
+	if small, large := nodesMadeAt(100), nodesMadeAt(1000); large > 2*small {
+		t.Errorf("%d new nodes among 100 ids, and %d among 1000", small, large)
 	}
 }
 

@@ -31,9 +31,13 @@ func TestARunawayDescendantDoesNotKeepTheOutputOpen(t *testing.T) {
 			testkit.Must(t, err)
 			defer server.Stdout.Close()
 			testkit.Must(t, server.Stdin.Close())
-			output, err := io.ReadAll(server.Stdout)
-			testkit.Must(t, err)
-			testkit.Equal(t, strings.Count(string(output), "last words"), 1)
+			lastWords := 0
+			lines := bufio.NewScanner(server.Stdout)
+			for lines.Scan() {
+				lastWords += strings.Count(lines.Text(), "last words")
+			}
+			testkit.Must(t, lines.Err())
+			testkit.Equal(t, lastWords, 1)
 		})
 	}
 }
