@@ -61,7 +61,7 @@ var exportCommand = &cli.Command{
 				}
 				return eachCall(in, sources, func(call *tape.Call) error {
 					encoded, _ := call.MarshalJSON()
-					_, err := out.Write(append(encoded, '\n'))
+					_, err := report.UTF8Writer(out).Write(append(encoded, '\n'))
 					return err
 				})
 			})

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/testscript"
@@ -34,6 +35,7 @@ func TestMain(m *testing.M) {
 //	listening NAME       waits for the URL that a background mcptape has printed to the file NAME, and sets $URL
 //	await FILE REGEXP    waits until the file matches
 //	refusing STATUS      starts a server that answers each tools/call with that HTTP status, and sets $URL
+//	utf8                 checks that the last command printed something, and that it is valid UTF-8
 func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
 
 func runScripts(t *testing.T, dir string) {
@@ -56,6 +58,7 @@ func runScripts(t *testing.T, dir string) {
 			"await":     await,
 			"listening": listening,
 			"refusing":  refusing,
+			"utf8":      printedUTF8,
 		},
 	})
 }
@@ -71,6 +74,12 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
+
+func printedUTF8(ts *testscript.TestScript, _ bool, _ []string) {
+	if printed := ts.ReadFile("stdout"); printed == "" || !utf8.ValidString(printed) {
+		ts.Fatalf("stdout is %q", printed)
 	}
 }
 

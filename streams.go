@@ -107,7 +107,7 @@ func writeTape(out io.Writer, stable bool, produce func(write func(*tape.Line) e
 }
 
 func printJSON(out io.Writer, v any) error {
-	encoder := json.NewEncoder(out)
+	encoder := json.NewEncoder(report.UTF8Writer(out))
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(v)

@@ -79,7 +79,7 @@ func (d *Document) addCall(call *tape.Call) error {
 		separator = `{"calls":[`
 	}
 	encoded, _ := call.MarshalJSON()
-	_, err := fmt.Fprintf(d.Out, "%s\n%s", separator, encoded)
+	_, err := fmt.Fprintf(UTF8Writer(d.Out), "%s\n%s", separator, encoded)
 	return err
 }
 
@@ -90,6 +90,6 @@ func (d *Document) Finish() error {
 		opening = `{"calls":[`
 	}
 	sessions := append([]*sessionJSON{}, d.sessions...) // [] rather than null
-	_, err := fmt.Fprintf(d.Out, "%s],\"sessions\":%s}\n", opening, rawjson.Marshal(sessions))
+	_, err := fmt.Fprintf(UTF8Writer(d.Out), "%s],\"sessions\":%s}\n", opening, rawjson.Marshal(sessions))
 	return err
 }
