@@ -3,6 +3,7 @@ package input
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"sync"
 	"time"
 
@@ -23,6 +24,14 @@ var claudeRegexps = sync.OnceValue(func() claudePatterns {
 		cut:     regexp.MustCompile(`\[\d+ chars truncated\]`),
 	}
 })
+
+// claudeRoutineNotes are in every log, and say only that a session began or ended.
+var claudeRoutineNotes = []string{
+	"Server started and connected successfully",
+	"Shutting down server...",
+	"Client transport closed",
+	"Server transport closed",
+}
 
 // claudeLine reads a line of Claude Desktop's mcp-server-NAME.log.
 func (c *converter) claudeLine(raw []byte) bool {
@@ -52,7 +61,7 @@ func (c *converter) claudeLine(raw []byte) bool {
 		c.emit(c.claudeMessage(tape.Side(traffic[1]), traffic[2]))
 	} else if level != "info" {
 		c.claudeStderr(text)
-	} else if !isStart {
+	} else if !isStart && !slices.Contains(claudeRoutineNotes, string(text)) {
 		c.warnOnce("Claude Desktop's own notes at the level info are not carried over")
 	}
 	return true

@@ -163,3 +163,11 @@ func TestAShortenedValueIsMarked(t *testing.T) {
 		})
 	}
 }
+
+func TestClaudeDesktopsRoutineNotesGiveNoWarning(t *testing.T) {
+	_, warnings := convert(t, `2026-03-01T09:30:00.1Z [a] [info] Initializing server...
+2026-03-01T09:30:00.2Z [a] [info] Server started and connected successfully { metadata: undefined }
+2026-03-01T09:30:00.3Z [a] [info] Message from client: {"id":1,"method":"ping"}
+2026-03-01T09:30:00.4Z [a] [info] Client transport closed`)
+	testkit.Equal(t, warnings, "")
+}
