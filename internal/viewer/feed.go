@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
@@ -112,7 +113,11 @@ func (f *feed) add(r *row, parent int) {
 }
 
 // cutGist returns a copy, so that a row does not keep a whole payload in memory.
-func cutGist(gist string) string { return strings.Clone(term.Head(gist, maxGist)) }
+func cutGist(gist string) string {
+	start := gist[:min(len(gist), maxGist+utf8.UTFMax)]
+	marked := strings.ToValidUTF8(start, "\ufffd") // Head would drop a byte that is not UTF-8
+	return strings.Clone(term.Head(marked, maxGist))
+}
 
 // shown applies hide. It must come before cutGist, since half of a secret is not recognized.
 func (f *feed) shown(text string) string {

@@ -26,7 +26,10 @@ function drawPage() {
   const page = table.page;
   if (!page) return;
   const isFiltered = Object.values({ ...currentQuery(), tape: "" }).some(Boolean);
-  byId("empty").hidden = page.count > 0 || isFiltered || (!page.dir && page.tapes.some((tape) => tape.running));
+  const flaw = (page.tapes.length === 1 && !page.dir ? page.tapes[0] : page.tapes.find((tape) => tape.key === state.tape))?.flaw;
+  byId("flawed").hidden = page.count > 0 || isFiltered || !flaw;
+  byId("flaw").textContent = flaw === "empty" ? "This tape is empty" : "This tape is cut short";
+  byId("empty").hidden = page.count > 0 || isFiltered || Boolean(flaw) || (!page.dir && page.tapes.some((tape) => tape.running));
   byId("nothing").hidden = page.count > 0 || !isFiltered;
   drawTotals(page.summary);
   drawChoices(page.summary);
