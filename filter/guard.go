@@ -2,36 +2,59 @@ package filter
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/itchyny/gojq"
 )
 
 // guard rewrites the operations that can ask for gigabytes in one step, before
 // any watcher could notice, so that each first calls one of sizeChecks.
-func guard(node reflect.Value) {
+// Own are the expression's own functions that are in scope.
+func guard(node reflect.Value, own []*gojq.FuncDef) {
 	switch node.Kind() {
 	case reflect.Pointer:
-		if node.IsNil() {
-			return
-		}
-		guard(node.Elem())
-		switch node := node.Interface().(type) {
-		case *gojq.Query:
-			guardOperator(node)
-		case *gojq.Term:
-			guardTerm(node)
-		case *gojq.String:
-			guardInterpolation(node)
+		if !node.IsNil() {
+			guardNode(node, own)
 		}
 	case reflect.Struct:
 		for _, field := range node.Fields() {
-			guard(field)
+			guard(field, own)
 		}
 	case reflect.Slice:
 		for i := range node.Len() {
-			guard(node.Index(i))
+			guard(node.Index(i), own)
 		}
 	}
+}
+
+func guardNode(pointer reflect.Value, own []*gojq.FuncDef) {
+	switch node := pointer.Interface().(type) {
+	case *gojq.FuncDef: // guarded by its query, which knows its scope
+	case *gojq.Query:
+		own = slices.Clip(own)
+		for _, definition := range node.FuncDefs {
+			own = append(own, definition)
+			guard(reflect.ValueOf(definition.Body), own)
+		}
+		guard(pointer.Elem(), own)
+		guardOperator(node)
+	case *gojq.Term:
+		guard(pointer.Elem(), own)
+		if !callsOneOf(node, own) {
+			guardTerm(node)
+		}
+	case *gojq.String:
+		guard(pointer.Elem(), own)
+		guardInterpolation(node)
+	default:
+		guard(pointer.Elem(), own)
+	}
+}
+
+func callsOneOf(t *gojq.Term, functions []*gojq.FuncDef) bool {
+	return t.Type == gojq.TermTypeFunc && slices.ContainsFunc(functions, func(f *gojq.FuncDef) bool {
+		return f.Name == t.Func.Name && len(f.Args) == len(t.Func.Args)
+	})
 }
 
 func guardOperator(q *gojq.Query) {

@@ -34,7 +34,7 @@ type program struct{ code *gojq.Code }
 
 // compileProgram compiles query, and changes it.
 func compileProgram(query *gojq.Query) (*program, error) {
-	guard(reflect.ValueOf(query))
+	guard(reflect.ValueOf(query), nil)
 	query.FuncDefs = append(mustParse(dateFunctions).FuncDefs, query.FuncDefs...)
 	code, err := gojq.Compile(query, append(sizeChecks(), gojq.WithFunction("_seconds", 0, 0, unixSeconds))...)
 	return &program{code}, err

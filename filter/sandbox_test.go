@@ -2,6 +2,8 @@ package filter
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/itchyny/gojq"
@@ -17,6 +19,29 @@ func TestALimitStopsOnlyTheRunThatPassedIt(t *testing.T) {
 		outputs, err := program.run(endless, 0)
 		if errors.Is(err, ErrLimit) != endless || (!endless && outputs[0] != "fine") {
 			t.Fatalf("endless %v: got %v, %v", endless, outputs, err)
+		}
+	}
+}
+
+func TestAnExpressionsOwnFunctionHidesTheBuiltInOnlyInItsScope(t *testing.T) {
+	tests := []struct{ source, want string }{
+		{`def pick(f): f; pick(1 + 1)`, "[2] <nil>"},
+		{`def add(f): [f] | length; def g: add(1, 2, 3); g`, "[3] <nil>"},
+		{`(def pick(f): 1; null) | pick(.a[1e8])`, ErrLimit.Error()},
+		{`def g: pick(.a[1e8]); def pick(f): 1; g`, ErrLimit.Error()},
+		{`def pick(f): "x" * 1e12; pick(.)`, ErrLimit.Error()},
+	}
+	for _, test := range tests {
+		query, err := gojq.Parse(test.source)
+		if err != nil {
+			t.Fatal(err)
+		}
+		program, err := compileProgram(query)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(program.run(nil, 0)); !strings.Contains(got, test.want) {
+			t.Errorf("%s: got %s, want %s", test.source, got, test.want)
 		}
 	}
 }
