@@ -42,6 +42,7 @@ func watchSignals() {
 
 	ctx, cancel := context.WithCancelCause(context.Background())
 	stopping.signalled = ctx
+	ignoredInterrupts := signal.Ignored(os.Interrupt) // as in a script's background job
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, transport.StopSignals...)
 	go func() {
@@ -52,7 +53,10 @@ func watchSignals() {
 			time.Sleep(10 * time.Millisecond) // the limit may grow meanwhile
 		}
 		abandonWork()
-		dieOf(received)
+		if received != os.Interrupt || !ignoredInterrupts {
+			dieOf(received)
+		}
+		os.Exit(2)
 	}()
 }
 
@@ -66,9 +70,8 @@ func abandonWork() {
 func dieOf(received os.Signal) {
 	signal.Reset(received)
 	if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(received) == nil {
-		time.Sleep(50 * time.Millisecond)
+		time.Sleep(time.Second) // until the signal arrives
 	}
-	os.Exit(2)
 }
 
 // untilStopped returns a context that a signal ends. The command then has stopLimit to stop its servers and return.
