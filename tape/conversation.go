@@ -1,6 +1,8 @@
 package tape
 
 import (
+	"slices"
+
 	"github.com/mcptape/mcptape/internal/mcp"
 )
 
@@ -12,6 +14,10 @@ type conversation struct {
 	needInput      map[string]int      // by label, the N of a call that awaits its retry
 	withGuesses    newestFirst         // the calls that have related messages which may move
 	hasForgotten   bool                // an abandoned call was dropped
+
+	// Most calls come one at a time, so each can use the memory of the one before.
+	sparePairing *pairing
+	spareGroup   *group
 }
 
 // A stage chooses some of a group's calls. Each stage is a part of the one before it.
@@ -111,10 +117,12 @@ func (c *conversation) await(call *Call, id groupKey, token []byte) {
 		}
 	}
 
-	call.pairing = &pairing{exchange: exchange, memberships: make([]membership, len(groups))}
+	call.pairing = takeOrMake(&c.sparePairing)
+	memberships := slices.Grow(call.pairing.memberships[:0], len(groups))[:len(groups)]
+	*call.pairing = pairing{exchange: exchange, memberships: memberships}
 	for i, g := range groups {
-		m := &call.pairing.memberships[i]
-		m.group = g
+		m := &memberships[i]
+		*m = membership{group: g}
 		g.lists[awaiting].add(&m.links[awaiting], call)
 		g.lists[inFlight].add(&m.links[inFlight], call)
 		if call.Method != mcp.Listen {
@@ -127,10 +135,20 @@ func (c *conversation) await(call *Call, id groupKey, token []byte) {
 func (c *conversation) groupFor(key groupKey) *group {
 	g := c.groups[key]
 	if g == nil {
-		g = &group{key: key}
+		g = takeOrMake(&c.spareGroup)
+		*g = group{key: key}
 		c.groups[key] = g
 	}
 	return g
+}
+
+func takeOrMake[T any](spare **T) *T {
+	taken := *spare
+	if taken == nil {
+		return new(T)
+	}
+	*spare = nil
+	return taken
 }
 
 // leave takes a call out of stage first and the stages after it.
@@ -143,6 +161,7 @@ func (c *conversation) leave(call *Call, first stage) {
 		isSide := i == 0
 		if !isSide && m.group.lists[awaiting].size == 0 {
 			delete(c.groups, m.group.key)
+			c.spareGroup = m.group
 		}
 	}
 }

@@ -289,6 +289,7 @@ func (p *Pairer) forget(c *conversation, call *Call) {
 	if call.pairing != nil {
 		c.leave(call, awaiting)
 		p.abandoned.remove(&call.pairing.abandoned)
+		c.sparePairing = call.pairing
 		call.pairing = nil
 	}
 }
