@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/mcptape/mcptape/internal/cli"
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/drive"
+	"github.com/mcptape/mcptape/internal/fsutil"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/record"
@@ -112,16 +112,10 @@ func (s *scriptRun) playIntoFile() (complete bool, err error) {
 func (s *scriptRun) loadOldTape() *input.Tape {
 	path := s.sink.Path
 	old, _ := new(input.Input).Load(input.Source{Name: path, Path: path})
-	if len(old.Working()) == 0 && !isSameFile(s.ref, path) {
+	if len(old.Working()) == 0 && !fsutil.IsSameFile(s.ref, path) {
 		return nil
 	}
 	return old
-}
-
-func isSameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 // isStable tells a stable tape from a script, which has no times either.

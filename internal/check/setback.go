@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"net/http"
 
 	"github.com/mcptape/mcptape/internal/drive"
 	"github.com/mcptape/mcptape/internal/rawjson"
@@ -27,7 +26,7 @@ func (c *Checker) setbackOf(r *run) *setback {
 		}
 		if wasTurnedAway(result) {
 			label := r.hider.Text(result.Recorded.Label)
-			return &setback{i, fmt.Sprintf("the server turned %s away with HTTP %d", label, httpStatus(result.Live))}
+			return &setback{i, fmt.Sprintf("the server turned %s away with HTTP %d", label, drive.RefusalStatus(result.Live))}
 		}
 	}
 	if r.Crashed() {
@@ -41,21 +40,11 @@ func wasTurnedAway(result *drive.Result) bool {
 	if result.Live == nil || result.Live.From != tape.Client {
 		return false
 	}
-	status := httpStatus(result.Live)
-	isRefusal := status == http.StatusUnauthorized || status == http.StatusTooManyRequests ||
-		status >= http.StatusInternalServerError
-	if !isRefusal || status == httpStatus(result.Recorded) {
+	status := drive.RefusalStatus(result.Live)
+	if status == 0 || status == drive.RefusalStatus(result.Recorded) {
 		return false
 	}
 	// A tape from stdio has the error without its status.
 	recordedError, liveError := result.Recorded.Error, result.Live.Error
 	return recordedError == nil || liveError == nil || rawjson.Hash(recordedError) != rawjson.Hash(liveError)
-}
-
-// httpStatus returns the status of the response that held a call's answer, or 0.
-func httpStatus(call *tape.Call) int {
-	if line := call.Answer.Line; line != nil && line.HTTP != nil {
-		return line.HTTP.Status
-	}
-	return 0
 }

@@ -71,14 +71,8 @@ func OwnPath() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if onPath, err := exec.LookPath("mcptape"); err == nil && isSameFile(onPath, own) {
+	if onPath, err := exec.LookPath("mcptape"); err == nil && fsutil.IsSameFile(onPath, own) {
 		return filepath.Abs(onPath)
 	}
 	return own, nil
-}
-
-func isSameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }

@@ -100,9 +100,9 @@ func (r *Rerecording) Refusal() error {
 		}
 	}
 	for _, call := range workOf(r.fresh) {
-		status := refusalStatus(call)
+		status := RefusalStatus(call)
 		old := r.counterpart[call]
-		if status != 0 && (old == nil || refusalStatus(old) != status) {
+		if status != 0 && (old == nil || RefusalStatus(old) != status) {
 			return refusal{call.Label, status}
 		}
 	}
@@ -128,7 +128,7 @@ func refusedHandshakes(t *input.Tape) []refusal {
 			continue
 		}
 		for _, call := range session.Calls {
-			if status := refusalStatus(call); status != 0 && mcp.IsHandshake(call.Method) {
+			if status := RefusalStatus(call); status != 0 && mcp.IsHandshake(call.Method) {
 				refusals = append(refusals, refusal{call.Label, status})
 			}
 		}
@@ -136,8 +136,8 @@ func refusedHandshakes(t *input.Tape) []refusal {
 	return refusals
 }
 
-// refusalStatus returns the HTTP status of an answer that says nothing about the call, or 0.
-func refusalStatus(call *tape.Call) int {
+// RefusalStatus returns the HTTP status with which the server turned a call away: 401, 429 or 5xx. Otherwise it is 0.
+func RefusalStatus(call *tape.Call) int {
 	line := call.Answer.Line
 	if line == nil || line.HTTP == nil {
 		return 0

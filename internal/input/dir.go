@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/mcptape/mcptape/internal/fsutil"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -45,16 +46,10 @@ func (l *Listing) AtPath(path string) (tape.Entry, bool) {
 		return tape.Entry{}, false
 	}
 	entry, found := l.byFile[filepath.Base(target)]
-	if !found || !isSameFile(entry.Path, target) {
+	if !found || !fsutil.IsSameFile(entry.Path, target) {
 		return tape.Entry{}, false
 	}
 	return entry, true
-}
-
-func isSameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // A Match is what a reference means in the directory.
