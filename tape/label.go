@@ -51,7 +51,7 @@ func (p *Pairer) abandon(call *Call) {
 	if !p.LabelsOnly || call.pairing.abandoned.call != nil {
 		return
 	}
-	call.ID = bytes.Clone(call.ID)
+	call.ID = nil // like the rest, it may lie in a buffer that the recorder is reading into again
 	call.Params = nil
 	call.Request = Part{}
 	p.abandoned.add(&call.pairing.abandoned, call)
