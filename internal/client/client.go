@@ -5,7 +5,7 @@ package client
 
 import (
 	"context"
-	"slices"
+	"fmt"
 	"time"
 
 	"github.com/mcptape/mcptape/internal/transport"
@@ -16,6 +16,7 @@ import (
 const (
 	stderrLines     = 10
 	stderrLineBytes = 2000
+	stderrLogLines  = 1000
 )
 
 // Options say how a Client behaves.
@@ -72,8 +73,13 @@ type Client struct {
 // An Ending is what is known of a server once its session is over.
 type Ending struct {
 	End tape.End
+	// GoneAt is when the server ended, if it did.
+	GoneAt time.Time
 	// Stderr is the last few lines of it.
 	Stderr []string
+	// StderrLog is more of it, for a report in a file. StderrDropped counts the lines before those.
+	StderrLog     []string
+	StderrDropped int
 	// Broken is why the connection to a remote server failed, if it did.
 	Broken error
 }
@@ -182,6 +188,7 @@ func (c *Client) receive(event transport.Event) {
 		c.Fail(context.Cause(c.ctx)) // then it was we who stopped the server
 		c.gone = true
 		c.ending.End = *event.End
+		c.ending.GoneAt = time.Now()
 	case event.Err != nil:
 		c.noteTransportError(event)
 	case event.From == tape.Stderr:
@@ -210,10 +217,17 @@ func (c *Client) noteTransportError(event transport.Event) {
 }
 
 func (c *Client) noteStderr(line []byte) {
-	c.ending.Stderr = append(c.ending.Stderr, string(line[:min(len(line), stderrLineBytes)]))
-	if len(c.ending.Stderr) > stderrLines {
-		c.ending.Stderr = slices.Delete(c.ending.Stderr, 0, 1)
+	text := string(line[:min(len(line), stderrLineBytes)])
+	if len(text) < len(line) {
+		text += fmt.Sprintf("…[%d more bytes]", len(line)-len(text))
 	}
+	e := &c.ending
+	e.StderrLog = append(e.StderrLog, text)
+	if len(e.StderrLog) > stderrLogLines {
+		e.StderrLog = e.StderrLog[1:]
+		e.StderrDropped++
+	}
+	e.Stderr = e.StderrLog[max(0, len(e.StderrLog)-stderrLines):]
 }
 
 // observe pairs the messages of an event from either side, and returns the calls that they start.
