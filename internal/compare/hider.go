@@ -106,6 +106,16 @@ func (h *Hider) remember(label, value string) {
 // Text returns text with its secrets hidden.
 func (h *Hider) Text(text string) string { return h.redactor.Text(&h.session, text) }
 
+// Params returns a call's params with their secrets hidden, also those that only their path gives away.
+func (h *Hider) Params(call *tape.Call) []byte {
+	if call.Request.Msg == nil {
+		return nil
+	}
+	// A failing path expression leaves the other rules applied.
+	line, _ := h.redactor.Line(tape.NewLine(&h.session, time.Time{}, call.From, call.Request.Msg))
+	return rawjson.Get(line.Msg, "params")
+}
+
 // Replacement returns a server's live message as it may replace a recorded one on
 // a tape: with its secrets hidden, and with the recorded message's placeholders.
 func (h *Hider) Replacement(recorded, live []byte) ([]byte, error) {
