@@ -1,21 +1,23 @@
 package compare
 
 import (
+	"bytes"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/term"
 )
 
+// The limits of a report, which are in docs/check.md. A report says when it reaches one.
 const (
-	maxValueWidth = 160
-	contextChars  = 40
-
-	maxDiffLines = 24
-	maxDetails   = 20
+	maxDetails   = 1000   // paths of one call
+	maxDiffLines = 1000   // lines of one value
+	maxSpanSize  = 10_000 // bytes of one changed span
 )
 
 // A Detail is a Change as a report shows it, with its secrets hidden.
@@ -23,9 +25,11 @@ type Detail struct {
 	Path string          `json:"path"`
 	Old  json.RawMessage `json:"old,omitempty"`
 	New  json.RawMessage `json:"new,omitempty"`
-	// Contract and Note say what a change in tools/list means for a client.
+	// Contract and Note say what a change in tools/list means for a client. A Note alone says why a value is wrong.
 	Contract Impact `json:"contract,omitempty"`
 	Note     string `json:"note,omitempty"`
+
+	decoded *Detail // the texts in two base64 values
 }
 
 // Details prepares changes for a report. Hide redacts a text.
@@ -41,6 +45,7 @@ func Details(changes []Change, hide func(string) string) []Detail {
 			return rawjson.Get([]byte(hide(string(rawjson.Encode(map[string]any{key: v})))), key)
 		}
 		details[i] = Detail{Old: show(change.Old), New: show(change.New), Path: change.Path.String()}
+		details[i].decoded = details[i].decodeBase64(change.Path.LastKey(), hide)
 		details[i].Contract, details[i].Note = Judge(change)
 		details[i].Note = hide(details[i].Note)
 	}
@@ -49,112 +54,90 @@ func Details(changes []Change, hide func(string) string) []Detail {
 
 // PrintDetails writes each path with its old and new value beneath.
 func PrintDetails(out term.Screen, indent string, details []Detail) {
+	printDetails(out, indent, indent+"  ", details)
+}
+
+// DiffBlock returns details as a diff block of Markdown. It keeps about size bytes of them, and says if there is more.
+func DiffBlock(details []Detail, size int) string {
+	var all strings.Builder
+	printDetails(term.Screen{Writer: &all}, "", "", details)
+	text := all.String()
+	if len(text) > size {
+		kept := term.Head(text, size)
+		rest := term.Count(strings.Count(text[len(kept):], "\n"), "more line")
+		text = fmt.Sprintf("%s…\n… and %s; --json has them all", kept, rest)
+	}
+	return term.CodeBlock("diff", text)
+}
+
+func printDetails(out term.Screen, indent, valueIndent string, details []Detail) {
 	colors := map[byte]term.Color{'-': term.Red, '+': term.Green, ' ': term.Dim}
 	for _, detail := range details[:min(len(details), maxDetails)] {
 		if detail.Contract != "" {
 			impact := out.Paint(impactColors[detail.Contract], string(detail.Contract))
 			out.Line("%s%s: %s", indent, impact, term.Safe(detail.Note))
 		}
-		out.Line("%s%s", indent, out.Paint(term.Cyan, term.Safe(detail.Path)))
+		out.Line("%s%s", indent, out.Paint(term.Cyan, term.Safe(term.RevealKeys(detail.Path))))
+		if detail.Contract == "" && detail.Note != "" {
+			out.Line("%s  %s", indent, term.Safe(detail.Note))
+		}
 		for _, line := range detail.Lines() {
-			out.Line("%s  %s", indent, out.Paint(colors[line[0]], term.Safe(line)))
+			out.Line("%s%s", valueIndent, out.Paint(colors[line[0]], line))
 		}
 	}
 	if more := len(details) - maxDetails; more > 0 {
-		out.Line("%s… and %d more; --json has them all", indent, more)
+		out.Line("%s… and %s; --json has them all", indent, term.Count(more, "more path"))
 	}
 }
 
 var impactColors = map[Impact]term.Color{Breaking: term.Red, Additive: term.Green, Wording: term.Yellow}
 
-// Lines returns the values as lines that start with "-", "+" or a space.
+// Lines returns every change in the value, as lines that start with "-", "+" or a space and are safe to print.
 func (d Detail) Lines() []string {
+	if d.decoded != nil {
+		return append([]string{"  decoded from base64:"}, d.decoded.Lines()...)
+	}
 	old, fresh := rawjson.String(d.Old), rawjson.String(d.New)
+	bothAreTexts := rawjson.IsString(d.Old) && rawjson.IsString(d.New)
+	hasManyLines := strings.Count(old, "\n")+strings.Count(fresh, "\n") > 2
 	switch {
+	case bytes.Equal(d.Old, d.New):
+		return []string{"  " + term.Clip(string(d.New), maxValueWidth)}
+	case hasManyLines && (bothAreTexts || d.Old == nil || d.New == nil):
+		return lineDiff(linesOf(old), linesOf(fresh))
 	case d.Old == nil:
-		return []string{"+ " + excerpt(string(d.New), 0)}
+		return []string{wholeLine("+ ", string(d.New))}
 	case d.New == nil:
-		return []string{"- " + excerpt(string(d.Old), 0)}
-	case old != "" && fresh != "" && strings.Count(old+fresh, "\n") > 2:
-		return lineDiff(strings.Split(old, "\n"), strings.Split(fresh, "\n"))
+		return []string{wholeLine("- ", string(d.Old))}
 	}
-	return changedLines(string(d.Old), string(d.New))
+	if bothAreTexts {
+		return spanDiff(old, fresh, quoted)
+	}
+	return spanDiff(string(d.Old), string(d.New), unquoted)
 }
 
-func changedLines(old, fresh string) []string {
-	same := 0
-	for same < min(len(old), len(fresh)) && old[same] == fresh[same] {
-		same++
-	}
-	if max(len(old), len(fresh)) <= maxValueWidth || same <= contextChars {
-		return []string{"- " + excerpt(old, 0), "+ " + excerpt(fresh, 0)}
-	}
-	return []string{
-		fmt.Sprintf("  after %d equal characters:", utf8.RuneCountInString(strings.TrimPrefix(old[:same], `"`))),
-		"- " + excerpt(old, same-contextChars), "+ " + excerpt(fresh, same-contextChars),
-	}
-}
-
-func excerpt(text string, from int) string {
-	for from > 0 && !utf8.RuneStart(text[from]) {
-		from--
-	}
-	if from > 0 {
-		text = "…" + text[from:min(len(text), from+16*maxValueWidth)]
-	}
-	return term.Clip(text, maxValueWidth)
-}
-
-// lineDiff shows each changed line, with one line of context on either side.
-func lineDiff(old, fresh []string) []string {
-	var out diffPrinter
-	context := func(index int) {
-		if index >= out.next && index < len(old) && old[index] != "" {
-			out.add(index, index+1, "  "+excerpt(old[index], 0))
+// decodeBase64 returns the detail with its values decoded, or nil unless each is the base64 of readable text.
+func (d Detail) decodeBase64(key string, hide func(string) string) *Detail {
+	const shortest = 12 // a shorter word may decode by chance
+	isBinary := func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }
+	decode := func(value []byte) (_ []byte, ok bool) {
+		if value == nil {
+			return nil, true
 		}
-	}
-	pairs, isRough := Align(old, fresh)
-	for _, hunk := range hunksOf(pairs, old, fresh) {
-		context(hunk.Start - 1)
-		for i := range max(len(hunk.Removed), len(hunk.Added)) {
-			index := hunk.Start + i
-			switch {
-			case i >= len(hunk.Removed):
-				out.add(hunk.End(), hunk.End(), "+ "+excerpt(hunk.Added[i], 0))
-			case i >= len(hunk.Added):
-				out.add(index, index+1, "- "+excerpt(hunk.Removed[i], 0))
-			default:
-				out.add(index, index+1, changedLines(hunk.Removed[i], hunk.Added[i])...)
-			}
+		encoded := rawjson.String(value)
+		if encoded == "" || (len(encoded) < shortest && key != "blob") {
+			return nil, false
 		}
-		context(hunk.End())
+		text, err := base64.StdEncoding.DecodeString(encoded)
+		if err != nil || !utf8.Valid(text) || bytes.ContainsFunc(text, isBinary) {
+			return nil, false
+		}
+		return rawjson.Quote(hide(string(text))), true
 	}
-	if isRough {
-		return append(out.lines, "  "+RoughAlignment)
+	old, oldIsText := decode(d.Old)
+	fresh, freshIsText := decode(d.New)
+	if !oldIsText || !freshIsText || bytes.Equal(old, fresh) {
+		return nil
 	}
-	return out.lines
-}
-
-// A diffPrinter collects the lines of a diff, up to a limit, and says where it skips ahead.
-type diffPrinter struct {
-	lines []string
-	next  int // the index of the first old line that has not been shown or skipped
-	full  bool
-}
-
-// add shows lines for the old text's lines from start up to end.
-func (p *diffPrinter) add(start, end int, lines ...string) {
-	if p.full {
-		return
-	}
-	if len(p.lines) >= maxDiffLines {
-		p.lines = append(p.lines, "  … and more lines")
-		p.full = true
-		return
-	}
-	if start != p.next {
-		p.lines = append(p.lines, fmt.Sprintf("  @ line %d", start+1))
-	}
-	p.lines = append(p.lines, lines...)
-	p.next = end
+	return &Detail{Old: old, New: fresh}
 }

@@ -81,6 +81,17 @@ func Clip(text string, width int) string {
 	return displaywidth.TruncateString(Safe(text), max(width, 1), "…")
 }
 
+// Shorten returns text whole if it has at most size bytes. Otherwise it leaves out the middle, and says so.
+func Shorten(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	head := Head(text, size/2)
+	tail := strings.ToValidUTF8(text[len(text)-size/2:], "")
+	leftOut := utf8.RuneCountInString(text) - utf8.RuneCountInString(head) - utf8.RuneCountInString(tail)
+	return fmt.Sprintf("%s…[%s left out; --json has them]…%s", head, Count(leftOut, "character"), tail)
+}
+
 // Head returns at most the first size bytes of text, as valid UTF-8.
 func Head(text string, size int) string { return strings.ToValidUTF8(text[:min(len(text), size)], "") }
 
