@@ -32,6 +32,7 @@ check only at a server whose writes and deletes you can afford.`,
 		"mcptape check --learn testdata/tickets.jsonl -- ./server",
 		"mcptape check --update testdata/tickets.jsonl -- ./server",
 		"mcptape check --setup 'rm -f db.json' --fill api_key=API_KEY --junit report.xml testdata/ -- ./server",
+		"mcptape check --markdown testdata/ -- ./server > comment.md",
 		"mcptape check testdata/ --url http://localhost:3000/mcp",
 	},
 	Setup: setupCheck,
@@ -41,11 +42,16 @@ func setupCheck(f *cli.Flags) func(*cli.Env) error {
 	learn := f.Bool("learn", "find what varies between runs, and add narrow rules to the tape")
 	update := f.Bool("update", "accept the live answers, rewriting only the lines that differ")
 	parallel := f.Int("j,jobs N", "check N sessions at once", 1, 1)
+	quiet := f.Bool("q,quiet", "print only the failures and the summary")
 	asJSON := f.Bool("json", "print the report as JSON")
+	asMarkdown := f.Bool("markdown", "print the report as Markdown, for a pull request")
 	junit := f.String("junit FILE", "also write the report as JUnit XML")
 	reading, server, rules, secrets := inputFlags(f), serverFlags(f), ruleFlags(f), redactFlags(f)
 	allowFlag(f, rules)
 	run := func(env *cli.Env) (*check.Report, error) {
+		if *asJSON && *asMarkdown {
+			return nil, errors.New("give either --json or --markdown, not both")
+		}
 		live, err := server(env)
 		if err != nil {
 			return nil, err
@@ -56,7 +62,7 @@ func setupCheck(f *cli.Flags) func(*cli.Env) error {
 		}
 		checker := &check.Checker{Player: live.player(env, rules), Redact: live.withSecrets(secrets())}
 		job := check.Job{Tapes: tapes, Parallel: *parallel, Learn: *learn, Update: *update}
-		return runCheck(env, checker, job, *asJSON)
+		return runCheck(env, checker, job, checkOutput{quiet: *quiet, json: *asJSON, markdown: *asMarkdown})
 	}
 	return func(env *cli.Env) error {
 		report, err := run(env)
@@ -73,8 +79,11 @@ func setupCheck(f *cli.Flags) func(*cli.Env) error {
 	}
 }
 
+// A checkOutput says how the report is printed.
+type checkOutput struct{ quiet, json, markdown bool }
+
 // runCheck prints each session as it ends, rewrites the tapes if the job asks for that, and prints the summary.
-func runCheck(env *cli.Env, checker *check.Checker, job check.Job, asJSON bool) (*check.Report, error) {
+func runCheck(env *cli.Env, checker *check.Checker, job check.Job, output checkOutput) (*check.Report, error) {
 	rewrites := job.Learn || job.Update
 	out := env.Out
 	if rewrites && slices.ContainsFunc(job.Tapes, func(t *input.Tape) bool { return t.Path == "" }) {
@@ -84,10 +93,15 @@ func runCheck(env *cli.Env, checker *check.Checker, job check.Job, asJSON bool) 
 	checker.Player.OnCall = func(label string) { env.Progress("running " + label) }
 	job.OnSession = func(s *check.Session) {
 		env.Progress("")
-		if !asJSON {
+		switch {
+		case output.json || output.markdown:
+			return
+		case output.quiet:
+			s.PrintFailures(out, withHeadings)
+		default:
 			s.Print(out, withHeadings)
-			_ = env.Flush() // reported when the command ends
 		}
+		_ = env.Flush() // reported when the command ends
 	}
 	report, err := checker.Check(untilStopped(), job)
 	env.Progress("")
@@ -99,10 +113,16 @@ func runCheck(env *cli.Env, checker *check.Checker, job check.Job, asJSON bool) 
 			return nil, err
 		}
 	}
-	if asJSON {
+	switch {
+	case output.json:
 		return report, printJSON(term.DataWriter(out), report)
+	case output.markdown:
+		out.Line("%s", report.Markdown())
+	case output.quiet:
+		report.PrintTotals(out)
+	default:
+		report.PrintSummary(out)
 	}
-	report.PrintSummary(out)
 	return report, nil
 }
 

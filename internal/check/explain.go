@@ -3,14 +3,12 @@ package check
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/drive"
-	"github.com/mcptape/mcptape/internal/learn"
-	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
@@ -56,20 +54,37 @@ func (e *explainer) explainChange(v *Verdict) {
 		v.staleValue = value
 		v.addHint("this follows from call %d, which no longer gives the %.60q that was sent here; "+
 			"--learn carries such values", earlier.Call, e.hide(value))
-	} else if v.looksVolatile() {
-		rule := fmt.Sprintf("select(.label == %s) | %s", rawjson.Quote(v.Label), v.changes[0].Path)
-		v.addHint("if this time or id is meant to vary, --learn adds a narrow rule; or --ignore '%s'",
-			strings.ReplaceAll(rule, "'", `'\''`))
 	}
 }
 
 func (e *explainer) addStaleValues(index int) {
 	v := e.failures[index]
 	for _, change := range v.changes {
-		for _, value := range learn.ChangedValues(change) {
+		for _, value := range lostValues(change) {
 			e.addStaleValue(index, staleValue{value, change.Path.LastKey(), v.result.Recorded.Label})
 		}
 	}
+}
+
+// lostValues returns the recorded text or number of a change, and each of its words that the live one has less often.
+func lostValues(change compare.Change) []string {
+	old, fresh := rawjson.ScalarText(change.Old), rawjson.ScalarText(change.New)
+	if old == "" || fresh == "" || old == fresh {
+		return nil
+	}
+	endsWord := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_' }
+	inFresh := map[string]int{}
+	for word := range strings.FieldsFuncSeq(fresh, endsWord) {
+		inFresh[word]++
+	}
+	lost := []string{old}
+	for word := range strings.FieldsFuncSeq(old, endsWord) {
+		inFresh[word]--
+		if inFresh[word] == -1 {
+			lost = append(lost, word)
+		}
+	}
+	return lost
 }
 
 // addStaleValue keeps the first call that gave a value, which is its source. Later ones only repeat it.
@@ -86,11 +101,11 @@ func (e *explainer) addStaleValue(index int, value staleValue) {
 
 // sourceOfStaleValue returns the first failed call that did not return a value which a recorded request still sends.
 func (e *explainer) sourceOfStaleValue(recorded *tape.Call) (source *Verdict, value string) {
-	if recorded == nil {
+	if recorded == nil || recorded.From != tape.Client || recorded.Params == nil {
 		return nil, ""
 	}
 	first := len(e.failures)
-	for _, match := range learn.SentIn(recorded, e.stale) {
+	for _, match := range e.stale.Matches(rawjson.Delete(recorded.Params, "_meta")) {
 		if index, _ := strconv.Atoi(match.New); index < first {
 			first = index
 			source, value = e.failures[index], match.Old
@@ -101,10 +116,4 @@ func (e *explainer) sourceOfStaleValue(recorded *tape.Call) (source *Verdict, va
 
 func (v *Verdict) addHint(format string, args ...any) {
 	v.Hints = append(v.Hints, fmt.Sprintf(format, args...))
-}
-
-// looksVolatile reports whether all that changed looks like times and ids.
-func (v *Verdict) looksVolatile() bool {
-	looksReal := func(change compare.Change) bool { return !learn.LooksVolatile(change) }
-	return len(v.changes) > 0 && !mcp.IsHandshake(v.Label) && !slices.ContainsFunc(v.changes, looksReal)
 }

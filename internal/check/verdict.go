@@ -2,13 +2,17 @@ package check
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/drive"
 	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -31,6 +35,8 @@ type Verdict struct {
 	From    tape.Side `json:"from"`
 	Label   string    `json:"label"`
 	Outcome Outcome   `json:"outcome"`
+	// Arguments are the recorded ones, if there is anything to say of the call.
+	Arguments json.RawMessage `json:"arguments,omitempty"`
 	// Reason says why a call has no answer to compare.
 	Reason   string           `json:"reason,omitempty"`
 	Latency  *float64         `json:"latency_ms"`
@@ -44,6 +50,10 @@ type Verdict struct {
 	changes []compare.Change
 	// staleValue is what it was sent that the call which it follows did not return.
 	staleValue string
+	// waited is how long a call without an answer took.
+	waited time.Duration
+	// group has the calls that went wrong in the same way, or is nil if there is nothing to say of this one.
+	group *group
 }
 
 // A Session is the check of one session of a tape.
@@ -52,7 +62,7 @@ type Session struct {
 	ID      string      `json:"session"`
 	Calls   []*Verdict  `json:"calls"`
 	Learned []tape.Rule `json:"learned,omitempty"`
-	// Stderr is the end of it, if the server died.
+	// Stderr is the end of it, if the server died or a call failed.
 	Stderr []string `json:"stderr,omitempty"`
 	Hints  []string `json:"hints,omitempty"`
 
@@ -92,14 +102,14 @@ func (c *Checker) judge(session *input.Session, r *run) (*Session, error) {
 	return s, nil
 }
 
-// noteDeath adds the server's last words, and a failure for a crash that no call has failed by.
+// exitLabel is the label of the failure that noteDeath adds.
+const exitLabel = "exit"
+
+// noteDeath adds a failure for a crash that no call has failed by.
 func (s *Session) noteDeath() {
-	for _, line := range s.run.Stderr {
-		s.Stderr = append(s.Stderr, s.run.hider.Text(line))
-	}
 	killedACall := slices.ContainsFunc(s.run.Results, func(result *drive.Result) bool { return result.Problem == drive.Died })
 	if s.run.Crashed() && !killedACall {
-		s.addFailure("exit", "the server "+s.run.End.Describe())
+		s.addFailure(exitLabel, "the server "+s.run.End.Describe())
 	}
 }
 
@@ -119,6 +129,7 @@ func (c *Checker) verdictOn(result *drive.Result, r *run, comparer compare.Compa
 	if live := result.Live; live != nil && result.Problem == "" {
 		v.Latency = term.LatencyOf(live.Latency, live.Timed)
 	}
+	v.waited = c.waitedFor(result, r)
 	switch {
 	case result.Problem == drive.NotAsked && call.Parent == 0:
 		v.Outcome = Skipped
@@ -142,4 +153,47 @@ func (c *Checker) verdictOn(result *drive.Result, r *run, comparer compare.Compa
 		}
 	}
 	return v, nil
+}
+
+// waitedFor returns how long a call ran before it timed out or the server died, and 0 for any other.
+func (c *Checker) waitedFor(result *drive.Result, r *run) time.Duration {
+	switch {
+	case result.Problem == drive.TimedOut:
+		return c.Player.Timeout
+	case result.Problem == drive.Died && result.Live != nil:
+		return max(0, r.GoneAt.Sub(result.Live.Time))
+	}
+	return 0
+}
+
+// addEvidence adds what helps to find a cause, once the outcomes are final: arguments, and the server's last words.
+func (s *Session) addEvidence() {
+	for _, v := range s.Calls {
+		call := cmp.Or(v.result.Recorded, v.result.Live)
+		if call == nil || !v.isNotable() {
+			continue
+		}
+		if arguments := mcp.Gist(call.Method, s.run.hider.Params(call)); arguments != "" {
+			v.Arguments = rawjson.Compact([]byte(arguments))
+		}
+	}
+	if s.run.Died || s.hasFailed() {
+		s.Stderr = s.hideLines(s.run.Stderr)
+	}
+}
+
+func (s *Session) hideLines(lines []string) (hidden []string) {
+	for _, line := range lines {
+		hidden = append(hidden, s.run.hider.Text(line))
+	}
+	return hidden
+}
+
+func (s *Session) hasFailed() bool {
+	return slices.ContainsFunc(s.Calls, func(v *Verdict) bool { return v.Outcome == Failed })
+}
+
+// isNotable reports whether a call failed, changed or has a hint.
+func (v *Verdict) isNotable() bool {
+	return v.Outcome == Failed || len(v.Details) > 0 || len(v.Hints) > 0
 }
