@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/internal/subst"
+	"github.com/mcptape/mcptape/tape"
 )
 
 // opaqueText replaces a value that only matters by being there.
@@ -26,6 +28,10 @@ func dropResultNoise(method string, result map[string]any) {
 	if method == mcp.Initialize {
 		delete(objectAt(result, "serverInfo"), "version")
 	}
+	questions := objectAt(result, "inputRequests")
+	for key := range questions {
+		blank(objectAt(objectAt(questions, key), "params"), "elicitationId")
+	}
 	for _, opaque := range mcp.OpaqueValues {
 		switch {
 		case opaque.InTask:
@@ -38,6 +44,20 @@ func dropResultNoise(method string, result map[string]any) {
 			blank(result, opaque.ResultKey)
 		}
 	}
+}
+
+// withOldQuestionKeys returns fresh with its input requests under the keys that they have in old.
+func withOldQuestionKeys(old, fresh *tape.Call) *tape.Call {
+	renamed := *fresh
+	renamed.Result = subst.Table{}.WithRecordedQuestions(old.Result, fresh.Result)
+	return &renamed
+}
+
+// withOldReplyKeys returns fresh with its input responses under the keys that they have in old.
+func (c *Comparer) withOldReplyKeys(old, fresh *tape.Call) *tape.Call {
+	renamed := *fresh
+	renamed.Params = c.Table.WithRecordedReplies(old.Params, fresh.Params)
+	return &renamed
 }
 
 // tasksIn returns the parts of a decoded result that may be task objects.

@@ -72,6 +72,7 @@ func (p Problem) IsCut() bool { return p == CutMessage || p == CutReply }
 const MaxUnexpected = 1000
 
 // A Result is what became of one recorded call. Recorded is nil for an Unexpected one.
+// The input requests in Live's result have the recorded keys.
 // A notification has a Result only if it was cut, with a Recorded whose N is 0.
 type Result struct {
 	Recorded, Live *tape.Call
@@ -80,6 +81,8 @@ type Result struct {
 	Table subst.Table
 	// Unfilled are the labels of the placeholders that were sent as they are.
 	Unfilled []string
+
+	isBehind bool // Live is a poll that asks what has been replied to
 }
 
 // An Outcome is what became of a session.

@@ -9,7 +9,6 @@ import (
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
-	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -18,9 +17,6 @@ const (
 	maxTimeoutsInARow = 2
 	// lingerTime is how long a call that was never answered gets to show that it kills the server.
 	lingerTime = 500 * time.Millisecond
-
-	minPollInterval = 20 * time.Millisecond
-	maxPollInterval = time.Second
 )
 
 // A run is one plan being played on one client.
@@ -40,6 +36,8 @@ type run struct {
 	byNumber   map[int]*Result
 	// lastResults has the latest live result for each label.
 	lastResults map[string][]byte
+	// These have what each session told its tasks.
+	recordedReplies, liveReplies mcp.Replies
 
 	expected      map[string]*expected // by method
 	unexpected    int
@@ -147,7 +145,9 @@ func (r *run) learnFrom(live *tape.Call) {
 		return
 	}
 	r.lastResults[live.Label] = live.Result
+	r.notePoll(result)
 	r.comparer.Table.AddOpaque(result.Recorded.Result, live.Result)
+	r.useRecordedKeys(result)
 	r.client.Fail(r.comparer.Carry(result.Recorded, live))
 	result.Table = r.comparer.Table
 }
@@ -183,17 +183,6 @@ func (r *run) awaitAnswerTo(recorded *tape.Call) {
 		}
 		r.setLive(result, r.client.Repeat(result.Live))
 	}
-}
-
-// mustPollAgain reports whether the live task is still working, where the recorded one was done.
-func mustPollAgain(result *Result) bool {
-	live, recorded := result.Live, result.Recorded
-	return mcp.IsPendingPoll(live.Method, live.Result) && !mcp.IsPendingPoll(recorded.Method, recorded.Result)
-}
-
-func pollInterval(task []byte) time.Duration {
-	milliseconds, _ := rawjson.Int(rawjson.Get(task, "pollInterval"))
-	return min(max(time.Duration(milliseconds)*time.Millisecond, minPollInterval), maxPollInterval)
 }
 
 // awaitUnanswered gives the calls that were recorded without an answer time to have their effect.

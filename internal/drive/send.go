@@ -5,6 +5,7 @@ import (
 
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -82,11 +83,23 @@ func (r *run) outgoing(part tape.Part, scripted bool) []byte {
 		}
 		return msg
 	}
-	// A script cannot know the requestState that its retry needs.
 	if scripted && mcp.IsRetry(part.Call.Params) {
-		if state := rawjson.Get(r.lastResults[part.Call.Label], "requestState"); state != nil {
-			msg = rawjson.Set(msg, state, "params", "requestState")
-		}
+		msg = r.completeRetry(msg, part.Call)
 	}
 	return r.client.Adapt(msg)
+}
+
+// completeRetry gives a script's retry what a script cannot know: the requestState, and the keys of the questions.
+func (r *run) completeRetry(msg []byte, retry *tape.Call) []byte {
+	asking := r.lastResults[retry.Label]
+	if retry.Method == mcp.UpdateTask {
+		asking = r.lastResults[mcp.GetTask]
+		if rawjson.GetString(asking, "taskId") != rawjson.GetString(msg, "params", "taskId") {
+			return msg
+		}
+	}
+	if state := rawjson.Get(asking, "requestState"); state != nil {
+		msg = rawjson.Set(msg, state, "params", "requestState")
+	}
+	return rawjson.Replace(msg, subst.WithAskedKeys(rawjson.Get(msg, "params"), asking), "params")
 }

@@ -3,6 +3,7 @@ package drive
 import (
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -20,6 +21,17 @@ func (r *run) toLive(msg []byte) []byte {
 		}
 	}
 	return table.Message(msg)
+}
+
+// useRecordedKeys gives the questions in a live answer the keys that they have on the tape.
+// Rules and later requests name those, and they are what an updated tape keeps.
+func (r *run) useRecordedKeys(result *Result) {
+	live := result.Live
+	if mcp.InputRequests(live.Result) == nil {
+		return
+	}
+	live.Result = r.comparer.Table.WithRecordedQuestions(result.Recorded.Result, live.Result)
+	live.Answer.Msg = rawjson.Replace(live.Answer.Msg, live.Result, "result")
 }
 
 func labelsIn(msg []byte) []string {

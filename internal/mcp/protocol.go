@@ -22,11 +22,13 @@ const (
 	Unsubscribe  = "resources/unsubscribe"
 	Listen       = "subscriptions/listen"
 	GetTask      = "tasks/get"
+	UpdateTask   = "tasks/update"
 	Sample       = "sampling/createMessage"
 	Elicit       = "elicitation/create"
 	ListRoots    = "roots/list"
 
 	Initialized     = "notifications/initialized"
+	RootsChanged    = "notifications/roots/list_changed"
 	Cancelled       = "notifications/cancelled"
 	Progress        = "notifications/progress"
 	Log             = "notifications/message"
@@ -163,4 +165,12 @@ func LogLevelRank(level string) int {
 // IsRetry reports whether params answer an earlier input_required result.
 func IsRetry(params []byte) bool {
 	return rawjson.Get(params, "requestState") != nil || rawjson.Get(params, "inputResponses") != nil
+}
+
+// InputRequests returns the object of questions in a result or a task that asks for input, or nil.
+func InputRequests(result []byte) []byte {
+	if !bytes.Contains(result, []byte(`"inputRequests"`)) {
+		return nil
+	}
+	return rawjson.Get(result, "inputRequests")
 }

@@ -8,6 +8,7 @@ import (
 // AddOpaque notes the protocol's opaque values that both results hand out.
 // Unlike other values, they are replaced only where the protocol puts them.
 func (t *Table) AddOpaque(recordedResult, liveResult []byte) {
+	t.AddQuestions(recordedResult, liveResult)
 	for _, kind := range mcp.OpaqueValues {
 		for _, path := range kind.ResultPaths() {
 			recorded := handleAt(recordedResult, path)
@@ -44,7 +45,14 @@ func (t Table) replaceOpaque(msg, recorded []byte) []byte {
 			}
 		}
 	}
-	return msg
+	liveKeys := map[string]string{}
+	for recordedKey, liveKey := range t.liveKeysOf(params) {
+		liveKeys[t.Text(recordedKey)] = liveKey // msg has the other replacements already, also in its keys
+	}
+	if len(liveKeys) == 0 {
+		return msg
+	}
+	return rawjson.Replace(msg, renameKeys(rawjson.Get(msg, "params"), "inputResponses", liveKeys), "params")
 }
 
 func (t Table) liveValueOf(kind mcp.OpaqueValue, recorded []byte) []byte {
