@@ -30,6 +30,7 @@ type Comparer struct {
 // Requests returns the changes between the canonical forms of two calls' params.
 func (c *Comparer) Requests(old, fresh *tape.Call) ([]Change, error) {
 	translated := c.Translate(old)
+	fresh = c.withOldReplyKeys(old, fresh)
 	if bytes.Equal(translated.Params, fresh.Params) {
 		return nil, nil
 	}
@@ -44,6 +45,7 @@ func (c *Comparer) requestSide(call *tape.Call) (side, error) {
 // Answers returns the changes in result and error.
 func (c *Comparer) Answers(old, fresh *tape.Call) ([]Change, error) {
 	translated := c.Translate(old)
+	fresh = withOldQuestionKeys(translated, fresh)
 	if bytes.Equal(translated.Result, fresh.Result) && bytes.Equal(translated.Error, fresh.Error) {
 		return nil, nil
 	}

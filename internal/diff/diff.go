@@ -224,6 +224,7 @@ func (d *differ) compareCalls(comparer *compare.Comparer, old, fresh *tape.Call)
 	if err := comparer.Carry(old, fresh); err != nil {
 		return "", nil, err
 	}
+	defer comparer.Table.AddQuestions(old.Result, fresh.Result) // for later calls: this one replies to earlier questions
 	// A grepped tape may lack the request, which is no evidence of other arguments.
 	if old.Request.Line != nil && fresh.Request.Line != nil {
 		if changes, err := comparer.Requests(old, fresh); len(changes) > 0 || err != nil {
