@@ -15,6 +15,10 @@ func (r *Reader) damaged(line *Line) error {
 	switch {
 	case errors.Is(line.Damage, rawjson.ErrTooDeep), errors.Is(line.Damage, errNewer):
 		return r.errorAt(line, line.Damage)
+	case r.isConflictMarker(line.Raw):
+		if err := r.reportConflict(line); err != nil {
+			return err
+		}
 	case !r.started && !looksLikeTapeLine(line.Raw):
 		r.notePreamble(line)
 		return r.skipText(line)

@@ -58,14 +58,15 @@ type Reader struct {
 	name  string
 	yield func(*Line) bool
 
-	sessions   map[string]*Session
-	current    *Session
-	origin     string           // the file that grep says the current line came from
-	torn       map[string]*Line // by session id: truncated lines, which are damage if the session goes on
-	document   document
-	lastNumber int   // of the last line that was converted
-	started    bool  // a tape line has been seen
-	notTape    error // what to report if there is other text, but no tape line follows
+	sessions    map[string]*Session
+	current     *Session
+	origin      string           // the file that grep says the current line came from
+	torn        map[string]*Line // by session id: truncated lines, which are damage if the session goes on
+	document    document
+	lastNumber  int   // of the last line that was converted
+	started     bool  // a tape line has been seen
+	hasConflict bool  // a conflict marker has been seen
+	notTape     error // what to report if there is other text, but no tape line follows
 }
 
 // NewReader returns a Reader of in, which errors call name.

@@ -12,6 +12,11 @@ import (
 func (r *Reader) tidy(line *Line) error {
 	text := bytes.TrimSpace(trimBOM(line.Raw))
 	if r.document.isOpen() {
+		if r.isConflictMarker(text) {
+			if err := r.reportConflict(line); err != nil {
+				return err
+			}
+		}
 		if r.document.accepts(line) {
 			return r.extendDocument(text)
 		}

@@ -1,8 +1,10 @@
 package input
 
 import (
+	"errors"
 	"fmt"
 
+	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -18,6 +20,10 @@ type damageReport struct {
 }
 
 func (r *damageReport) add(err error) {
+	if errors.Is(err, tape.ErrConflict) {
+		r.warn(withCure(err)) // however many warnings came before
+		return
+	}
 	r.count++
 	r.last = err
 	if r.count <= maxDamageWarnings {
@@ -32,5 +38,26 @@ func (r *damageReport) finish() {
 	case more > 1:
 		err := fmt.Errorf("%d more lines are damaged or cut short, %d in all", more, r.count)
 		r.warn(&tape.Error{File: r.file, Err: err})
+	}
+}
+
+// withCure adds a hint to those errors of a reader that have one.
+func withCure(err error) error {
+	switch {
+	case errors.Is(err, tape.ErrBareMessages):
+		return term.Hint(err, "to get a tape from record on stdout, add -o -")
+	case errors.Is(err, tape.ErrConflict):
+		return term.Hint(err, "git checkout --ours FILE, or --theirs, takes one side of the whole file; "+
+			"mcptape check --update then brings a tape's answers up to date")
+	}
+	return err
+}
+
+// OnlyConflicts returns a Warn for a command that says nothing of other damage. Warn may be nil.
+func OnlyConflicts(warn func(error)) func(error) {
+	return func(err error) {
+		if warn != nil && errors.Is(err, tape.ErrConflict) {
+			warn(err)
+		}
 	}
 }

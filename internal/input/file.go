@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/mcptape/mcptape/internal/fsutil"
-	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -109,11 +108,8 @@ func (f *File) Lines(use func(*tape.Line) error) error {
 			atSessionEnd = line.End != nil
 			err = use(line)
 		}
-		if errors.Is(err, tape.ErrBareMessages) {
-			return term.Hint(err, "to get a tape from record on stdout, add -o -")
-		}
 		if err != nil {
-			return err
+			return withCure(err)
 		}
 	}
 	if f.in.OnLiveEnd != nil && isOpenEnded {

@@ -84,7 +84,7 @@ func summarizeTape(in input.Input, entry tape.Entry) (Summary, error) {
 		Path:    entry.Path,
 		started: entry.Started,
 	}}
-	in.Warn = nil
+	in.Warn = input.OnlyConflicts(in.Warn)
 	in.Idle = nil
 	sources := []input.Source{{Name: entry.Path, Path: entry.Path}}
 	err := in.Read(sources, input.Handler{Line: s.addLine, Call: s.addCall, Dropped: s.notePeers})
