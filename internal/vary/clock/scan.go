@@ -1,0 +1,142 @@
+package clock
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Scan returns, in order and without overlaps, each part of text that may be a time, a date, a weekday, a zone's name,
+// a duration or an age. text is a JSON string's content or a JSON number's literal, and key is the nearest object key.
+func Scan(text, key string) []Span {
+	if isWholeValue(text, key) {
+		return []Span{{0, len(text)}}
+	}
+	return findAll(text, func(at int) int {
+		return max(timeEnd(text, at), epochEnd(text, at), durationEnd(text, at), zoneInProseEnd(text, at), loneFieldEnd(text, at))
+	})
+}
+
+// isWholeValue reports whether only its key shows that text may be ours, as in "hour": 7.
+func isWholeValue(text, key string) bool {
+	if key == "" || text == "" {
+		return false
+	}
+	isNumber := numberEnd(text, 0) == len(text)
+	if !isNumber && phraseEnd(text, 0, monthName|weekdayName) < 0 {
+		return false
+	}
+	words := keyWords(key)
+	if keyedLayout(text, words) != nil {
+		return true
+	}
+	return isNumber && (namesDuration(words) || dayCountKind(words) != 0 || hasAny(words, zoneKeys))
+}
+
+func timeEnd(text string, at int) int {
+	if !unicode.IsDigit(runeAt(text, at)) && phraseEnd(text, at, monthName|weekdayName|halfOfDay) < 0 {
+		return -1
+	}
+	end, _ := readTime(text, at)
+	// In the "12 Dec 25 18:51" of ls -l, 12 is the file's size.
+	if next := skip(text, at, unicode.IsDigit) + 1; end > next && next > at+1 && text[next-1] == ' ' {
+		if later, _ := readTime(text, next); later > end {
+			return -1
+		}
+	}
+	return end
+}
+
+// epochLayout returns the layout of the Unix time that starts at the offset, or nil. Its length gives its unit.
+func epochLayout(text string, at int) layout {
+	_, count, end := digitsAt(text, at, 20)
+	if count < 10 || count%3 != 1 {
+		return nil
+	}
+	l := layout{{verb: 's'}}
+	if count > 10 {
+		l[0].flag = byte('0' + count - 10)
+	}
+	if precedesNumber(text, end, '.') {
+		l = append(l, item{text: "."}, item{verb: 'f'})
+	}
+	return l
+}
+
+func epochEnd(text string, at int) int {
+	if l := epochLayout(text, at); l != nil {
+		return l.endIn(text, at)
+	}
+	return -1
+}
+
+// loneFieldEnd finds a year in prose, or the full name of a month or a weekday.
+func loneFieldEnd(text string, at int) int {
+	end := phraseEnd(text, at, longMonth|longWeekday)
+	if end < 0 && strings.HasPrefix(text[at:], "20") && len(text) > 4 {
+		return layout{{verb: 'Y'}}.endIn(text, at)
+	}
+	if end < 0 || !endsWord(text, end) || text[at:end] == "may" {
+		return -1
+	}
+	return end
+}
+
+// keyedFields are the layouts of a single field, by the last word of its key.
+var keyedFields = [...]struct{ keys, layouts string }{
+	{"year yyyy", "%Y"},
+	{"month mon", "%-m %b"},
+	{"weekday dow wday week", "%w %a"},
+	{"day date mday today", "%-d %a"},
+	{"hour", "%-H"},
+	{"minute", "%-M"},
+	{"second", "%-S"},
+	{"millisecond microsecond nanosecond", "%-f"},
+}
+
+func keyedLayout(text string, words []string) layout {
+	isDayOf := len(words) == 3 && words[0] == "day" && words[1] == "of"
+	switch {
+	case len(words) == 0, slices.Contains(words, "per"):
+		return nil
+	case isDayOf && words[2] == "month":
+		words = words[:1]
+	case isDayOf && words[2] != "week", !isDayOf && words[len(words)-1] == "week":
+		return nil
+	case len(words) > 1 && hasAny(words[len(words)-1:], "name short abbr number"):
+		words = words[:len(words)-1]
+	}
+	for _, field := range keyedFields {
+		if !hasAny(words[len(words)-1:], field.keys) {
+			continue
+		}
+		for template := range strings.FieldsSeq(field.layouts) {
+			if l := pieceLayout(template); l.match(text, 0, nil) == len(text) {
+				return l
+			}
+		}
+	}
+	return nil
+}
+
+// layoutsOf returns each layout that the whole text can have.
+func layoutsOf(text, key string) []layout {
+	if epochEnd(text, 0) == len(text) {
+		return []layout{epochLayout(text, 0)}
+	}
+	if end, layouts := readTime(text, 0); end == len(text) {
+		return layouts
+	}
+	if l := keyedLayout(text, keyWords(key)); l != nil {
+		return []layout{l}
+	}
+	switch len(text) {
+	case phraseEnd(text, 0, longWeekday):
+		return []layout{{{verb: 'a'}}}
+	case phraseEnd(text, 0, longMonth):
+		return []layout{{{verb: 'b'}}}
+	case item{verb: 'Y'}.match(text, 0):
+		return []layout{{{verb: 'Y'}}}
+	}
+	return nil
+}
