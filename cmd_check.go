@@ -48,6 +48,7 @@ func setupCheck(f *cli.Flags) func(*cli.Env) error {
 	junit := f.String("junit FILE", "also write the report as JUnit XML")
 	reading, server, rules, secrets := inputFlags(f), serverFlags(f), ruleFlags(f), redactFlags(f)
 	allowFlag(f, rules)
+	clockFlag(f, rules)
 	run := func(env *cli.Env) (*check.Report, error) {
 		if *asJSON && *asMarkdown {
 			return nil, errors.New("give either --json or --markdown, not both")

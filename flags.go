@@ -44,10 +44,7 @@ func inputFlags(f *cli.Flags) func(*cli.Env) *input.Input {
 // ruleFlags declares the flags that say which differences do not matter.
 func ruleFlags(f *cli.Flags) *compare.Settings {
 	settings := &compare.Settings{}
-	add := func(rule tape.Rule) (err error) {
-		settings.Rules, err = settings.Rules.With(rule)
-		return err
-	}
+	add := settings.Add
 	f.Func("ignore-key KEY", "ignore this key at any depth; repeatable, or a,b", func(keys string) error {
 		for key := range strings.SplitSeq(keys, ",") {
 			settings.Rules = settings.Rules.WithKey(strings.TrimSpace(key))
@@ -75,6 +72,13 @@ func ruleFlags(f *cli.Flags) *compare.Settings {
 		return nil
 	})
 	return settings
+}
+
+func clockFlag(f *cli.Flags, settings *compare.Settings) {
+	f.Func("clock DURATION", "how far the server's clock is ahead, such as 40d or -5m", func(text string) (err error) {
+		settings.Ahead, err = cli.ParseOffset(text)
+		return err
+	})
 }
 
 func allowFlag(f *cli.Flags, settings *compare.Settings) {

@@ -48,12 +48,22 @@ type Header struct {
 	Cwd       string   `json:"cwd,omitempty"`
 }
 
-// A Rule says which differences do not matter. One of its expressions is set.
+// A Rule says which differences do not matter. One of Ignore, Normalize, Carry and Vary is set.
 type Rule struct {
 	Ignore    string `json:"ignore,omitempty"`
 	Normalize string `json:"normalize,omitempty"`
 	Carry     string `json:"carry,omitempty"`
 	Reason    string `json:"reason,omitempty"`
+
+	// Call, Path and Vary say how the values at a path vary, in the calls with a label or a method.
+	Call string `json:"call,omitempty"`
+	Path string `json:"path,omitempty"`
+	Vary string `json:"vary,omitempty"`
+	// ID narrows such a rule to the call with that JSON-RPC id, and Nth to some of the values, such as "1,4-9".
+	ID  string `json:"id,omitempty"`
+	Nth string `json:"nth,omitempty"`
+	// Learned marks a rule that learning again replaces.
+	Learned bool `json:"learned,omitempty"`
 }
 
 // An End says how a session ended: by Signal if that is set, or else with Code.

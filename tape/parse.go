@@ -103,8 +103,8 @@ func (l *Line) setField(key, value, raw []byte) (err error) {
 		l.latin1 = string(value) == "true"
 	case "http":
 		l.HTTP, err = decodeAs[HTTP](value)
-	case "ignore", "normalize", "carry":
-		l.Rule, err = decodeAs[Rule](raw)
+	case "ignore", "normalize", "carry", "vary":
+		l.Rule, err = decodeRule(raw)
 	case "exit":
 		l.ending().Code, _ = rawjson.Int(value)
 	case "signal":
@@ -141,6 +141,19 @@ func decodeAs[T any](raw []byte) (*T, error) {
 		return v, fmt.Errorf("%s cannot be of type %s", wrongType.Field, wrongType.Value)
 	}
 	return v, nil
+}
+
+// decodeRule reads a rule line. The fields that go with "vary" mean nothing on another, whatever their type.
+func decodeRule(raw []byte) (*Rule, error) {
+	if rawjson.Get(raw, "vary") == nil {
+		return decodeAs[Rule](rawjson.Delete(raw, "call", "path", "id", "nth", "learned"))
+	}
+	for _, key := range []string{"id", "nth"} {
+		if value := rawjson.Get(raw, key); rawjson.IsNumber(value) {
+			raw = rawjson.Set(raw, rawjson.Quote(string(value)), key)
+		}
+	}
+	return decodeAs[Rule](raw)
 }
 
 func parseSide(text []byte) Side {

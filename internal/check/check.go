@@ -70,11 +70,13 @@ func (c *Checker) checkSession(ctx context.Context, job Job, task task, options 
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
-	check := c.playAndJudge
+	var s *Session
+	var err error
 	if job.Learn {
-		check = c.learn
+		s, err = c.learn(ctx, task.session, options, job.Update)
+	} else {
+		s, err = c.playAndJudge(ctx, task.session, options)
 	}
-	s, err := check(ctx, task.session, options)
 	if err != nil {
 		return nil, err
 	}

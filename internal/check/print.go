@@ -107,12 +107,7 @@ func (s *Session) printStderr(out term.Screen) {
 
 func (s *Session) printLearned(out term.Screen) {
 	for _, rule := range s.Learned {
-		kind := "normalize"
-		if rule.Carry != "" {
-			kind = "carry"
-		}
 		out.Line("%s %s", out.Paint(term.Green, "learned:"), term.Safe(rule.Reason))
-		out.Line("    %s %s", kind, out.Paint(term.Dim, term.Safe(rule.Normalize+rule.Carry)))
 	}
 }
 

@@ -32,10 +32,7 @@ func (r *Report) Rewrite(t *input.Tape, content []byte) ([]byte, error) {
 		for old, line := range s.updated {
 			edits = append(edits, rawjson.Edit{Start: starts[old], End: starts[old] + len(old.Raw), Text: string(line.Bytes())})
 		}
-		if len(s.Learned) > 0 {
-			anchor := anchors[s.recorded.Session]
-			edits = append(edits, s.insertRules(anchor, starts[anchor], lineEnd))
-		}
+		edits = append(edits, s.ruleEdits(anchors[s.recorded.Session], starts, content, lineEnd)...)
 	}
 	slices.SortFunc(edits, func(a, b rawjson.Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
 	return rawjson.Apply(content, edits), nil
@@ -54,17 +51,36 @@ func ruleAnchors(t *input.Tape) map[*tape.Session]*tape.Line {
 
 func isHeaderOrRule(line *tape.Line) bool { return line.Header != nil || line.Rule != nil }
 
-// insertRules puts the learned rules after an anchor that is a header or a rule, and before any other.
-func (s *Session) insertRules(anchor *tape.Line, start int, lineEnd string) rawjson.Edit {
-	var rules []string
-	for _, rule := range s.Learned {
-		rules = append(rules, string((&tape.Line{Session: s.recorded.Session, Rule: &rule}).Bytes()))
+// ruleEdits puts the new rules in place of the outdated ones. If there are none, they go
+// after an anchor that is a header or a rule, and before any other.
+func (s *Session) ruleEdits(anchor *tape.Line, starts map[*tape.Line]int, content []byte, lineEnd string) []rawjson.Edit {
+	var rules strings.Builder
+	for _, rule := range s.newRules {
+		rules.Write((&tape.Line{Session: s.recorded.Session, Rule: &rule}).Bytes())
+		rules.WriteString(lineEnd)
 	}
-	if !isHeaderOrRule(anchor) {
-		return rawjson.Edit{Start: start, End: start, Text: strings.Join(rules, lineEnd) + lineEnd}
+	after := func(line *tape.Line) int {
+		end := starts[line] + len(line.Raw)
+		if bytes.HasPrefix(content[end:], []byte(lineEnd)) {
+			return end + len(lineEnd)
+		}
+		return end
 	}
-	end := start + len(anchor.Raw)
-	return rawjson.Edit{Start: end, End: end, Text: lineEnd + strings.Join(rules, lineEnd)}
+	var edits []rawjson.Edit
+	for _, line := range s.outdatedRules {
+		edits = append(edits, rawjson.Edit{Start: starts[line], End: after(line)})
+	}
+	switch {
+	case len(edits) > 0:
+		edits[0].Text = rules.String()
+	case len(s.newRules) == 0:
+	case isHeaderOrRule(anchor):
+		end := starts[anchor] + len(anchor.Raw)
+		edits = append(edits, rawjson.Edit{Start: end, End: end, Text: lineEnd + strings.TrimSuffix(rules.String(), lineEnd)})
+	default:
+		edits = append(edits, rawjson.Edit{Start: starts[anchor], End: starts[anchor], Text: rules.String()})
+	}
+	return edits
 }
 
 // CanRewrite returns why t cannot be edited in content, or nil.

@@ -48,6 +48,8 @@ type Verdict struct {
 
 	result  *drive.Result
 	changes []compare.Change
+	// matched is the live call with the recorded values wherever a rule holds.
+	matched *tape.Call
 	// staleValue is what it was sent that the call which it follows did not return.
 	staleValue string
 	// waited is how long a call without an answer took.
@@ -62,6 +64,8 @@ type Session struct {
 	ID      string      `json:"session"`
 	Calls   []*Verdict  `json:"calls"`
 	Learned []tape.Rule `json:"learned,omitempty"`
+	// Runs is how many runs the rules were learned from.
+	Runs int `json:"runs,omitempty"`
 	// Stderr is the end of it, if the server died or a call failed.
 	Stderr []string `json:"stderr,omitempty"`
 	Hints  []string `json:"hints,omitempty"`
@@ -71,6 +75,9 @@ type Session struct {
 	run      *run
 	// updated has the line that takes the place of each one with an accepted answer.
 	updated map[*tape.Line]*tape.Line
+	// newRules take the place of outdatedRules.
+	newRules      []tape.Rule
+	outdatedRules []*tape.Line
 }
 
 // judge compares each live call of a run with its recording, under the session's rules.
@@ -80,10 +87,11 @@ func (c *Checker) judge(session *input.Session, r *run) (*Session, error) {
 		return nil, err
 	}
 	comparer.Hide = r.hider.Text
+	comparer.Varying.Clock = r.Clock
 	s := &Session{Tape: session.File, ID: session.ID, Calls: []*Verdict{}, run: r}
 	explainer := &explainer{hide: r.hider.Text, isKnown: map[staleValue]bool{}}
 	for _, result := range r.Results {
-		v, err := c.verdictOn(result, r, comparer)
+		v, err := c.verdictOn(result, r, &comparer)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", session.File, err)
 		}
@@ -119,7 +127,7 @@ func (s *Session) addFailure(label, reason string) {
 	s.Calls = append(s.Calls, v)
 }
 
-func (c *Checker) verdictOn(result *drive.Result, r *run, comparer compare.Comparer) (*Verdict, error) {
+func (c *Checker) verdictOn(result *drive.Result, r *run, comparer *compare.Comparer) (*Verdict, error) {
 	call := cmp.Or(result.Recorded, result.Live)
 	v := &Verdict{From: call.From, Label: r.hider.Text(call.Label), Outcome: Failed, result: result}
 	if recorded := result.Recorded; recorded != nil {
@@ -147,6 +155,7 @@ func (c *Checker) verdictOn(result *drive.Result, r *run, comparer compare.Compa
 			return nil, err
 		}
 		v.changes = changes
+		v.matched = comparer.Match(call, result.Live)
 		v.Details = compare.Details(changes, r.hider.Text)
 		if c.Player.Settings.Allows(changes) {
 			v.Outcome = Passed

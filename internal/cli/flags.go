@@ -147,11 +147,20 @@ func (f *Flags) Duration(spec, usage string, initial time.Duration) *time.Durati
 	return declare(f, spec, usage, initial, parseDuration)
 }
 
-func parseDuration(text string) (time.Duration, error) {
+// ParseOffset reads a duration that may also be zero or negative.
+func ParseOffset(text string) (time.Duration, error) {
 	d, err := time.ParseDuration(text)
 	if err != nil {
 		d, err = parseSecondsDaysOrWeeks(text)
 	}
+	if err != nil {
+		return 0, fmt.Errorf("%q is not a duration, such as 40d, 90m or -2h", text)
+	}
+	return d, nil
+}
+
+func parseDuration(text string) (time.Duration, error) {
+	d, err := ParseOffset(text)
 	if err != nil || d <= 0 {
 		return 0, fmt.Errorf("%q is not a positive duration, such as 500ms, 30s or 7d", text)
 	}

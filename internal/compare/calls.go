@@ -10,6 +10,7 @@ import (
 	"github.com/mcptape/mcptape/filter"
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/subst"
+	"github.com/mcptape/mcptape/internal/vary"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -18,6 +19,8 @@ type Comparer struct {
 	Rules filter.Rules
 	// Table turns the old session's values into the new one's. Carry adds to it.
 	Table subst.Table
+	// Varying applies the vary rules. Carry and Match add to what it knows.
+	Varying vary.Matcher
 	// Hide, if set, redacts a text as a recorder would have.
 	Hide func(string) string
 	// BothRecorded means that the new session is from a tape too. Otherwise it is
@@ -30,11 +33,17 @@ type Comparer struct {
 // Requests returns the changes between the canonical forms of two calls' params.
 func (c *Comparer) Requests(old, fresh *tape.Call) ([]Change, error) {
 	translated := c.Translate(old)
-	fresh = c.withOldReplyKeys(old, fresh)
-	if bytes.Equal(translated.Params, fresh.Params) {
-		return nil, nil
+	plain := func(fresh *tape.Call) ([]Change, error) {
+		if bytes.Equal(translated.Params, fresh.Params) {
+			return nil, nil
+		}
+		return c.compare(old, translated, fresh, c.requestSide, "params")
 	}
-	return c.compare(old, translated, fresh, c.requestSide, "params")
+	if old.From == tape.Server {
+		return c.compareVarying(old, translated, fresh, plain)
+	}
+	translated = (&Comparer{Table: c.Varying.Minted}).Translate(translated)
+	return plain(c.withOldReplyKeys(old, fresh))
 }
 
 func (c *Comparer) requestSide(call *tape.Call) (side, error) {
@@ -46,10 +55,16 @@ func (c *Comparer) requestSide(call *tape.Call) (side, error) {
 func (c *Comparer) Answers(old, fresh *tape.Call) ([]Change, error) {
 	translated := c.Translate(old)
 	fresh = withOldQuestionKeys(translated, fresh)
-	if bytes.Equal(translated.Result, fresh.Result) && bytes.Equal(translated.Error, fresh.Error) {
-		return nil, nil
+	plain := func(fresh *tape.Call) ([]Change, error) {
+		if bytes.Equal(translated.Result, fresh.Result) && bytes.Equal(translated.Error, fresh.Error) {
+			return nil, nil
+		}
+		return c.compare(old, translated, fresh, c.answerSide, "result", "error")
 	}
-	return c.compare(old, translated, fresh, c.answerSide, "result", "error")
+	if old.From == tape.Server {
+		return plain(fresh) // the client's reply
+	}
+	return c.compareVarying(old, translated, fresh, plain)
 }
 
 func (c *Comparer) answerSide(call *tape.Call) (side, error) {
@@ -99,7 +114,8 @@ func (c *Comparer) isAsRecorded(change Change, recorded *Finder) bool {
 	if !ok || change.New == Absent || hash(was) != hash(change.New) {
 		return false
 	}
-	return !c.Table.HasMinted(rawjson.ScalarText(was), change.Path.LastKey())
+	text, key := rawjson.ScalarText(was), change.Path.LastKey()
+	return !c.Table.HasMinted(text, key) && !c.Varying.Minted.HasMinted(text, key)
 }
 
 // View returns a call decoded, normalized and without the protocol's noise, and the paths to ignore in it.

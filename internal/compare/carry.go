@@ -10,7 +10,7 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-// Carry notes the values that the carry rules say this call minted. From then
+// Carry notes the values that the rules say this call minted. From then
 // on the old ones stand for the new, in this call too.
 func (c *Comparer) Carry(old, fresh *tape.Call) error {
 	olds, err := c.Rules.Carried(old)
@@ -31,6 +31,7 @@ func (c *Comparer) Carry(old, fresh *tape.Call) error {
 			}
 		}
 	}
+	c.Match(old, fresh)
 	return nil
 }
 

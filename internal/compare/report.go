@@ -2,6 +2,7 @@ package compare
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -47,7 +48,7 @@ func Details(changes []Change, hide func(string) string) []Detail {
 		details[i] = Detail{Old: show(change.Old), New: show(change.New), Path: change.Path.String()}
 		details[i].decoded = details[i].decodeBase64(change.Path.LastKey(), hide)
 		details[i].Contract, details[i].Note = Judge(change)
-		details[i].Note = hide(details[i].Note)
+		details[i].Note = hide(cmp.Or(change.Why, details[i].Note))
 	}
 	return details
 }

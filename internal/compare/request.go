@@ -79,7 +79,8 @@ func OpaqueChanges(old, fresh *tape.Call) []Change {
 	for _, opaque := range mcp.OpaqueValues {
 		was, now := rawjson.Get(old.Params, opaque.ParamKey), rawjson.Get(fresh.Params, opaque.ParamKey)
 		if opaque.IsHandle() && was != nil && now != nil && rawjson.Hash(was) != rawjson.Hash(now) {
-			changes = append(changes, Change{Path{"params", opaque.ParamKey}, rawjson.Decode(was), rawjson.Decode(now)})
+			path := Path{"params", opaque.ParamKey}
+			changes = append(changes, Change{Path: path, Old: rawjson.Decode(was), New: rawjson.Decode(now)})
 		}
 	}
 	return changes

@@ -14,6 +14,8 @@ import (
 type Change struct {
 	Path     Path
 	Old, New any
+	// Why says how New breaks a vary rule, if it does.
+	Why string
 }
 
 type absent struct{}
@@ -87,7 +89,7 @@ func (d *differ) values(a, b side) {
 }
 
 func (d *differ) report(old, fresh any) {
-	d.changes = append(d.changes, Change{slices.Clone(d.path), old, fresh})
+	d.changes = append(d.changes, Change{Path: slices.Clone(d.path), Old: old, New: fresh})
 }
 
 func (d *differ) texts(old, fresh string, maskA, maskB *mask) {

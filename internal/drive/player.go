@@ -16,6 +16,7 @@ import (
 	"github.com/mcptape/mcptape/internal/fsutil"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/subst"
+	"github.com/mcptape/mcptape/internal/vary"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -39,6 +40,11 @@ type Player struct {
 type Options struct {
 	// Env adds to the server's environment.
 	Env []string
+	// Zone is the server's time zone, if Env changes it.
+	Zone *time.Location
+	// FollowsIDs also carries what looks like a fresh id without a rule, but only from the
+	// answer to a request that held a carried one. That is how --learn gets through a chain of any length.
+	FollowsIDs bool
 	// OnLine, if set, sees all traffic in both directions.
 	OnLine func(*tape.Line)
 	// AwaitAll waits also for the calls that were recorded without an answer.
@@ -95,6 +101,8 @@ type Outcome struct {
 	Died bool
 	// Tools are the names that the server listed.
 	Tools []string
+	// Clock is what the server's answers could tell the time by.
+	Clock vary.Clock
 }
 
 // Crashed reports whether the server died with a signal or an exit code other than 0.

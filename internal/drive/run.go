@@ -1,6 +1,7 @@
 package drive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/internal/vary"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -52,6 +54,8 @@ func (p *Player) start(ctx context.Context, session *input.Session, plan *plan, 
 	if err != nil {
 		return nil, err
 	}
+	comparer.Varying.Clock.Started = time.Now()
+	comparer.Varying.Clock.Zone = cmp.Or(options.Zone, time.Local)
 	r := &run{
 		player: p, options: options, plan: plan, comparer: comparer, file: session.File,
 		byRecorded:  map[*tape.Call]*Result{},
@@ -105,6 +109,7 @@ func (r *run) play() (*Outcome, error) {
 		MoreUnexpected: max(0, r.unexpected-MaxUnexpected),
 		Died:           died,
 		Tools:          r.client.Tools(),
+		Clock:          r.comparer.Varying.Clock,
 	}, err
 }
 
@@ -141,7 +146,11 @@ func (r *run) setLive(result *Result, live *tape.Call) {
 // learnFrom notes the values that an answer hands out, before anything more is sent.
 func (r *run) learnFrom(live *tape.Call) {
 	result := r.byLive[live]
-	if result == nil || live.Result == nil {
+	if result == nil || (live.Result == nil && live.Error == nil) {
+		return
+	}
+	if live.Result == nil {
+		r.comparer.Match(result.Recorded, live) // an error may hand out an id to try again with
 		return
 	}
 	r.lastResults[live.Label] = live.Result
@@ -149,6 +158,9 @@ func (r *run) learnFrom(live *tape.Call) {
 	r.comparer.Table.AddOpaque(result.Recorded.Result, live.Result)
 	r.useRecordedKeys(result)
 	r.client.Fail(r.comparer.Carry(result.Recorded, live))
+	if minted := &r.comparer.Varying.Minted; r.options.FollowsIDs && len(minted.Matches(result.Recorded.Params)) > 0 {
+		*minted = vary.FollowIDs(*minted, r.comparer.Translate(result.Recorded), live)
+	}
 	result.Table = r.comparer.Table
 }
 

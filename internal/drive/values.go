@@ -11,6 +11,7 @@ import (
 // toLive returns a recorded message with the live session's values and with its placeholders
 // filled. That is one pass, so a live value that looks like a placeholder is never filled.
 func (r *run) toLive(msg []byte) []byte {
+	msg = r.comparer.Varying.Minted.Message(msg)
 	table := r.comparer.Table
 	for _, label := range labelsIn(msg) {
 		placeholder := subst.Placeholder(label)

@@ -172,12 +172,21 @@ func (t Table) Message(msg []byte) []byte {
 }
 
 // Text returns text with the replacements made.
-func (t Table) Text(text string) string {
-	return string(rawjson.Apply([]byte(text), editsFor(t.find(scalar{text: []byte(text)}, nil))))
+func (t Table) Text(text string) string { return t.Scalar(text, "") }
+
+// Scalar is Text for the value of a key, under which a short id may be found.
+func (t Table) Scalar(text, key string) string {
+	if t.IsIdentity() {
+		return text
+	}
+	return string(rawjson.Apply([]byte(text), editsFor(t.find(scalar{text: []byte(text), key: key}, nil))))
 }
 
 // Matches returns the replacements that JSON would make in raw. Each one's place is that in its own key or value.
 func (t Table) Matches(raw []byte) []Match {
+	if raw == nil || t.pairs == nil {
+		return nil
+	}
 	var matches []Match
 	editScalars(raw, func(s scalar) []rawjson.Edit {
 		matches = append(matches, t.find(s, nil)...)

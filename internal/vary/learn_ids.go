@@ -1,0 +1,271 @@
+package vary
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// alphabets are the classes of characters that ids are made of, narrowest first. A few samples
+// often lack the "_" or "-" that their generator has, so each class of letters allows those.
+var alphabets = []struct{ class, withoutJoiners, characters string }{
+	{"[0-9]", "[0-9]", digits},
+	{"[0-9a-f]", "[0-9a-f]", digits + "abcdef"},
+	{"[0-9A-F]", "[0-9A-F]", digits + "ABCDEF"},
+	{"[0-9A-Z]", "[0-9A-Z]", digits + upper},
+	{"[0-9a-z_]", "[0-9a-z]", digits + lower + "_"},
+	{"[0-9A-Za-z_-]", "[0-9A-Za-z]", digits + upper + lower + "_-"},
+	{"[0-9A-Za-z+/_-]", "[0-9A-Za-z+/]", digits + upper + lower + "+/_-"},
+}
+
+const (
+	digits = "0123456789"
+	lower  = "abcdefghijklmnopqrstuvwxyz"
+	upper  = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+)
+
+// alphabetOf returns the index of the narrowest alphabet that has all the characters of some texts, or -1.
+func alphabetOf(texts []string) int {
+	for i, alphabet := range alphabets {
+		if !slices.ContainsFunc(texts, func(text string) bool { return strings.Trim(text, alphabet.characters) != "" }) {
+			return i
+		}
+	}
+	return -1
+}
+
+// A learnedID is the shape of a random id, in parts that can be pooled.
+type learnedID struct {
+	idShape
+	prefix, class, suffix string
+	shortest, longest     int
+}
+
+func (id learnedID) compiled() learnedID {
+	count := strconv.Itoa(id.longest)
+	if id.shortest < id.longest {
+		count = fmt.Sprintf("%d,%d", id.shortest, id.longest)
+	}
+	// The pattern is made of quoted text and a class, so it is valid.
+	id.idShape, _ = parseIDShape(regexp.QuoteMeta(id.prefix) + id.class + "{" + count + "}" + regexp.QuoteMeta(id.suffix))
+	return id
+}
+
+func namedShape(name string) idShape {
+	s, _ := parseIDShape(name)
+	return s
+}
+
+// namesID reports whether a key or word says that a number is an id.
+func namesID(name string) bool {
+	name = strings.TrimSuffix(name, "s")
+	isNamed := slices.Contains([]string{"id", "pid", "ppid", "code", "nonce", "token", "handle", "otp", "pin"}, strings.ToLower(name))
+	return isNamed || slices.ContainsFunc([]string{"_id", "Id", "ID", "_pid", "Pid", "_code", "Code"}, func(suffix string) bool {
+		return strings.HasSuffix(name, suffix)
+	})
+}
+
+func countDistinct(texts []string) int {
+	return len(slices.Compact(slices.Sorted(slices.Values(texts))))
+}
+
+func (o *observer) explainAsID(s site) effect {
+	texts := s.texts()
+	lives := texts[1:]
+	// An id that is the same in each run is a real change, and one with a few values is a choice.
+	isFresh := o.trustsOneRun || (len(lives) > 1 && 4*countDistinct(texts) > 3*len(texts) && !allEqual(lives))
+	if !isFresh || slices.ContainsFunc(texts, func(text string) bool { return len(text) > longestID }) {
+		return nil
+	}
+	found := finding{span: s.span()}
+	switch alphabet := alphabetOf(texts); {
+	case fitsAll("uuid4", texts):
+		found.shape = namedShape("uuid4")
+	case fitsAll("uuid", texts):
+		found.shape = namedShape("uuid")
+	case fitsAll("UUID", texts):
+		found.shape = namedShape("UUID")
+	case fitsAll("address", texts):
+		found.shape = namedShape("address")
+	case alphabet == 0:
+		found = o.numberID(s, texts)
+	case alphabet > 0:
+		found, texts = o.randomID(s, texts)
+	}
+	if found.shape == nil {
+		return nil
+	}
+	return func() {
+		s.node.evidence.findings = append(s.node.evidence.findings, found)
+		o.follow(s, texts)
+	}
+}
+
+func fitsAll(name string, texts []string) bool {
+	return !slices.ContainsFunc(texts, func(text string) bool {
+		return !slices.Equal(namedShape(name).Find(text), []span{{End: len(text)}})
+	})
+}
+
+// numberID returns a finding with a shape if a number is an id. Without a sign of that it is a count or a measure.
+func (o *observer) numberID(s site, texts []string) finding {
+	const tooLongForACount = 13
+	before := s.lines[0][:s.parts[0].span().Start]
+	names := []string{s.before()}
+	if isBlank(before) {
+		names = []string{s.node.key}
+	}
+	isNamed := func(ending string) bool { return strings.HasSuffix(strings.ToLower(names[0]), ending) }
+	followsHost := strings.HasSuffix(before, ":") && (strings.Contains(before, "://") || strings.Contains(before, ".") || isNamed("localhost"))
+	hasPrefix := strings.HasSuffix(before, "#") || strings.HasSuffix(before, "/") || prefixOf(s.lines[0], s.parts[0].span()) != ""
+	isCounter := countsUp(texts[1:])
+
+	found := finding{span: s.span(), mayHideState: isCounter}
+	switch {
+	case (isNamed("port") || followsHost || strings.HasSuffix(before, "]:")) && fitsAll("port", texts):
+		found.shape = namedShape("port")
+		found.mayHideState = false
+	case isNamed("pid") || isNamed("process") || len(texts[0]) >= tooLongForACount:
+		found.shape = namedShape("number")
+		found.mayHideState = false
+	case o.isSentBack(s, texts[0]) || o.isEcho(s, texts) || namesID(names[0]) || (hasPrefix && !isCounter && len(texts[0]) >= shortestUnique):
+		found.shape = namedShape("number")
+		if isCounter && !o.trustsOneRun {
+			o.note(o.call.Label + ": its id counts up from run to run, so the server keeps state; --setup CMD can reset it")
+		}
+	}
+	return found
+}
+
+// isEcho reports whether each run has at a site the id that it minted for the recorded one.
+func (o *observer) isEcho(s site, texts []string) bool {
+	for k, run := range s.runs {
+		if live, ok := o.minted[run].Lookup(texts[0]); !ok || live != texts[k+1] {
+			return false
+		}
+	}
+	// A count of rows keeps step with the id of the last one.
+	return len(texts[0]) >= shortestUnique || o.requests.has(texts[0], o.index)
+}
+
+// countsUp reports whether each number is a little more than the one before.
+func countsUp(texts []string) bool {
+	const largestStep = 1000
+	for i := 1; i < len(texts); i++ {
+		if step := numberOrZero(texts[i]) - numberOrZero(texts[i-1]); step <= 0 || step > largestStep {
+			return false
+		}
+	}
+	return true
+}
+
+// randomID returns a finding with a shape if some words are random, and the texts that the finding covers.
+func (o *observer) randomID(s site, texts []string) (finding, []string) {
+	prefix, rests := withoutFixedPrefix(texts)
+	isNumbered := alphabetOf(rests) == 0
+	isSentBack := o.isSentBack(s, texts[0]) || o.isEcho(s, texts)
+	if !isSentBack && (!looksRandom(rests) || (isNumbered && countsUp(rests[1:]))) {
+		return finding{}, nil
+	}
+	alphabet := alphabets[alphabetOf(rests)]
+	isPadded := strings.HasPrefix(s.lines[0][s.parts[0].span().End:], "=")
+	if isPadded && strings.Contains(alphabet.class, "A-Za-z") {
+		alphabet = alphabets[len(alphabets)-1]
+	}
+	id := learnedID{prefix: prefix, class: alphabet.class}
+	found := finding{span: s.span(), mayHideState: isNumbered && countsUp(rests[1:])}
+	id.shortest, id.longest = lengthsOf(rests)
+	found.hasOpenLength = id.shortest < id.longest || isNumbered || dropsZeros(id)
+	if found.hasOpenLength {
+		id.shortest = max(1, id.shortest-4)
+		id.longest = min(longestID, id.longest+2)
+	}
+	if alphabet.class != alphabet.withoutJoiners {
+		// The "sess_" of sess_x7-Kq is in the alphabet, so only the shape can tell it from the id.
+		before, after, areFixed := s.runsBeside(alphabet.characters)
+		if areFixed {
+			id.prefix = before + id.prefix
+			id.suffix = after
+			found.span = span{Start: found.Start - len(before), End: found.End + len(after)}
+		} else {
+			id.class = alphabet.withoutJoiners
+		}
+	}
+	found.shape = id.compiled()
+	return found, texts
+}
+
+// withoutFixedPrefix splits off letters such as "req" or "0x" that all texts start with, if hex digits follow.
+func withoutFixedPrefix(texts []string) (prefix string, rests []string) {
+	for _, hex := range []string{digits + "abcdef", digits + "ABCDEF"} {
+		prefix = strings.TrimRight(texts[0], hex)
+		if afterLetters := strings.TrimRight(texts[0], digits); alphabetOf(trimEach(texts, afterLetters)) == 0 {
+			prefix = afterLetters
+		}
+		rests = trimEach(texts, prefix)
+		hasOtherStart := slices.ContainsFunc(texts, func(text string) bool { return !strings.HasPrefix(text, prefix) })
+		isWord := prefix == "0x" || !strings.ContainsFunc(prefix, isDigit)
+		if isWord && !hasOtherStart && !slices.Contains(rests, "") && strings.Trim(strings.Join(rests, ""), hex) == "" {
+			return prefix, rests
+		}
+	}
+	return "", texts
+}
+
+func trimEach(texts []string, prefix string) []string {
+	rests := make([]string, len(texts))
+	for i, text := range texts {
+		rests[i] = strings.TrimPrefix(text, prefix)
+	}
+	return rests
+}
+
+func lengthsOf(texts []string) (shortest, longest int) {
+	shortest = len(texts[0])
+	for _, text := range texts {
+		shortest = min(shortest, len(text))
+		longest = max(longest, len(text))
+	}
+	return shortest, longest
+}
+
+// dropsZeros reports whether an id has the length of a pointer, or of Math.random().toString(), which is now and then shorter.
+func dropsZeros(id learnedID) bool {
+	isRandomHex := id.class == "[0-9a-f]" && (id.longest == 13 || id.longest == 14)
+	isRandomBase36 := id.class == "[0-9a-z_]" && (id.longest == 10 || id.longest == 11)
+	return id.prefix == "0x" || isRandomHex || isRandomBase36
+}
+
+// looksRandom tells generated texts from words, and from amounts such as 12KB.
+func looksRandom(texts []string) bool {
+	const shortestWithoutDigits = 8
+	shortest, longest := lengthsOf(texts)
+	units := make([]string, len(texts))
+	for i, text := range texts {
+		units[i] = strings.TrimLeft(text, digits)
+	}
+	isAmount := units[0] != "" && allEqual(units)
+	hasDigit := strings.ContainsFunc(strings.Join(texts, ""), isDigit)
+	isMixed := func(text string) bool {
+		return strings.ContainsFunc(text[1:], unicode.IsUpper) && strings.ContainsFunc(text, unicode.IsLower)
+	}
+	isEven := shortest == longest && (shortest >= shortestWithoutDigits || slices.ContainsFunc(texts, isMixed))
+	return !isAmount && shortest >= shortestUnique && (hasDigit || isEven)
+}
+
+// runsBeside returns the runs of some characters before and after a site, and whether each sample has the same ones.
+func (s site) runsBeside(characters string) (before, after string, areFixed bool) {
+	for i, line := range s.lines {
+		place := s.parts[i].span()
+		start := len(strings.TrimRight(line[:place.Start], characters))
+		end := len(line) - len(strings.TrimLeft(line[place.End:], characters))
+		if i > 0 && (line[start:place.Start] != before || line[place.End:end] != after) {
+			return "", "", false
+		}
+		before, after = line[start:place.Start], line[place.End:end]
+	}
+	return before, after, true
+}

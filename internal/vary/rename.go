@@ -1,0 +1,89 @@
+package vary
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/mcptape/mcptape/internal/subst"
+	"github.com/mcptape/mcptape/tape"
+)
+
+const (
+	// shortestUnique is the length from which two equal ids are the same id. User 1 and project 1 are not.
+	shortestUnique = 4
+	// longestID bounds what counts as an id. A longer run of letters is data, such as an image.
+	longestID = 1000
+)
+
+// A renaming keeps the ids of one call in step with those of the session so far.
+type renaming struct {
+	minted subst.Table
+	label  string
+	// sent has the live id for each recorded one in the call's request.
+	sent map[string]string
+}
+
+func newRenaming(minted subst.Table, recorded *tape.Call) *renaming {
+	r := &renaming{minted: minted, label: recorded.Label, sent: map[string]string{}}
+	if recorded.From == tape.Client {
+		for _, match := range minted.Matches(recorded.Params) {
+			r.sent[match.Old] = match.New
+		}
+	}
+	return r
+}
+
+// mint notes the live value that a later request must send in place of a recorded one.
+func (r *renaming) mint(recorded, live, key string) {
+	// In a recorded request, a live value that looks like a placeholder would be filled in.
+	if !subst.HasPlaceholder([]byte(live)) {
+		r.minted.AddMinted(recorded, live, key, r.label)
+	}
+}
+
+// mintWhole carries a value such as a cursor in base64, in which the ids themselves cannot be found.
+func (r *renaming) mintWhole(recorded, live *node) {
+	isOneWord := !strings.ContainsAny(recorded.text, " \n") && len(recorded.text) <= longestID
+	hasID := recorded.decoded != nil
+	for _, h := range recorded.marks.holes {
+		_, isID := h.rule.shape.(idShape)
+		hasID = hasID || isID
+	}
+	if isOneWord && hasID {
+		r.mint(recorded.text, live.text, recorded.key)
+	}
+}
+
+// mintAround carries a name such as T-17 whole, since its number alone is too short to be found in a request.
+func (r *renaming) mintAround(recorded string, was span, live string, now span, key string) {
+	value, prefix := recorded[was.Start:was.End], prefixOf(recorded, was)
+	if isDigits(value) && !subst.IsDistinct(value) && prefix != "" && prefix == prefixOf(live, now) {
+		r.mint(prefix+value, prefix+live[now.Start:now.End], key)
+	}
+}
+
+// prefixOf returns the start of the name that a span is the end of, such as the "T-" of T-17.
+func prefixOf(text string, s span) string {
+	const longest = 32
+	before := text[max(0, s.Start-longest):s.Start]
+	isInName := func(r rune) bool { return isAlphanumeric(r) || r == '-' || r == '_' }
+	return before[len(strings.TrimRightFunc(before, isInName)):]
+}
+
+// rename notes that a live id takes the place of a recorded one, or returns why it cannot.
+func (r *renaming) rename(s idShape, recorded, live, key string) (why string) {
+	if sent, ok := r.sent[recorded]; ok && sent != live {
+		return fmt.Sprintf("is not the %s that was sent, as it was on the tape", sent)
+	}
+	mayBeCounter := s.text == "number" && !subst.IsDistinct(recorded)
+	if min(len(recorded), len(live)) >= shortestUnique && !mayBeCounter {
+		if known, ok := r.minted.Lookup(recorded); ok && known != live {
+			return fmt.Sprintf("is not %s, although the tape has one id in both places", known)
+		}
+		if known, ok := r.minted.Inverse().Lookup(live); ok && known != recorded {
+			return fmt.Sprintf("already stands for the tape's %s, and so cannot stand for %s", known, recorded)
+		}
+	}
+	r.mint(recorded, live, key)
+	return ""
+}
