@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -45,12 +46,26 @@ func Details(changes []Change, hide func(string) string) []Detail {
 			key := change.Path.LastKey()
 			return rawjson.Get([]byte(hide(string(rawjson.Encode(map[string]any{key: v})))), key)
 		}
-		details[i] = Detail{Old: show(change.Old), New: show(change.New), Path: change.Path.String()}
+		details[i] = Detail{Old: show(change.Old), New: show(change.New), Path: hidePath(change.Path, hide).String()}
 		details[i].decoded = details[i].decodeBase64(change.Path.LastKey(), hide)
 		details[i].Contract, details[i].Note = Judge(change)
 		details[i].Note = hide(cmp.Or(change.Why, details[i].Note))
 	}
 	return details
+}
+
+// hidePath hides the secrets in a path's keys and names, such as a token in a resource's URI.
+func hidePath(path Path, hide func(string) string) Path {
+	hidden := slices.Clone(path)
+	for i, step := range path {
+		switch step := step.(type) {
+		case string:
+			hidden[i] = hide(step)
+		case Named:
+			hidden[i] = Named{step.Key, hide(step.Value)}
+		}
+	}
+	return hidden
 }
 
 // PrintDetails writes each path with its old and new value beneath.

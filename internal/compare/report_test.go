@@ -70,6 +70,7 @@ func TestAnInvisibleChangeIsSpelledOut(t *testing.T) {
 	for _, test := range []struct{ old, fresh, want string }{
 		{"at 2:30 PM", "at 2:30\u202fPM", `- "at 2:30 PM"|+ "at 2:30<U+202F>PM"`},
 		{"1\u00a0kg at 5", "1\u00a0kg at 6", "- \"1\u00a0kg at 5\"|+ \"1\u00a0kg at 6\""},
+		{"a \u0430", "\u0430 a", `- "a <U+0430>"|+ "<U+0430> a"`},
 		{"done", "done ", `- "done"|+ "done<U+0020>"`},
 		{"a\nb\nc", "a\nb  \nc", "  a|- b|+ b<U+0020><U+0020>|  c"},
 		{"a\n b\nc", "a\r\n\tb\nc", `- a|+ a\r|-  b|+ \tb|  c`},
@@ -105,6 +106,8 @@ func TestBinaryDataIsShownBriefly(t *testing.T) {
 		return base64.StdEncoding.EncodeToString(data)
 	}
 	testkit.Matches(t, shownChange(image(1), image(2)), `\A- ".{80}…\[39840 characters left out.*\n\+ .{0,300}\z`)
+	testkit.Matches(t, shownChange("see data:;base64,"+image(1)+" here", "saw data:;base64,"+image(2)+" there"),
+		`^\+ "saw data:;base64,.{0,300}$`, `^\+ … there"$`)
 }
 
 func TestANoteWithoutAContractIsBeneathItsPath(t *testing.T) {
@@ -118,4 +121,17 @@ func TestDiffBlock(t *testing.T) {
 	details := []compare.Detail{{Path: ".a", Old: []byte("1"), New: []byte("2")}, {Path: ".b", New: []byte("\"```\"")}}
 	testkit.Equal(t, compare.DiffBlock(details, 100), "````diff\n.a\n- 1\n+ 2\n.b\n+ \"```\"\n````\n")
 	testkit.Equal(t, compare.DiffBlock(details, 11), "```diff\n.a\n- 1\n+ 2\n…\n… and 2 more lines; --json has them all\n```\n")
+}
+
+func TestASecretInAPathIsHidden(t *testing.T) {
+	hider := compare.NewHider(redact.Options{})
+	hider.SeeText("password=hunter2")
+	path := compare.Path{"result", "resources", compare.Named{Key: "uri", Value: "db://hunter2"}, "hunter2"}
+	details := compare.Details([]compare.Change{{Path: path, Old: 1, New: 2}}, hider.Text)
+	testkit.Equal(t, details[0].Path, `(.result.resources[] | select(.uri == "db://[redacted:password]"))["[redacted:password]"]`)
+}
+
+func TestUnrelatedTextsAreShownWhole(t *testing.T) {
+	old, fresh := numbered(400, "old%d "), numbered(400, "new%d ")
+	testkit.Equal(t, shownChange(old, fresh), fmt.Sprintf("- %q\n+ %q", old, fresh))
 }

@@ -30,7 +30,7 @@ func RevealChange(old, fresh string) (shownOld, shownFresh string) {
 	start, end := CommonEnds(old, fresh)
 	show := func(text, other string) string {
 		inOther := map[rune]bool{}
-		for _, r := range other[start : len(other)-end] {
+		for _, r := range other {
 			inOther[r] = true
 		}
 		differs := func(r rune) bool {
@@ -39,7 +39,13 @@ func RevealChange(old, fresh string) (shownOld, shownFresh string) {
 		}
 		return text[:start] + spellOut(text[start:len(text)-end], differs, codePoint) + text[len(text)-end:]
 	}
-	return show(old, fresh), show(fresh, old)
+	shownOld = show(old, fresh[start:len(fresh)-end])
+	shownFresh = show(fresh, old[start:len(old)-end])
+	if Appearance(shownOld) == Appearance(shownFresh) {
+		// The same characters have changed places.
+		return show(old, ""), show(fresh, "")
+	}
+	return shownOld, shownFresh
 }
 
 var trailingSpaces = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` +[\r\n]`) })

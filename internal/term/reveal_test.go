@@ -34,6 +34,7 @@ func TestRevealChangeTellsLookAlikesApart(t *testing.T) {
 		{"caf\u00e9", "cafe\u0301", "caf<U+00E9> cafe<U+0301>"},
 		{"a", "\u0430", "a <U+0430>"},
 		{"молоко", "мол\u006fко", "мол<U+043E>ко молoко"},
+		{"a\u0430", "\u0430a", "a<U+0430> <U+0430>a"},
 		{"'", "’", "' <U+2019>"},
 		{"1", "１", "1 <U+FF11>"},
 		{"❤", "❤\ufe0f", "❤ ❤<U+FE0F>"},

@@ -3,7 +3,6 @@ package compare
 import (
 	"fmt"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/mcptape/mcptape/internal/rawjson"
@@ -15,83 +14,7 @@ const (
 	maxValueWidth = 160  // a longer value is shown only where it changed
 	contextSize   = 40   // of the equal text on either side of a change
 	passageSize   = 1000 // after which changes that are close together go on in a new pair of lines
-	maxWordSize   = 64   // a longer word is compared by its characters
 )
-
-// A span is the part of a text from start up to end.
-type span struct{ start, end int }
-
-// A spanPair is a part of the old text, and the part of the fresh one that took its place.
-type spanPair struct{ old, fresh span }
-
-// changedSpans returns the places where two texts differ, in whole words.
-func changedSpans(old, fresh string) []spanPair {
-	start, end := term.CommonEnds(old, fresh)
-	// Both ends go back to the edge of a word, unless that is a long one.
-	if inWord := start - len(strings.TrimRightFunc(old[:start], isInWord)); inWord <= maxWordSize {
-		start -= inWord
-	}
-	if inWord := end - len(strings.TrimLeftFunc(old[len(old)-end:], isInWord)); inWord <= maxWordSize {
-		end -= inWord
-	}
-	oldMiddle, freshMiddle := old[start:len(old)-end], fresh[start:len(fresh)-end]
-	if isBlob(oldMiddle) && isBlob(freshMiddle) {
-		return []spanPair{{span{start, len(old) - end}, span{start, len(fresh) - end}}}
-	}
-
-	oldWords := splitWords(oldMiddle)
-	var changes []spanPair
-	nextWord := 0
-	oldAt, freshAt := start, start
-	for _, hunk := range DiffLines(oldWords, splitWords(freshMiddle)) {
-		equal := sizeOf(oldWords[nextWord:hunk.Start])
-		removed := span{oldAt + equal, oldAt + equal + sizeOf(hunk.Removed)}
-		added := span{freshAt + equal, freshAt + equal + sizeOf(hunk.Added)}
-		changes = append(changes, spanPair{removed, added})
-		nextWord = hunk.End()
-		oldAt, freshAt = removed.end, added.end
-	}
-	return changes
-}
-
-// isInWord is also true of an invalid byte, which keeps the three of a lone surrogate together.
-func isInWord(r rune) bool {
-	return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) || r == utf8.RuneError
-}
-
-// splitWords cuts text into words, and single characters between them.
-func splitWords(text string) (words []string) {
-	for len(text) > 0 {
-		size := len(text) - len(strings.TrimLeftFunc(text, isInWord))
-		if size == 0 {
-			_, size = utf8.DecodeRuneInString(text)
-		}
-		if size > maxWordSize {
-			words = append(words, strings.Split(text[:size], "")...)
-		} else {
-			words = append(words, text[:size])
-		}
-		text = text[size:]
-	}
-	return words
-}
-
-func sizeOf(words []string) (size int) {
-	for _, word := range words {
-		size += len(word)
-	}
-	return size
-}
-
-// isBlob reports whether text is a long run of base64 or hex, in which nobody can read a change.
-func isBlob(text string) bool {
-	const longestWord = 1 << 16
-	isOther := func(r rune) bool { return r >= utf8.RuneSelf || (!isInWord(r) && r != '+' && r != '/' && r != '=') }
-	if len(text) <= passageSize || strings.ContainsFunc(text, isOther) {
-		return false
-	}
-	return strings.Contains(text, "+") || len(text) > longestWord
-}
 
 // shortenSpan keeps a changed text within the limit of a report.
 func shortenSpan(text string) string {
@@ -173,6 +96,10 @@ func revealPassage(old, fresh string, changes []spanPair) (removed, added string
 			shortenSpan(fresh[change.fresh.start:change.fresh.end]))
 		removed += term.RevealTrailingSpaces(oldWords, old[change.old.end:])
 		added += term.RevealTrailingSpaces(freshWords, fresh[change.fresh.end:])
+	}
+	if len(changes) > 1 && term.Appearance(removed) == term.Appearance(added) {
+		// Each change can be seen, but together they cancel out.
+		return term.RevealChange(removed, added)
 	}
 	return removed, added
 }
