@@ -111,7 +111,11 @@ func (s *scriptRun) playIntoFile() (complete bool, err error) {
 // loadOldTape returns what can be read of the output file, or nil if it has no call and is not the script.
 func (s *scriptRun) loadOldTape() *input.Tape {
 	path := s.sink.Path
-	old, _ := new(input.Input).Load(input.Source{Name: path, Path: path})
+	in := &input.Input{}
+	if !fsutil.IsSameFile(s.ref, path) { // a conflict in the script is an error
+		in.Warn = input.OnlyConflicts(s.env.Warn)
+	}
+	old, _ := in.Load(input.Source{Name: path, Path: path})
 	if len(old.Working()) == 0 && !fsutil.IsSameFile(s.ref, path) {
 		return nil
 	}

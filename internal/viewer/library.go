@@ -45,7 +45,7 @@ type library struct {
 func newLibrary(in *input.Input, sources []input.Source) *library {
 	l := &library{in: *in, byKey: map[string]*feed{}}
 	l.in.Idle = nil
-	l.in.Warn = nil
+	l.in.Warn = input.OnlyConflicts(in.Warn)
 	if sources == nil {
 		return l
 	}
