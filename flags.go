@@ -44,24 +44,24 @@ func inputFlags(f *cli.Flags) func(*cli.Env) *input.Input {
 // ruleFlags declares the flags that say which differences do not matter.
 func ruleFlags(f *cli.Flags) *compare.Settings {
 	settings := &compare.Settings{}
-	add := settings.Add
+	add := func(rule tape.Rule, from string) error { return settings.AddRule(compare.Rule{Rule: rule, From: from}) }
 	f.Func("ignore-key KEY", "ignore this key at any depth; repeatable, or a,b", func(keys string) error {
 		for key := range strings.SplitSeq(keys, ",") {
-			settings.Rules = settings.Rules.WithKey(strings.TrimSpace(key))
+			_ = settings.AddRule(compare.Rule{Key: strings.TrimSpace(key), From: "--ignore-key"}) // any key is valid
 		}
 		return nil
 	})
 	f.Func("ignore PATH", "ignore a jq path into the call, or a list of keys", func(path string) error {
-		return add(tape.Rule{Ignore: path})
+		return add(tape.Rule{Ignore: path}, "--ignore")
 	})
 	f.Func("normalize EXPR", "edit both calls with jq before comparing them", func(expr string) error {
-		return add(tape.Rule{Normalize: expr})
+		return add(tape.Rule{Normalize: expr}, "--normalize")
 	})
 	f.Func("carry PATH", "the server mints this value: use the live one from then on", func(path string) error {
-		return add(tape.Rule{Carry: path})
+		return add(tape.Rule{Carry: path}, "--carry")
 	})
 	f.Func("rules FILE", "apply the rule lines of a file to every session", func(path string) error {
-		return input.ReadRules(path, add)
+		return input.ReadRules(path, func(rule tape.Rule) error { return add(rule, path) })
 	})
 	f.Func("replace OLD=NEW", "a recorded path or host stands for another", func(pair string) error {
 		old, fresh, _ := strings.Cut(pair, "=")
@@ -72,13 +72,6 @@ func ruleFlags(f *cli.Flags) *compare.Settings {
 		return nil
 	})
 	return settings
-}
-
-func clockFlag(f *cli.Flags, settings *compare.Settings) {
-	f.Func("clock DURATION", "how far the server's clock is ahead, such as 40d or -5m", func(text string) (err error) {
-		settings.Ahead, err = cli.ParseOffset(text)
-		return err
-	})
 }
 
 func allowFlag(f *cli.Flags, settings *compare.Settings) {

@@ -1,25 +1,20 @@
 package compare
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/mcptape/mcptape/filter"
-	"github.com/mcptape/mcptape/internal/vary"
 	"github.com/mcptape/mcptape/tape"
 )
 
 // Settings are what the command line adds to a session's own rules.
 type Settings struct {
+	// Rules are the Given rules, compiled. AddRule adds to both.
 	Rules filter.Rules
-	// Varying has the vary rules, which filter.Rules leaves alone.
-	Varying vary.Rules
-	// Ahead is how far the new session's server has its clock ahead of ours.
-	Ahead time.Duration
+	Given []Rule
 	// Replace holds the pairs of --replace OLD=NEW.
 	Replace [][2]string
 	// Allow lists the changes in tools/list that pass.
@@ -28,26 +23,27 @@ type Settings struct {
 	Command []string
 }
 
-// Add adds a rule of any kind.
-func (s *Settings) Add(rule tape.Rule) error {
-	var filterErr, varyErr error
-	s.Rules, filterErr = s.Rules.With(rule)
-	s.Varying, varyErr = s.Varying.With(rule)
-	return errors.Join(filterErr, varyErr)
+// AddRule adds a rule for all sessions.
+func (s *Settings) AddRule(rule Rule) error {
+	rules, err := rule.addTo(s.Rules)
+	if err != nil {
+		return err
+	}
+	s.Rules = rules
+	s.Given = append(s.Given, rule.split()...)
+	return nil
 }
 
 // For returns the comparer for a recorded session, with its rule lines from
 // file, against a new session that runs in cwd.
 func (s Settings) For(session *tape.Session, rules []*tape.Line, file, cwd string) (Comparer, error) {
+	c := Comparer{Rules: s.Rules}
 	for _, line := range rules {
-		if err := s.Add(*line.Rule); err != nil {
-			return Comparer{}, &tape.Error{File: file, Line: line.Number, Err: fmt.Errorf("rule: %w", err)}
+		var err error
+		c.Rules, err = c.Rules.With(*line.Rule)
+		if err != nil {
+			return c, &tape.Error{File: file, Line: line.Number, Err: fmt.Errorf("rule: %w", err)}
 		}
-	}
-	c := Comparer{Rules: s.Rules, Varying: vary.NewMatcher(s.Varying)}
-	c.Varying.Clock.Ahead = s.Ahead
-	if session.Header != nil && len(session.Header.Cwd) > len("/") {
-		c.Varying.Dir = cwd
 	}
 	if header := session.Header; header != nil && header.Cwd != cwd {
 		c.Table.AddDir(header.Cwd, cwd)
