@@ -22,16 +22,18 @@ var exportCommand = &cli.Command{
   calls  one call a line, as jq expressions see it
   csv    a row for each call, safe to open in a spreadsheet
   otlp   OpenTelemetry spans as OTLP/JSON, one batch a line
-  html   the viewer with the tape in it, as one offline file`,
+  html   the viewer with the tape in it, as one offline file
+  text   one value a line, for git's textconv`,
 	Examples: []string{
 		"mcptape export fs --stable -o testdata/fs.jsonl",
 		"mcptape export --follow | mcptape stats",
 		"mcptape export fs --format calls | jq -r .label | sort | uniq -c",
 		"mcptape export fs --format html -o bug.html",
+		"git config diff.mcptape.textconv 'mcptape export --format text'",
 	},
 	Setup: func(f *cli.Flags) func(*cli.Env) error {
 		output := f.String("o,output FILE", "write to FILE, not to stdout")
-		format := f.Choice("format", "what to write", "tape", "calls", "csv", "otlp", "html")
+		format := f.Choice("format", "what to write", "tape", "calls", "csv", "otlp", "html", "text")
 		stable := f.Bool("stable", "leave out times and the like, so that git shows only real changes")
 		follow := f.Bool("f,follow", "go on for as long as the tape is being recorded")
 		reading := inputFlags(f)
@@ -54,6 +56,8 @@ var exportCommand = &cli.Command{
 					})
 				case "html":
 					return viewer.Export(out, in, sources)
+				case "text":
+					return report.Text(out, in, sources)
 				case "otlp":
 					return exportSpans(env, out, in, sources)
 				case "csv":

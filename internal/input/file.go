@@ -91,7 +91,7 @@ func (f *File) Lines(use func(*tape.Line) error) error {
 		defer damage.finish()
 		reader.Warn = damage.add
 	}
-	reader.Convert = f.Convert
+	reader.Convert = f.convert
 	reader.KeepText = f.in.KeepText
 	var idleErr error
 	if f.in.Idle != nil && f.IsLive() {
@@ -116,6 +116,14 @@ func (f *File) Lines(use func(*tape.Line) error) error {
 		f.in.OnLiveEnd(atSessionEnd)
 	}
 	return nil
+}
+
+func (f *File) convert(raw []byte) ([][]byte, bool) {
+	lines, isKnown := f.Convert(raw)
+	if isKnown || f.in.Intercept == nil {
+		return lines, isKnown
+	}
+	return nil, f.in.Intercept(raw)
 }
 
 // isRedirectedFile reports whether this is stdin, and the shell has connected that to a regular file.

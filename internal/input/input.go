@@ -42,6 +42,8 @@ type Input struct {
 	Follow bool
 	// KeepText is as for tape.Reader.
 	KeepText bool
+	// Intercept, if set, is offered what is neither a tape line nor another tool's. What it takes is not read.
+	Intercept func(raw []byte) (isTaken bool)
 	// Folders accepts a folder as an argument, meaning the .jsonl and .jsonl.gz files under it.
 	Folders bool
 	// Select keeps only the calls for which each expression is true.
@@ -106,14 +108,22 @@ func (in *Input) IsTape(ref string) bool {
 
 // tapesInFolder returns the files under ref that may be tapes, or nil if ref is not a folder to search.
 func (in *Input) tapesInFolder(ref string) []Source {
-	if !in.Folders {
+	if !in.Folders || !IsFolder(ref) {
 		return nil
 	}
-	if info, err := os.Stat(ref); err != nil || !info.IsDir() {
-		return nil
-	}
+	return FilesIn(ref)
+}
+
+// IsFolder reports whether path is a folder, or a link to one.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// FilesIn returns the files under a folder that may be tapes.
+func FilesIn(folder string) []Source {
 	var sources []Source
-	root := ref + string(filepath.Separator) // so that a link to a folder is followed
+	root := folder + string(filepath.Separator) // so that a link to a folder is followed
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		source := Source{Name: path, Path: path, InFolder: true}
 		switch {
@@ -133,6 +143,18 @@ func (in *Input) tapesInFolder(ref string) []Source {
 }
 
 func isSkippedFolder(name string) bool { return name == "node_modules" || strings.HasPrefix(name, ".") }
+
+// IsNotTape reports whether reading failed because the file is something else, such as a script.
+func IsNotTape(err error) bool {
+	return errors.Is(err, tape.ErrNotTape) || errors.Is(err, tape.ErrBareMessages)
+}
+
+// Skip warns that a file in a folder is left out, since it is not a tape.
+func (in *Input) Skip(source Source) {
+	if in.Warn != nil {
+		in.Warn(fmt.Errorf("%s is not a tape, and is passed over", source.Name))
+	}
+}
 
 // resolve finds one tape. The note, if there is one, says why it may not be the tape that was meant.
 func (in *Input) resolve(ref string, list func() (*Listing, error)) (source Source, note, err error) {
