@@ -7,7 +7,6 @@ import (
 
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/input"
-	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/redact"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -28,41 +27,69 @@ type differ struct {
 	comparers    map[[2]*session]*compare.Comparer
 	fingerprints map[*item]uint64
 	hasRoughList bool
-	err          error
+	log          *ruleLog
+	// unusedGiven has the rules for all sessions that have matched nothing so far, and unusedOwn each session's own.
+	unusedGiven []compare.Rule
+	unusedOwn   map[*session][]compare.Rule
+	err         error
 }
 
 // Compare compares two runs. Only b may come from Skim.
 func Compare(a, b *Run, options Options) (*Report, error) {
-	d := &differ{
+	d := newDiffer(a, b, options, slices.Clone(options.Settings.Given))
+	report, findings := d.compare()
+	return report, d.describe(report, findings, append(d.unusedGiven, d.unusedOnTapes()...))
+}
+
+func newDiffer(a, b *Run, options Options, unusedGiven []compare.Rule) *differ {
+	return &differ{
 		Options: options, a: a, b: b,
 		comparers:    map[[2]*session]*compare.Comparer{},
 		fingerprints: map[*item]uint64{},
+		log:          newRuleLog(options.Settings.Given),
+		unusedGiven:  unusedGiven,
+		unusedOwn:    map[*session][]compare.Rule{},
 	}
-	report := &Report{A: a, B: b, Differences: []*Difference{}}
-	report.client = d.align(a.client, b.client)
-	report.server = d.align(a.server, b.server)
-	findings := d.judgeAll(report)
-	report.Identical = report.Count == 0
-	if report.Identical || d.err != nil {
-		return report, d.err
-	}
+}
 
-	if report.client.isRough || report.server.isRough || d.hasRoughList {
+// compare returns a report with only its verdict, and the differences to list in it.
+func (d *differ) compare() (*Report, []finding) {
+	report := &Report{A: d.a, B: d.b, Differences: []*Difference{}}
+	report.client = d.align(d.a.client, d.b.client)
+	report.server = d.align(d.a.server, d.b.server)
+	findings := d.judgeAll(report)
+	d.findUnused(report)
+	report.Identical = report.Count == 0
+	if !d.All {
+		findings = findings[:min(len(findings), 1)]
+	}
+	return report, findings
+}
+
+// describe adds to a report all that it quotes, with the secrets hidden.
+func (d *differ) describe(report *Report, findings []finding, unused []compare.Rule) error {
+	tallies := slices.DeleteFunc(d.log.tallies, func(t *tally) bool { return !t.isWorthTelling() })
+	if len(findings)+len(tallies)+len(unused) == 0 || d.err != nil {
+		return d.err
+	}
+	isRough := report.client.isRough || report.server.isRough || d.hasRoughList
+	if isRough && !report.Identical {
 		report.Hints = append(report.Hints, compare.RoughAlignment)
 	}
-	hider, err := report.Hider(options.Redact)
+	hider, err := report.Hider(d.Redact)
 	if err != nil {
-		return nil, err
-	}
-	if !options.All {
-		findings = findings[:1]
+		return err
 	}
 	for _, f := range findings {
 		if err := report.list(f, hider.Text); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return report, nil
+	for _, t := range tallies {
+		t.addTo(report, hider.Text)
+	}
+	report.UnusedRules = compare.NameRules(unused, hider.Text)
+	return nil
 }
 
 func (d *differ) fail(err error) bool {
@@ -154,90 +181,9 @@ func (d *differ) comparerFor(p pair) *compare.Comparer {
 		comparer, err := settings.For(a.Session, a.rules, d.a.file, input.Cwd(b.Session))
 		comparer.BothRecorded = true
 		comparer.OnRoughAlignment = func() { d.hasRoughList = true }
+		d.log.startAudit(&comparer, a.named, b.named)
 		d.comparers[key] = &comparer
 		d.fail(err)
 	}
 	return d.comparers[key]
-}
-
-// judgeAll counts the differences, and returns at least those that the report lists. Those of a handshake
-// come last: a newer client or server changes it, and would hide where the calls first part.
-func (d *differ) judgeAll(report *Report) []finding {
-	var inCalls, inHandshakes []finding
-	for p := range merge(report.client, report.server) {
-		f := finding{pair: p, row: len(report.Rows)}
-		f.kind, f.changes = d.judge(p)
-		if d.Rows {
-			report.Rows = append(report.Rows, Row{A: p.a.number(), B: p.b.number(), Kind: f.kind})
-		}
-		if f.kind == "" {
-			continue
-		}
-		report.Count++
-		findings := &inCalls
-		if p.isHandshake() {
-			findings = &inHandshakes
-		}
-		if d.All || len(*findings) == 0 {
-			*findings = append(*findings, f)
-		}
-	}
-	return append(inCalls, inHandshakes...)
-}
-
-// hashesSettle reports whether two calls are known to be equal without their payloads.
-func (d *differ) hashesSettle(p pair) bool {
-	if !p.hasSameHashes() || d.comparerFor(p).Rules.Carries() {
-		return false
-	}
-	if p.a.literal && p.b.literal {
-		return true
-	}
-	return input.Cwd(d.a.sessions[p.a.session].Session) == input.Cwd(d.b.sessions[p.b.session].Session)
-}
-
-func (d *differ) judge(p pair) (Kind, []compare.Change) {
-	switch {
-	case d.err != nil || d.hashesSettle(p):
-		return "", nil
-	case p.b == nil:
-		return OnlyInA, nil
-	case p.a == nil:
-		return OnlyInB, nil
-	}
-	comparer := d.comparerFor(p)
-	old, errA := d.a.shelf.load(p.a)
-	fresh, errB := d.b.shelf.load(p.b)
-	if d.fail(cmp.Or(errA, errB)) {
-		return "", nil
-	}
-	kind, changes, err := d.compareCalls(comparer, trimmed(old), trimmed(fresh))
-	d.fail(err)
-	return kind, changes
-}
-
-func (d *differ) compareCalls(comparer *compare.Comparer, old, fresh *tape.Call) (Kind, []compare.Change, error) {
-	isCalledByName := old.Method == mcp.CallTool || old.Method == mcp.GetPrompt
-	if old.Method != fresh.Method || (isCalledByName && old.Name != fresh.Name) {
-		return DifferentCall, []compare.Change{{Path: compare.Path{"label"}, Old: old.Label, New: fresh.Label}}, nil
-	}
-	if err := comparer.Carry(old, fresh); err != nil {
-		return "", nil, err
-	}
-	defer comparer.Table.AddQuestions(old.Result, fresh.Result) // for later calls: this one replies to earlier questions
-	// A grepped tape may lack the request, which is no evidence of other arguments.
-	if old.Request.Line != nil && fresh.Request.Line != nil {
-		if changes, err := comparer.Requests(old, fresh); len(changes) > 0 || err != nil {
-			return DifferentArguments, changes, err
-		}
-	}
-	changes, err := comparer.Answers(old, fresh)
-	if old.Status != fresh.Status && !old.Status.IsAnswered() && !fresh.Status.IsAnswered() {
-		status := compare.Change{Path: compare.Path{"status"}, Old: string(old.Status), New: string(fresh.Status)}
-		changes = append(changes, status)
-	}
-	if d.Settings.Allows(changes) {
-		return "", nil, err
-	}
-	return DifferentResult, changes, err
 }

@@ -13,25 +13,83 @@ import (
 
 // Print writes the report for a person.
 func (r *Report) Print(out term.Screen) {
+	r.printFindings(out)
+	r.printVerdict(out)
+}
+
+func (r *Report) printFindings(out term.Screen) {
 	r.A.print(out, "a:")
 	r.B.print(out, "b:")
 	for _, d := range r.Differences {
 		d.print(out)
 	}
-	switch {
-	case r.Identical:
-		out.Line("\n%s", out.Paint(term.Green, "identical"))
-	case r.Count > len(r.Differences):
-		out.Line("\nthe first of %d differences; --all lists them", r.Count)
-	default:
-		out.Line("\n%s", term.Count(r.Count, "difference"))
+	notes := r.ruleNotes(term.Safe)
+	if len(notes) > 0 {
+		out.Line("")
 	}
+	for _, note := range notes {
+		out.Line("%s %s", out.Paint(term.Yellow, note.heading+":"), note.text)
+		if note.example != "" {
+			out.Line("  %s", note.example)
+		}
+	}
+}
+
+func (r *Report) printVerdict(out term.Screen) {
+	printVerdict(out, r.Identical, r.verdict())
 	for _, hint := range r.Hints {
 		out.Line("%s %s", out.Paint(term.Yellow, "hint:"), hint)
 	}
 }
 
+func printVerdict(out term.Screen, isIdentical bool, verdict string) {
+	if isIdentical {
+		verdict = out.Paint(term.Green, verdict)
+	}
+	out.Line("\n%s", verdict)
+}
+
+func (r *Report) verdict() string {
+	switch {
+	case r.Identical:
+		return "identical"
+	case r.Count > len(r.Differences):
+		return fmt.Sprintf("the first of %d differences; --all lists them", r.Count)
+	}
+	return term.Count(r.Count, "difference")
+}
+
+// A note is what a report says of a rule.
+type note struct{ heading, text, example string }
+
+// ruleNotes says what each rule let through, and names the other rules that only one side has.
+func (r *Report) ruleNotes(quote func(string) string) []note {
+	var notes []note
+	isNamed := map[[2]string]bool{}
+	for _, l := range r.LetThrough {
+		isNamed[[2]string{l.Rule, l.OnlyIn}] = true
+		text := l.Describe(quote)
+		if l.OnlyIn != "" {
+			text += fmt.Sprintf(", a rule that only %s has", l.OnlyIn)
+		}
+		example := fmt.Sprintf("%s in %s, such as call %d, %s, at %s",
+			term.Count(l.Changes, "change"), term.Count(l.Calls, "call"),
+			l.Example.Call, quote(l.Example.Label), quote(l.Example.Path))
+		notes = append(notes, note{"let through", text, example})
+	}
+	for _, rule := range r.OneSidedRules {
+		if !isNamed[[2]string{rule.Rule, rule.OnlyIn}] {
+			notes = append(notes, note{heading: "a rule that only " + rule.OnlyIn + " has", text: rule.Describe(quote)})
+		}
+	}
+	return notes
+}
+
 func (r *Run) print(out term.Screen, heading string) {
+	out.Line("%s %s", out.Paint(term.Bold, heading), term.Safe(r.summary()))
+}
+
+func (r *Run) summary() string {
 	facts := []string{cmp.Or(strings.TrimSpace(r.Name+" "+r.ID), r.file), term.Count(r.Calls, "call")}
 	addFact := func(name, value string) {
 		if value != "" {
@@ -41,25 +99,38 @@ func (r *Run) print(out term.Screen, heading string) {
 	addFact("client", r.Client)
 	addFact("server", r.Server)
 	addFact("protocol", r.Version)
-	out.Line("%s %s", out.Paint(term.Bold, heading), term.Safe(strings.Join(facts, ", ")))
+	return strings.Join(facts, ", ")
 }
 
-func (d *Difference) print(out term.Screen) {
+// A title is what a report says of a difference before its details. Label and gist are text from a tape.
+type title struct{ place, label, kind, gist string }
+
+func (d *Difference) title() title {
 	call := d.A
 	if call == nil {
 		call = d.B
 	}
-	place := fmt.Sprintf("call %d", d.Call)
-	if n, _ := rawjson.Int(rawjson.Get(d.B, "n")); d.B != nil && n != d.Call {
-		place += fmt.Sprintf(" (%d in b)", n)
+	t := title{
+		place: fmt.Sprintf("call %d", d.Call),
+		label: rawjson.GetString(call, "label"),
+		kind:  d.Kind.inWords(),
 	}
-	label := term.Safe(rawjson.GetString(call, "label"))
-	kind := strings.ReplaceAll(string(d.Kind), "_", " ")
-	out.Line("\n%s  %s: %s", out.Paint(term.Bold, place), label, out.Paint(term.Red, kind))
+	if n, _ := rawjson.Int(rawjson.Get(d.B, "n")); d.B != nil && n != d.Call {
+		t.place += fmt.Sprintf(" (%d in b)", n)
+	}
+	if d.Kind != DifferentArguments && d.Kind != DifferentCall {
+		t.gist = term.Clip(mcp.Gist(rawjson.GetString(call, "method"), rawjson.Get(call, "params")), 160)
+	}
+	return t
+}
 
-	gist := mcp.Gist(rawjson.GetString(call, "method"), rawjson.Get(call, "params"))
-	if gist != "" && d.Kind != DifferentArguments && d.Kind != DifferentCall {
-		out.Line("  %s", out.Paint(term.Dim, term.Clip(gist, 160)))
+func (k Kind) inWords() string { return strings.ReplaceAll(string(k), "_", " ") }
+
+func (d *Difference) print(out term.Screen) {
+	t := d.title()
+	out.Line("\n%s  %s: %s", out.Paint(term.Bold, t.place), term.Safe(t.label), out.Paint(term.Red, t.kind))
+	if t.gist != "" {
+		out.Line("  %s", out.Paint(term.Dim, t.gist))
 	}
 	compare.PrintDetails(out, "  ", d.Details)
 }

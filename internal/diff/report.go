@@ -39,6 +39,28 @@ type Row struct {
 	Difference *Difference
 }
 
+// A RuleNote names a rule, or a kind of --allow.
+type RuleNote struct {
+	compare.NamedRule
+	// OnlyIn is "a" or "b" if the other tape's session lacks the rule.
+	OnlyIn string `json:"only_in,omitempty"`
+}
+
+// A LetThrough is a rule with the changes that it kept from being differences.
+type LetThrough struct {
+	RuleNote
+	Calls   int     `json:"calls"`
+	Changes int     `json:"changes"`
+	Example Example `json:"example"`
+}
+
+// An Example is the place of a change. Call is its number in the first run.
+type Example struct {
+	Call  int    `json:"call"`
+	Label string `json:"label"`
+	Path  string `json:"path"`
+}
+
 // A Report is the comparison of two runs.
 type Report struct {
 	Identical       bool        `json:"identical"`
@@ -48,6 +70,11 @@ type Report struct {
 	// Differences has those of the calls in order, and then those of the handshakes.
 	Differences []*Difference `json:"differences"`
 	Hints       []string      `json:"hints,omitempty"`
+
+	LetThrough    []LetThrough        `json:"let_through,omitempty"`
+	OneSidedRules []RuleNote          `json:"one_sided_rules,omitempty"`
+	UnusedRules   []compare.NamedRule `json:"unused_rules,omitempty"`
+
 	// Rows is the whole alignment, if Options.Rows asks for it.
 	Rows []Row `json:"-"`
 	// Count is how many rows differ, listed or not.
@@ -56,6 +83,12 @@ type Report struct {
 	client, server *alignment
 	hider          *compare.Hider
 }
+
+// IsIdentical reports whether the runs have no difference.
+func (r *Report) IsIdentical() bool { return r.Identical }
+
+// Unused returns the rules that match nothing.
+func (r *Report) Unused() []compare.NamedRule { return r.UnusedRules }
 
 // A finding is a difference before its secrets are hidden.
 type finding struct {

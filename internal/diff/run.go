@@ -4,15 +4,12 @@ package diff
 import (
 	"bytes"
 	"cmp"
-	"hash/maphash"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
-	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -24,44 +21,29 @@ type Run struct {
 	mcp.Peers
 	Calls int `json:"calls"`
 
-	file     string
-	sessions []*session
-	items    pages[item]
-	shelf    shelf
+	file string
+	// hasTraffic and hasOthers say whether the file has a header or a message, and whether it has any other line.
+	hasTraffic, hasOthers bool
+	sessions              []*session
+	items                 pages[item]
+	shelf                 shelf
 	// The client's calls and the server's are aligned apart, since how they interleave is chance.
 	client, server sequence
+	// unselected has the numbers of the calls that the selection leaves out. Only rules are tried on them.
+	unselected []int32
 }
 
 type session struct {
 	*tape.Session
 	index    int32
 	rules    []*tape.Line
+	named    []compare.Rule // the same rules, for reports
 	portable subst.Table
 	activity mcp.Activity
 	polls    mcp.Polls[*item]
 	// skipped means that it holds only a probe, and another session holds more.
 	skipped bool
 }
-
-// An item is one call, with hashes that decide most comparisons without its payloads.
-// A run may have millions, so it is small and has no pointer for the garbage collector to follow.
-type item struct {
-	request, answer uint64
-	start, end      int64 // in microseconds, or else line numbers
-	label           uint32
-	n, session      int32
-	// literal means that no directory was replaced to make the hashes.
-	literal bool
-	// shelved means that the run's shelf can load the call.
-	shelved            bool
-	handshake, dropped bool
-}
-
-func (it *item) sameHashes(other *item) bool {
-	return it.request == other.request && it.answer == other.answer
-}
-
-var seed = maphash.MakeSeed()
 
 // Read reads a run. The file must stay open while the Run is in use.
 func Read(f *input.File) (*Run, error) { return read(f, math.MaxInt) }
@@ -93,22 +75,32 @@ func read(f *input.File, callsShelved int) (*Run, error) {
 	r.client.items = &r.items
 	r.server.items = &r.items
 	err := f.Read(input.Handler{
-		Line: func(line *tape.Line, _ []tape.Part) error {
-			if line.Session != nil && (line.Rule != nil || line.Header != nil) {
-				if s := r.sessionOf(line.Session); line.Rule != nil {
-					s.rules = append(s.rules, line.WithRaw(bytes.Clone(line.Raw)))
-				}
-			}
-			return nil
-		},
+		Line:    r.addLine,
 		Call:    r.add,
-		Dropped: func(call *tape.Call) error { r.Note(call.Method, call.Params, call.Result); return nil },
+		Dropped: r.addUnselected,
 	})
+	for _, s := range r.sessions {
+		s.named = compare.RulesOn(r.file, s.rules)
+	}
 	r.skipProbes()
 	r.client.numbers = r.inOrder(r.client.numbers)
 	r.server.numbers = r.inOrder(r.server.numbers)
 	r.Calls = r.client.len() + r.server.len()
 	return r.Run, err
+}
+
+func (r *reader) addLine(line *tape.Line, _ []tape.Part) error {
+	if line.From != "" || line.Header != nil {
+		r.hasTraffic = true
+	} else {
+		r.hasOthers = true
+	}
+	if line.Session != nil && (line.Rule != nil || line.Header != nil) {
+		if s := r.sessionOf(line.Session); line.Rule != nil {
+			s.rules = append(s.rules, line.WithRaw(bytes.Clone(line.Raw)))
+		}
+	}
+	return nil
 }
 
 func (r *reader) sessionOf(recorded *tape.Session) *session {
@@ -157,59 +149,13 @@ func (r *reader) add(call *tape.Call) error {
 	return nil
 }
 
-func newItem(call *tape.Call, s *session) item {
-	it := item{n: int32(call.N), session: s.index, handshake: mcp.IsHandshake(call.Method), literal: true}
-	it.start, it.end = spanOf(call)
-	it.hash(trimmed(call), s)
-	return it
-}
-
-// trimmed leaves out who the client is, which the report's header shows, and an answer that came too late to matter.
-func trimmed(call *tape.Call) *tape.Call {
-	if call.Method != mcp.Initialize && call.Status.IsAnswered() {
-		return call
-	}
-	less := *call
-	less.Params = rawjson.Delete(call.Params, "clientInfo")
-	if !call.Status.IsAnswered() {
-		less.Result, less.Error = nil, nil
-	}
-	return &less
-}
-
-func (it *item) hash(call *tape.Call, s *session) {
-	label, params := call.Label, call.Params
-	if cwd := input.Cwd(call.Session); len(cwd) > 1 {
-		// Search for the folder's own name alone, since the separators before it may be escaped.
-		step := []byte(cwd[strings.LastIndexAny(cwd, `/\`)+1:])
-		if bytes.Contains(params, step) {
-			label = s.portable.Text(label)
-			params = s.portable.JSON(params)
-			it.literal = false
-		}
-	}
-	labelHash := maphash.String(seed, label)
-	it.label = uint32(labelHash) // enough to align by, since it never decides that calls are equal
-	it.request = labelHash + compare.NewRequest(params).Hash()
-	it.answer = maphash.Comparable(seed, [3]uint64{
-		maphash.Bytes(seed, call.Result),
-		maphash.Bytes(seed, call.Error),
-		maphash.String(seed, string(call.Status)),
-	})
-}
-
-func spanOf(call *tape.Call) (start, end int64) {
-	first := cmp.Or(call.Request.Line, call.Answer.Line)
-	position := func(line *tape.Line) int64 {
-		if first.Time.IsZero() {
-			return int64(line.Number)
-		}
-		return line.Time.UnixMicro()
-	}
-	if call.Answer.Line == nil {
-		return position(first), math.MaxInt64
-	}
-	return position(first), position(call.Answer.Line)
+func (r *reader) addUnselected(call *tape.Call) error {
+	r.Note(call.Method, call.Params, call.Result)
+	it := r.items.at(int32(call.N))
+	*it = item{n: int32(call.N), session: r.sessionOf(call.Session).index}
+	r.shelf.put(it, call)
+	r.unselected = append(r.unselected, it.n)
+	return nil
 }
 
 func (r *Run) skipProbes() {
