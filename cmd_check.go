@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"github.com/mcptape/mcptape/internal/fsutil"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/term"
-	"github.com/mcptape/mcptape/tape"
 )
 
 var checkCommand = &cli.Command{
@@ -109,6 +107,7 @@ func runCheck(env *cli.Env, checker *check.Checker, job check.Job, output checkO
 	if err := cmp.Or(err, interruption()); err != nil {
 		return nil, err
 	}
+	warnOfUnused(env, report.UnusedRules)
 	if rewrites {
 		if err := rewriteTapes(env, report, job.Tapes); err != nil {
 			return nil, err
@@ -141,7 +140,7 @@ func loadForCheck(in *input.Input, args []string, rewrites bool) (tapes []*input
 		seen[source] = true
 		t, err := in.Load(source)
 		if source.InFolder && isScriptOrRules(t, err) {
-			in.Warn(fmt.Errorf("%s is not a tape, and is passed over", source.Name))
+			in.Skip(source)
 			continue
 		}
 		if err == nil && rewrites {
@@ -163,7 +162,7 @@ func isScriptOrRules(t *input.Tape, loadErr error) bool {
 	if loadErr == nil {
 		return t.IsOnlyRules()
 	}
-	return errors.Is(loadErr, tape.ErrNotTape) || errors.Is(loadErr, tape.ErrBareMessages)
+	return input.IsNotTape(loadErr)
 }
 
 // checkRewritable refuses a tape that cannot be rewritten, before any call is made.

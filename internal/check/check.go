@@ -63,6 +63,7 @@ func (c *Checker) Check(ctx context.Context, job Job) (*Report, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+	report.UnusedRules = c.unusedRules(job, report)
 	return report, report.finish(job.Tapes)
 }
 

@@ -19,6 +19,8 @@ type Report struct {
 	Sessions []*Session `json:"sessions"`
 	// UncalledTools are those that the server lists and no tape calls.
 	UncalledTools []string `json:"uncalled_tools"`
+	// UnusedRules are those that match no call.
+	UnusedRules []compare.NamedRule `json:"unused_rules,omitempty"`
 
 	byTape map[*input.Tape][]*Session
 	groups groups
