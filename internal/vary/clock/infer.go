@@ -98,6 +98,10 @@ func fit(layouts []layout, e Evidence) (Rule, bool) {
 			}
 		}
 	}
+	// A named zone that explains an offset also knows when it changes. UTC stays, since London's winter looks the same.
+	if slices.ContainsFunc(best.zones, func(zone *time.Location) bool { return zone != nil && !isFixed(zone) }) {
+		best.zones = slices.DeleteFunc(best.zones, func(zone *time.Location) bool { return isFixed(zone) && zone != time.UTC })
+	}
 	return best, best.kind != 0
 }
 
@@ -152,7 +156,7 @@ func fitOne(l layout, zone *time.Location, e Evidence) (Rule, bool) {
 	}
 	now := e.Live[0].Window.End.In(cmp.Or(zone, e.Live[0].Window.Zone))
 	distances := roundest(low, high, l.unit(), now)
-	if distances == nil {
+	if distances == nil || isStopwatch(l, l.decode(first, first), distances[0]) {
 		return Rule{}, false
 	}
 	r := Rule{
@@ -160,6 +164,14 @@ func fitOne(l layout, zone *time.Location, e Evidence) (Rule, bool) {
 		zones: []*time.Location{zone}, layouts: []layout{l},
 	}
 	return r, r.passesLive(e) && r.Check(e.Recorded.Text, e.Recorded.Text, e.Recorded.Window) == nil
+}
+
+// isStopwatch reports whether what looks like a time of day is rather an uptime, which also moves with the clock.
+func isStopwatch(l layout, m moment, d distance) bool {
+	if l.has("dsaA") || d.span == 0 {
+		return false
+	}
+	return m.hour == 0 && m.minute == 0 || d.span.Abs() > 10*time.Minute && d.span%(15*time.Minute) != 0
 }
 
 // inferInstant explains a fixed time that the server prints in its local zone.

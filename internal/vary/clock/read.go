@@ -128,12 +128,14 @@ func (r *reader) extend(at int, roles role, l layout) {
 	}
 }
 
-// allowsName keeps English words out of a time: "to" is Thursday in Finnish, and only Asian scripts put "pm" first.
+// allowsName keeps other words out of a time: "to" is Thursday in Finnish, and T is Tuesday in Estonian.
+// Only Asian scripts put "pm" first.
 func (r *reader) allowsName(at int, name item) bool {
 	if name.verb == 'p' {
 		return r.text[at] >= utf8.RuneSelf
 	}
-	return !strings.EqualFold(r.text[at:wordEnd(r.text, at)], "to")
+	word := r.text[at:wordEnd(r.text, at)]
+	return len(word) > 1 && !strings.EqualFold(word, "to")
 }
 
 // allowsTail keeps the end of "09:00-10:00" from being an offset, and a remark in brackets from being a zone's name.
