@@ -34,6 +34,7 @@ Given two directories, it compares the tapes that have the same path in each.`,
 		asMarkdown := f.Bool("markdown", "print the report as Markdown, for a pull request")
 		reading, rules, secrets := inputFlags(f), ruleFlags(f), redactFlags(f)
 		allowFlag(f, rules)
+		clockFlag(f, rules)
 		return func(env *cli.Env) error {
 			if *asJSON && *asMarkdown {
 				return errors.New("give either --json or --markdown, not both")

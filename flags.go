@@ -74,6 +74,13 @@ func ruleFlags(f *cli.Flags) *compare.Settings {
 	return settings
 }
 
+func clockFlag(f *cli.Flags, settings *compare.Settings) {
+	f.Func("clock DURATION", "how far the server's clock is ahead, such as 40d or -5m", func(text string) (err error) {
+		settings.Ahead, err = cli.ParseOffset(text)
+		return err
+	})
+}
+
 func allowFlag(f *cli.Flags, settings *compare.Settings) {
 	f.Func("allow KINDS", "let these changes in tools/list pass: additive, wording", func(kinds string) error {
 		for kind := range strings.SplitSeq(kinds, ",") {

@@ -62,6 +62,9 @@ func (r *Report) markdownParts(blockSize int) []string {
 			notes = append(notes, text)
 		}
 	}
+	for _, rule := range r.UnusedRules {
+		notes = append(notes, "Warning: "+rule.Unused(shortCode))
+	}
 	if len(r.UncalledTools) > 0 {
 		notes = append(notes, "Tools that no tape calls: "+shortCode(strings.Join(r.UncalledTools, ", ")))
 	}

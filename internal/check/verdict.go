@@ -155,7 +155,7 @@ func (c *Checker) verdictOn(result *drive.Result, r *run, comparer *compare.Comp
 			return nil, err
 		}
 		v.changes = changes
-		v.matched = comparer.Match(call, result.Live)
+		v.matched = comparer.Match(call, result.Live).Call
 		v.Details = compare.Details(changes, r.hider.Text)
 		if c.Player.Settings.Allows(changes) {
 			v.Outcome = Passed

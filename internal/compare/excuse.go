@@ -18,8 +18,9 @@ type Comparison func(*Comparer) ([]Change, error)
 
 // An Auditor finds out what a comparer's rules let through, by comparing again with fewer of them.
 type Auditor struct {
-	all        *Comparer
-	given, own []Rule
+	all *Comparer
+	// rules are those in jq. A vary rule tells itself what it let through.
+	rules []Rule
 	// uncarried is the comparer's table before it has carried anything.
 	uncarried subst.Table
 	// alone has a comparer for each rule that has matched. That of a carry rule remembers what was minted.
@@ -29,7 +30,9 @@ type Auditor struct {
 // NewAuditor returns an Auditor for a comparer that has not been used yet. Its rules are those that
 // were given for all sessions, and its sessions' own.
 func NewAuditor(c *Comparer, given, own []Rule) *Auditor {
-	return &Auditor{all: c, given: given, own: own, uncarried: c.Table, alone: map[Rule]*Comparer{}}
+	isVarying := func(rule Rule) bool { return rule.Vary != "" }
+	rules := slices.DeleteFunc(slices.Concat(given, own), isVarying)
+	return &Auditor{all: c, rules: rules, uncarried: c.Table, alone: map[Rule]*Comparer{}}
 }
 
 // under returns the comparer with only some of its rules.
@@ -47,6 +50,27 @@ func (a *Auditor) under(rules []Rule, table subst.Table) *Comparer {
 // Excuses returns the rules without which two calls would have more changes than those that were reported.
 // Under a carry rule it must be given every pair of calls, in order.
 func (a *Auditor) Excuses(old, fresh *tape.Call, reported []Change, compare Comparison) ([]Excuse, error) {
+	withVarying := func(fewer *Comparer) ([]Change, error) {
+		fewer.Varying = a.all.Varying
+		return compare(fewer)
+	}
+	excuses, err := a.excusesInJq(old, fresh, reported, withVarying)
+	indexes := map[tape.Rule]int{}
+	for _, allowance := range a.all.Match(old, fresh).Allowances {
+		if _, isListed := indexes[allowance.Rule]; !isListed {
+			indexes[allowance.Rule] = len(excuses)
+			excuses = append(excuses, Excuse{Rule: Rule{Rule: allowance.Rule}})
+		}
+		excuse := &excuses[indexes[allowance.Rule]]
+		excuse.Changes = append(excuse.Changes, Change{Path: allowance.Path})
+	}
+	return excuses, err
+}
+
+func (a *Auditor) excusesInJq(old, fresh *tape.Call, reported []Change, compare Comparison) ([]Excuse, error) {
+	if len(a.rules) == 0 {
+		return nil, nil
+	}
 	bare := a.under(nil, a.uncarried)
 	changes, err := compare(bare)
 	if err != nil {
@@ -70,7 +94,7 @@ func (a *Auditor) Excuses(old, fresh *tape.Call, reported []Change, compare Comp
 func (a *Auditor) suspects(old, fresh, translated *tape.Call) ([]Rule, error) {
 	var suspects []Rule
 	matches := a.all.Matcher(translated, fresh)
-	for _, rule := range slices.Concat(a.given, a.own) {
+	for _, rule := range a.rules {
 		isMatch := matches(rule)
 		if isMatch && a.alone[rule] == nil {
 			a.alone[rule] = a.under([]Rule{rule}, a.uncarried)

@@ -1,20 +1,26 @@
 package compare
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mcptape/mcptape/filter"
+	"github.com/mcptape/mcptape/internal/vary"
 	"github.com/mcptape/mcptape/tape"
 )
 
 // Settings are what the command line adds to a session's own rules.
 type Settings struct {
-	// Rules are the Given rules, compiled. AddRule adds to both.
-	Rules filter.Rules
-	Given []Rule
+	// Rules and Varying are the Given rules, compiled. AddRule adds to them.
+	Rules   filter.Rules
+	Varying vary.Rules
+	Given   []Rule
+	// Ahead is how far the new session's server has its clock ahead of ours.
+	Ahead time.Duration
 	// Replace holds the pairs of --replace OLD=NEW.
 	Replace [][2]string
 	// Allow lists the changes in tools/list that pass.
@@ -25,25 +31,41 @@ type Settings struct {
 
 // AddRule adds a rule for all sessions.
 func (s *Settings) AddRule(rule Rule) error {
-	rules, err := rule.addTo(s.Rules)
-	if err != nil {
+	if err := s.compile(rule); err != nil {
 		return err
 	}
-	s.Rules = rules
 	s.Given = append(s.Given, rule.split()...)
 	return nil
+}
+
+func (s *Settings) compile(rule Rule) error {
+	var filterErr, varyErr error
+	s.Rules, filterErr = rule.addTo(s.Rules)
+	s.Varying, varyErr = s.Varying.With(rule.Rule)
+	return errors.Join(filterErr, varyErr)
+}
+
+// With returns the settings with the rule lines of a file compiled in.
+func (s Settings) With(rules []*tape.Line, file string) (Settings, error) {
+	for _, line := range rules {
+		if err := s.compile(Rule{Rule: *line.Rule}); err != nil {
+			return s, &tape.Error{File: file, Line: line.Number, Err: fmt.Errorf("rule: %w", err)}
+		}
+	}
+	return s, nil
 }
 
 // For returns the comparer for a recorded session, with its rule lines from
 // file, against a new session that runs in cwd.
 func (s Settings) For(session *tape.Session, rules []*tape.Line, file, cwd string) (Comparer, error) {
-	c := Comparer{Rules: s.Rules}
-	for _, line := range rules {
-		var err error
-		c.Rules, err = c.Rules.With(*line.Rule)
-		if err != nil {
-			return c, &tape.Error{File: file, Line: line.Number, Err: fmt.Errorf("rule: %w", err)}
-		}
+	s, err := s.With(rules, file)
+	if err != nil {
+		return Comparer{}, err
+	}
+	c := Comparer{Rules: s.Rules, Varying: vary.NewMatcher(s.Varying)}
+	c.Varying.Clock.Ahead = s.Ahead
+	if session.Header != nil && len(session.Header.Cwd) > len("/") {
+		c.Varying.Dir = cwd
 	}
 	if header := session.Header; header != nil && header.Cwd != cwd {
 		c.Table.AddDir(header.Cwd, cwd)

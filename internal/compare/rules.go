@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcptape/mcptape/filter"
 	"github.com/mcptape/mcptape/internal/term"
+	"github.com/mcptape/mcptape/internal/vary"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -52,6 +54,9 @@ func (r Rule) String() string {
 	add("ignore", r.Ignore)
 	add("normalize", r.Normalize)
 	add("carry", r.Carry)
+	if r.Vary != "" {
+		add("vary", vary.Describe(r.Rule))
+	}
 	return strings.Join(parts, "; ")
 }
 
@@ -71,7 +76,11 @@ func (c *Comparer) Matcher(calls ...*tape.Call) func(Rule) bool {
 			matchers = append(matchers, c.Rules.Matcher(call))
 		}
 	}
+	varying := sync.OnceValue(func() map[tape.Rule]bool { return c.Varying.RulesFor(calls...) })
 	return func(rule Rule) bool {
+		if rule.Vary != "" {
+			return varying()[rule.Rule]
+		}
 		alone, _ := rule.addTo(filter.Rules{}) // it was compiled for the comparer
 		return slices.ContainsFunc(matchers, func(matches func(filter.Rules) bool) bool { return matches(alone) })
 	}

@@ -6,24 +6,23 @@ import (
 )
 
 // Match returns the new call with the old values wherever a vary rule holds, and notes the ids that it minted.
-func (c *Comparer) Match(old, fresh *tape.Call) *tape.Call {
+func (c *Comparer) Match(old, fresh *tape.Call) vary.Match {
 	if !c.Varying.HasRules() {
-		return fresh
+		return vary.Match{Call: fresh}
 	}
-	matched, _ := c.Varying.Match(old.Label, c.Translate(old), fresh)
-	return matched
+	return c.Varying.Match(old.Label, c.Translate(old), fresh)
 }
 
-// compareVarying is compare under the vary rules. It notes no ids, since the two calls may turn out not to be a pair.
-func (c *Comparer) compareVarying(old, translated, fresh *tape.Call, plain func(fresh *tape.Call) ([]Change, error)) ([]Change, error) {
+// compareVarying applies the vary rules before a plain comparison. It notes no ids, since the calls may not be a pair.
+func (c *Comparer) compareVarying(old, translated, fresh *tape.Call, plain func(*tape.Call) ([]Change, error)) ([]Change, error) {
 	matcher := c.Varying
-	matched, violations := matcher.Match(old.Label, translated, fresh)
-	changes, err := plain(matched)
-	if err != nil || len(violations) == 0 {
+	match := matcher.Match(old.Label, translated, fresh)
+	changes, err := plain(match.Call)
+	if err != nil || len(match.Violations) == 0 {
 		return changes, err
 	}
 	_, ignored, err := c.View(translated)
-	return c.withViolations(changes, violations, ignored), err
+	return c.withViolations(changes, match.Violations, ignored), err
 }
 
 // withViolations says of each change why its rule did not hold, and adds one for a value that should have changed.

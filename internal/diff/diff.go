@@ -173,13 +173,14 @@ func (d *differ) comparerFor(p pair) *compare.Comparer {
 	key := [2]*session{a, b}
 	if d.comparers[key] == nil {
 		settings := d.Settings
-		ofB, err := settings.For(&tape.Session{}, b.rules, d.b.file, "")
-		d.fail(err)
 		if !slices.EqualFunc(a.rules, b.rules, func(x, y *tape.Line) bool { return *x.Rule == *y.Rule }) {
-			settings.Rules = ofB.Rules
+			var err error
+			settings, err = settings.With(b.rules, d.b.file)
+			d.fail(err)
 		}
 		comparer, err := settings.For(a.Session, a.rules, d.a.file, input.Cwd(b.Session))
 		comparer.BothRecorded = true
+		comparer.Varying.Clock.Started = b.started
 		comparer.OnRoughAlignment = func() { d.hasRoughList = true }
 		d.log.startAudit(&comparer, a.named, b.named)
 		d.comparers[key] = &comparer

@@ -36,7 +36,10 @@ func (d *differ) judgeAll(report *Report) []finding {
 
 // hashesSettle reports whether two calls are known to be equal without their payloads.
 func (d *differ) hashesSettle(p pair) bool {
-	if !p.hasSameHashes() || d.comparerFor(p).Rules.Carries() {
+	if !p.hasSameHashes() {
+		return false
+	}
+	if comparer := d.comparerFor(p); comparer.Rules.Carries() || comparer.Varying.HasRules() {
 		return false
 	}
 	if p.a.literal && p.b.literal {
@@ -73,6 +76,7 @@ func (d *differ) compareCalls(comparer *compare.Comparer, old, fresh *tape.Call)
 	if err := comparer.Carry(old, fresh); err != nil {
 		return "", nil, err
 	}
+	defer comparer.Table.AddQuestions(old.Result, fresh.Result) // for later calls: this one replies to earlier questions
 	requests := func(c *compare.Comparer) ([]compare.Change, error) {
 		if old.Request.Line == nil || fresh.Request.Line == nil {
 			return nil, nil // a grepped tape may lack the request, which is no evidence of other arguments

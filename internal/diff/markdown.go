@@ -78,25 +78,7 @@ func (d *Difference) markdown() string {
 	case t.gist != "":
 		heading += " " + term.InlineCode(t.gist)
 	}
-	return heading + "\n\n" + diffBlock(d.Details, maxBlock)
-}
-
-// diffBlock shows each path, with its old and new value beneath. It stops after about size bytes.
-func diffBlock(details []compare.Detail, size int) string {
-	var block strings.Builder
-	for i, detail := range details {
-		if block.Len() > size {
-			fmt.Fprintf(&block, "… and %d more; --json has them all\n", len(details)-i)
-			break
-		}
-		if detail.Contract != "" {
-			fmt.Fprintf(&block, "%s: %s\n", detail.Contract, term.Safe(detail.Note))
-		}
-		for _, line := range append([]string{detail.Path}, detail.Lines()...) {
-			block.WriteString(term.Safe(line) + "\n")
-		}
-	}
-	return term.CodeBlock("diff", block.String())
+	return heading + "\n\n" + compare.DiffBlock(d.Details, maxBlock)
 }
 
 // comment puts a heading over as many sections as fit in a comment, and says so if those are not all.

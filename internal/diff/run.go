@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/input"
@@ -36,6 +37,7 @@ type Run struct {
 type session struct {
 	*tape.Session
 	index    int32
+	started  time.Time
 	rules    []*tape.Line
 	named    []compare.Rule // the same rules, for reports
 	portable subst.Table
@@ -131,6 +133,10 @@ func (r *reader) add(call *tape.Call) error {
 		return nil
 	}
 	s.activity.Note(call.Method)
+
+	if s.started.IsZero() || call.Time.Before(s.started) {
+		s.started = call.Time
+	}
 
 	it := r.items.at(int32(call.N))
 	*it = newItem(call, s)

@@ -8,7 +8,6 @@ import (
 	"io"
 	"strings"
 	"unicode"
-	"unicode/utf16"
 
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/term"
@@ -167,27 +166,4 @@ func layoutOf(text []byte) string {
 }
 
 // visible spells out each character that shows as nothing or as a plain space, and each byte that is not UTF-8.
-func visible(text string) string {
-	text = term.Safe(text)
-	if !strings.ContainsFunc(text, isInvisible) {
-		return text
-	}
-	var out strings.Builder
-	for _, r := range text {
-		if !isInvisible(r) {
-			out.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&out, `\u%04x`, unit)
-		}
-	}
-	return out.String()
-}
-
-func isInvisible(r rune) bool {
-	if r <= unicode.MaxASCII {
-		return false
-	}
-	return unicode.In(r, unicode.Cf, unicode.Zs, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
-}
+func visible(text string) string { return term.Safe(term.RevealKeys(text)) }

@@ -112,10 +112,13 @@ func fileURI(path string) string {
 // IsDistinct reports whether a minted value is long enough to be taken for itself wherever it stands.
 func IsDistinct(value string) bool { return len(value) >= minDistinct }
 
+// AddWord replaces old wherever it is not a part of a longer word or number.
+func (t *Table) AddWord(old, new string) { t.add(pair{old: old, new: new, scope: asWord}) }
+
 // AddMinted replaces a value that the call with the label source minted, under key if that is known.
 func (t *Table) AddMinted(old, new, key, source string) {
 	if IsDistinct(old) {
-		t.add(pair{old: old, new: new, scope: asWord})
+		t.AddWord(old, new)
 	} else {
 		t.add(pair{old: old, new: new, scope: asID, key: key, origin: fold(source + " " + key)})
 	}

@@ -16,7 +16,10 @@ func (x *matching) text(recorded, live *node) string {
 	recordedLines, recordedLineEnd := splitLines(recorded.text)
 	liveLines, lineEnd := splitLines(live.text)
 	rename := x.minted.Inverse()
-	liveLines = recorded.marks.arrangement.apply(recordedLines, liveLines, rename)
+	if arranged := recorded.marks.arrangement.apply(recordedLines, liveLines, rename); !slices.Equal(arranged, liveLines) {
+		x.allow(recorded.marks.orders...)
+		liveLines = arranged
+	}
 	if len(recorded.marks.holes) == 0 {
 		return strings.Join(liveLines, lineEnd)
 	}
@@ -31,7 +34,7 @@ func (x *matching) text(recorded, live *node) string {
 		if partner != unpaired {
 			filled, widthChange := x.fill(templates[i], liveLines[partner], recorded, live)
 			liveLines[partner] = filled
-			slack = max(slack, widthChange)
+			slack = max(slack, 2*widthChange) // a cell may shrink while its column grows
 		}
 	}
 	for i, partner := range partners {

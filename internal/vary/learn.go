@@ -96,7 +96,7 @@ func (s Session) stateUnder(lines []tape.Rule) []State {
 			if run.Live[recorded] == nil {
 				continue
 			}
-			matched, _ := matchers[i].Match(recorded.Label, recorded, run.Live[recorded])
+			matched := matchers[i].Match(recorded.Label, recorded, run.Live[recorded]).Call
 			if first == nil {
 				first = matched
 			} else if places == nil {

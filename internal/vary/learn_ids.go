@@ -93,14 +93,14 @@ func (o *observer) explainAsID(s site) effect {
 	case alphabet == 0:
 		found = o.numberID(s, texts)
 	case alphabet > 0:
-		found, texts = o.randomID(s, texts)
+		found = o.randomID(s, texts)
 	}
 	if found.shape == nil {
 		return nil
 	}
 	return func() {
 		s.node.evidence.findings = append(s.node.evidence.findings, found)
-		o.follow(s, texts)
+		o.follow(s, found.shape)
 	}
 }
 
@@ -114,11 +114,8 @@ func fitsAll(name string, texts []string) bool {
 func (o *observer) numberID(s site, texts []string) finding {
 	const tooLongForACount = 13
 	before := s.lines[0][:s.parts[0].span().Start]
-	names := []string{s.before()}
-	if isBlank(before) {
-		names = []string{s.node.key}
-	}
-	isNamed := func(ending string) bool { return strings.HasSuffix(strings.ToLower(names[0]), ending) }
+	name := nameOf(s.node, s.span())
+	isNamed := func(ending string) bool { return strings.HasSuffix(strings.ToLower(name), ending) }
 	followsHost := strings.HasSuffix(before, ":") && (strings.Contains(before, "://") || strings.Contains(before, ".") || isNamed("localhost"))
 	hasPrefix := strings.HasSuffix(before, "#") || strings.HasSuffix(before, "/") || prefixOf(s.lines[0], s.parts[0].span()) != ""
 	isCounter := countsUp(texts[1:])
@@ -131,7 +128,7 @@ func (o *observer) numberID(s site, texts []string) finding {
 	case isNamed("pid") || isNamed("process") || len(texts[0]) >= tooLongForACount:
 		found.shape = namedShape("number")
 		found.mayHideState = false
-	case o.isSentBack(s, texts[0]) || o.isEcho(s, texts) || namesID(names[0]) || (hasPrefix && !isCounter && len(texts[0]) >= shortestUnique):
+	case o.isSentBack(s, texts[0]) || o.isEcho(s, texts) || namesID(name) || (hasPrefix && !isCounter && len(texts[0]) >= shortestUnique):
 		found.shape = namedShape("number")
 		if isCounter && !o.trustsOneRun {
 			o.note(o.call.Label + ": its id counts up from run to run, so the server keeps state; --setup CMD can reset it")
@@ -162,13 +159,13 @@ func countsUp(texts []string) bool {
 	return true
 }
 
-// randomID returns a finding with a shape if some words are random, and the texts that the finding covers.
-func (o *observer) randomID(s site, texts []string) (finding, []string) {
+// randomID returns a finding with a shape if some words are random.
+func (o *observer) randomID(s site, texts []string) finding {
 	prefix, rests := withoutFixedPrefix(texts)
 	isNumbered := alphabetOf(rests) == 0
 	isSentBack := o.isSentBack(s, texts[0]) || o.isEcho(s, texts)
 	if !isSentBack && (!looksRandom(rests) || (isNumbered && countsUp(rests[1:]))) {
-		return finding{}, nil
+		return finding{}
 	}
 	alphabet := alphabets[alphabetOf(rests)]
 	isPadded := strings.HasPrefix(s.lines[0][s.parts[0].span().End:], "=")
@@ -195,7 +192,7 @@ func (o *observer) randomID(s site, texts []string) (finding, []string) {
 		}
 	}
 	found.shape = id.compiled()
-	return found, texts
+	return found
 }
 
 // withoutFixedPrefix splits off letters such as "req" or "0x" that all texts start with, if hex digits follow.

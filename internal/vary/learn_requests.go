@@ -36,12 +36,13 @@ func (x requestIndex) addScalar(n *node, call int) {
 			add(p.text)
 			if p.kind == numberPiece && (namesID(n.key) || strings.HasSuffix(n.text[:p.start], "/")) {
 				add(underKey(p.text, "id"))
+				add(underKey(p.text, strings.TrimRight(strings.TrimSuffix(strings.ToLower(n.key), "id"), "_")))
 			}
 		}
 	}
 }
 
-func underKey(text, key string) string { return key + "\x00" + text }
+func underKey(text, key string) string { return strings.ToLower(key) + "\x00" + text }
 
 // has reports whether a call up to the given one sends a text.
 func (x requestIndex) has(text string, call int) bool {

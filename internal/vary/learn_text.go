@@ -282,7 +282,7 @@ func (o *observer) explainAsTime(s site) effect {
 		}
 		s.node.evidence.findings = append(s.node.evidence.findings, found)
 		if r.MayBeCarried() {
-			o.follow(s, texts)
+			o.follow(s, r)
 		}
 	}
 }
@@ -314,13 +314,14 @@ func (o *observer) inferTime(e clock.Evidence) (_ clock.Rule, ok bool) {
 }
 
 // follow notes the live values that stand for a recorded one.
-func (o *observer) follow(s site, texts []string) {
-	if o.isSentBack(s, texts[0]) {
+func (o *observer) follow(s site, found shape) {
+	texts := s.texts()
+	if o.isSentBack(s, texts[0]) || (isPort(found) && o.requests[texts[0]] > o.index) {
 		o.carried++
 	}
 	for k, run := range s.runs {
 		r := renaming{minted: o.minted[run], label: o.call.Label}
-		r.mint(texts[0], texts[k+1], s.node.key)
+		r.mintID(found, texts[0], texts[k+1], nameOf(s.node, s.span()))
 		r.mintAround(s.lines[0], s.parts[0].span(), s.lines[k+1], s.parts[k+1].span(), s.node.key)
 		o.minted[run] = r.minted
 	}

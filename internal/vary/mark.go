@@ -10,8 +10,9 @@ import (
 
 // marks are what the rules say of one recorded value.
 type marks struct {
-	holes       []hole
-	isUnordered bool
+	holes []hole
+	// orders are the rules that let the members of a list move, or that make up the arrangement of a text.
+	orders      []*rule
 	arrangement arrangement
 	// below means that this value or one inside it has a mark.
 	below bool
@@ -191,12 +192,14 @@ func (t *ruleTree) mark(nodes []*node, dir string, used func(*rule)) {
 func (s spot) mark(r *rule) {
 	marks := &s.node.marks
 	marks.below = true
-	switch {
-	case r.order == nil:
+	if r.order == nil {
 		marks.holes = append(marks.holes, hole{s.span, r})
-	case r.order.level == ofList:
-		marks.isUnordered = true
-	default:
+		return
+	}
+	if !slices.Contains(marks.orders, r) {
+		marks.orders = append(marks.orders, r)
+	}
+	if r.order.level != ofList {
 		marks.arrangement.allow(*r.order, s.line)
 	}
 }

@@ -61,30 +61,40 @@ type Violation struct {
 	IsUnchanged bool
 }
 
-// RulesFor returns the rules that apply to something in a recorded call.
-func (m *Matcher) RulesFor(recorded *tape.Call) []tape.Rule {
-	var lines []tape.Rule
-	isListed := map[*rule]bool{}
-	m.index.mark(recorded, recorded.Label, m.Dir, func(r *rule) {
-		if !isListed[r] {
-			isListed[r] = true
-			lines = append(lines, r.line)
+// RulesFor returns the rules that apply to something in some calls. A call may be nil.
+func (m *Matcher) RulesFor(calls ...*tape.Call) map[tape.Rule]bool {
+	lines := map[tape.Rule]bool{}
+	for _, call := range calls {
+		if call != nil {
+			m.index.mark(call, call.Label, m.Dir, func(r *rule) { lines[r.line] = true })
 		}
-	})
+	}
 	return lines
 }
 
-// Match returns the live call with each value and order that a rule allows replaced by the recorded one.
-// Label is the recorded call's label as the tape has it.
-func (m *Matcher) Match(label string, recorded, live *tape.Call) (*tape.Call, []Violation) {
+// An Allowance is a live value or order that differs from the recorded one, as its rule allows.
+type Allowance struct {
+	Path []any
+	Rule tape.Rule
+}
+
+// A Match is a live call with each value and order that a rule allows replaced by the recorded one.
+type Match struct {
+	*tape.Call
+	Allowances []Allowance
+	Violations []Violation
+}
+
+// Match holds a live call to the rules for a recorded one. Label is the recorded call's label as the tape has it.
+func (m *Matcher) Match(label string, recorded, live *tape.Call) Match {
 	recordedField, _ := payloadOf(recorded)
 	field, raw := payloadOf(live)
 	if !m.HasRules() || raw == nil || field != recordedField {
-		return live, nil
+		return Match{Call: live}
 	}
 	root := m.index.mark(recorded, label, m.Dir, func(*rule) {})
 	if root == nil {
-		return live, nil
+		return Match{Call: live}
 	}
 	x := &matching{
 		renaming: newRenaming(m.Minted, recorded),
@@ -96,7 +106,7 @@ func (m *Matcher) Match(label string, recorded, live *tape.Call) (*tape.Call, []
 	if recorded.From == tape.Server || recorded.Status == live.Status {
 		m.Minted = x.minted
 	}
-	return withPayload(live, matched), x.violations
+	return Match{withPayload(live, matched), x.allowances, x.violations}
 }
 
 // A matching is the work on one call.
@@ -104,6 +114,7 @@ type matching struct {
 	*renaming
 	window     clock.Window
 	path       []any
+	allowances []Allowance
 	violations []Violation
 }
 
@@ -168,9 +179,12 @@ func (x *matching) list(recorded, live *node) []byte {
 	p := newPairing(membersOfNodes(recorded.children, subst.Table{}), membersOfNodes(live.children, x.minted.Inverse()))
 	partners := p.inPlaceUnlessMoved()
 	order := identity(len(live.children))
-	if recorded.marks.isUnordered {
+	if len(recorded.marks.orders) > 0 {
 		partners = p.best()
 		order = inRecordedOrder(partners, len(live.children))
+	}
+	if !slices.IsSorted(order) {
+		x.allow(recorded.marks.orders...)
 	}
 	members := make([][]byte, len(live.children))
 	for j, child := range live.children {
@@ -219,14 +233,25 @@ func (x *matching) accepts(h hole, recorded, live *node, value string) bool {
 			x.mint(was, value, recorded.key)
 		}
 	case idShape:
-		why = x.rename(s, was, value, recorded.key)
+		why = x.rename(s, was, value, nameOf(recorded, h.span))
 	default:
 		x.mint(was, value, recorded.key)
 	}
 	if why != "" {
 		x.violate(Violation{Why: value + " " + why, IsUnchanged: value == was}, recorded, live)
+	} else if value != was {
+		x.allow(h.rule)
 	}
 	return why == ""
+}
+
+func (x *matching) allow(rules ...*rule) {
+	for _, r := range rules {
+		last := len(x.allowances) - 1
+		if last < 0 || x.allowances[last].Rule != r.line || !slices.Equal(x.allowances[last].Path, x.path) {
+			x.allowances = append(x.allowances, Allowance{slices.Clone(x.path), r.line})
+		}
+	}
 }
 
 func (x *matching) violate(v Violation, recorded, live *node) {

@@ -21,6 +21,8 @@ func blockSplitter(o order) splitter {
 		for i, line := range lines {
 			switch {
 			case isBlank(line):
+			case o.level == ofIndented && indentOf(line) < indentOf(lines[0]):
+				return nil
 			case o.startsBlock(lines, i):
 				blocks = append(blocks, span{Start: i, End: i + 1})
 			case blocks == nil:
@@ -28,6 +30,9 @@ func blockSplitter(o order) splitter {
 			default:
 				blocks[len(blocks)-1].End = i + 1
 			}
+		}
+		if o.level == ofIndented && !slices.ContainsFunc(blocks, func(block span) bool { return block.End-block.Start > 1 }) {
+			return nil // these are the lines inside a block
 		}
 		return blocks
 	}}

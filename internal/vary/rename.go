@@ -1,6 +1,7 @@
 package vary
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -84,6 +85,20 @@ func (r *renaming) rename(s idShape, recorded, live, key string) (why string) {
 			return fmt.Sprintf("already stands for the tape's %s, and so cannot stand for %s", known, recorded)
 		}
 	}
-	r.mint(recorded, live, key)
+	r.mintID(s, recorded, live, key)
 	return ""
 }
+
+// mintID is mint, but a port is carried wherever it stands, short as it is.
+func (r *renaming) mintID(s shape, recorded, live, key string) {
+	if isPort(s) {
+		r.minted.AddWord(recorded, live)
+	} else {
+		r.mint(recorded, live, key)
+	}
+}
+
+func isPort(s shape) bool { return s.String() == "id port" }
+
+// nameOf returns what a value in a text is called: the word before it, or else its key.
+func nameOf(n *node, value span) string { return cmp.Or(wordBefore(n.text[:value.Start]), n.key) }

@@ -8,7 +8,6 @@ package vary
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/mcptape/mcptape/internal/vary/clock"
@@ -57,12 +56,12 @@ func (r Rules) With(line tape.Rule) (Rules, error) {
 // IsZero reports whether there are no rules.
 func (r Rules) IsZero() bool { return r.last == nil }
 
+// all returns the rules, the latest first, since that one wins if two are about the same value.
 func (r Rules) all() []*rule {
 	var rules []*rule
 	for ; r.last != nil; r = *r.earlier {
 		rules = append(rules, r.last)
 	}
-	slices.Reverse(rules)
 	return rules
 }
 
