@@ -82,8 +82,10 @@ func (c *Client) Await(call *tape.Call, deadline Deadline) error {
 		limit = 0
 	}
 	c.WaitFor(limit, func() bool { return call.Ended() || c.lost[call] })
+	c.meanwhile = nil
 	switch {
 	case c.lost[call]:
+		c.meanwhile = c.describeWait(call)
 		return ErrServerGone
 	case call.Status.IsAnswered(), call.Ended() && !c.gone:
 		c.timeouts = 0
@@ -91,6 +93,7 @@ func (c *Client) Await(call *tape.Call, deadline Deadline) error {
 	case c.gone:
 		return ErrServerGone
 	}
+	c.meanwhile = c.describeWait(call)
 	c.timeouts++
 	if call.Method != mcp.Initialize { // the protocol forbids cancelling it
 		c.Notify(mcp.Cancelled, rawjson.Set([]byte(`{"reason":"timed out"}`), call.ID, "requestId"))

@@ -34,9 +34,13 @@ type Options struct {
 	IDs [][]byte
 	// Warnf, if set, is told of what the client had to leave undone.
 	Warnf func(format string, args ...any)
+	// Hide, if set, takes the secrets out of a text of the server's before it is quoted.
+	Hide func(string) string
 
 	// OnLine, if set, sees all traffic in both directions. It must not change the line.
 	OnLine func(*tape.Line)
+	// OnParts, if set, sees each line again, with its messages paired. The slice is valid only during the call.
+	OnParts func(*tape.Line, []tape.Part)
 	// OnEnd, if set, is told of each call that has ended, before anything more is sent.
 	OnEnd func(*tape.Call)
 	// Reply, if set, takes the place of DefaultReply. It may return nil to send no reply.
@@ -60,6 +64,8 @@ type Client struct {
 
 	handshake handshake
 	tools     toolList
+	arrivals  arrivals
+	meanwhile []string
 
 	err          error               // what ended the session early
 	transportErr error               // the transport's last complaint
@@ -96,6 +102,7 @@ func Dial(ctx context.Context, target Target, options Options) (*Client, error) 
 	}
 	c := &Client{options: options, ctx: ctx, conn: conn, remote: target.Remote != nil, lost: map[*tape.Call]bool{}}
 	c.pairer.OnEnd = c.callEnded
+	c.arrivals.countsAtStart = map[*tape.Call][arrivalKinds]int{}
 	c.ids.isOurs = map[string]bool{}
 	for _, id := range options.IDs {
 		c.ids.reserve(id)
@@ -236,8 +243,13 @@ func (c *Client) observe(event transport.Event) []*tape.Call {
 	if c.options.OnLine != nil {
 		c.options.OnLine(line)
 	}
+	parts := c.pairer.Add(line)
+	c.arrivals.note(line, parts)
+	if c.options.OnParts != nil {
+		c.options.OnParts(line, parts)
+	}
 	var started []*tape.Call
-	for _, part := range c.pairer.Add(line) {
+	for _, part := range parts {
 		if part.Role == tape.Request {
 			started = append(started, part.Call)
 		}
@@ -248,6 +260,7 @@ func (c *Client) observe(event transport.Event) []*tape.Call {
 func (c *Client) callEnded(call *tape.Call) {
 	if call.From == tape.Client {
 		c.tools.note(call)
+		delete(c.arrivals.countsAtStart, call)
 	}
 	if c.options.OnEnd != nil {
 		c.options.OnEnd(call)

@@ -95,11 +95,11 @@ func (c *Client) CheckHandshake(call *tape.Call, awaitErr error, expected tape.S
 	}
 	switch {
 	case c.lost[call]:
-		c.Fail(c.transportErr)
+		c.Fail(c.withMeanwhile(c.transportErr))
 	case awaitErr != nil && c.gone:
 		c.Fail(startError("the server %s before it answered %s", c.ending.End.Describe(), call.Method))
 	case awaitErr != nil:
-		c.Fail(startError("the server did not answer %s within %s", call.Method, c.options.Timeout))
+		c.Fail(c.withMeanwhile(startError("the server did not answer %s within %s", call.Method, c.options.Timeout)))
 	case call.Status == tape.OK:
 		c.handshake.owesInitialized = call.Method == mcp.Initialize
 	case expected == tape.OK, c.transportErr != nil && expected != tape.Failed:

@@ -37,11 +37,14 @@ func (l *toolList) note(call *tape.Call) {
 // Tools returns the names in each tools/list result of the session so far.
 func (c *Client) Tools() []string { return c.tools.names }
 
+// MayListTools reports whether the server has tools that have not been listed.
+func (c *Client) MayListTools() bool { return c.tools.declared && !c.tools.listed }
+
 // ListTools asks for every page of the server's tools, unless it has none or they have been listed.
 func (c *Client) ListTools() {
-	wasListed := c.tools.listed
+	mayList := c.MayListTools()
 	c.tools.listed = true
-	if wasListed || !c.tools.declared {
+	if !mayList {
 		return
 	}
 	var params []byte

@@ -23,10 +23,11 @@ type plan struct {
 
 // A step does one of three things.
 type step struct {
-	send   []tape.Part // one message, or the members of a batch
-	batch  bool
-	await  *tape.Call // wait for the live answer to this recorded call
-	expect *tape.Call // wait for the server to make this request again
+	send     []tape.Part // one message, or the members of a batch
+	batch    bool
+	settling settling   // what to wait for before sending
+	await    *tape.Call // wait for the live answer to this recorded call
+	expect   *tape.Call // wait for the server to make this request again
 	// delay is how long after the client's last message the server made that request.
 	delay time.Duration
 	// scripted marks a request that has no recording, and so no recorded state to map.
@@ -39,12 +40,15 @@ func newPlan(session *input.Session, calls []*tape.Call) *plan {
 	wanted := wantedCalls(session, calls)
 	p := &plan{wanted: wanted}
 	var lastSent time.Time
+	var pauses pauseFinder
 	for _, part := range session.Parts {
 		call := part.Call
+		isPlayed := isToBeSent(part) && (call == nil || wanted[call])
+		settling := pauses.add(part, isPlayed, wanted[call])
 		switch {
 		case part.Line.From == tape.Client:
-			if isToBeSent(part) && (call == nil || wanted[call]) {
-				p.addSend(part)
+			if isPlayed {
+				p.addSend(part, settling)
 				lastSent = part.Line.Time
 			}
 		case part.Role == tape.Request:
@@ -56,6 +60,7 @@ func newPlan(session *input.Session, calls []*tape.Call) *plan {
 			p.steps = append(p.steps, step{await: call})
 		}
 	}
+	dropPlainPauses(p.steps)
 	return p
 }
 
@@ -77,7 +82,7 @@ func endsWait(part tape.Part) bool {
 }
 
 // addSend adds a step for a message, or adds it to the step of its batch.
-func (p *plan) addSend(part tape.Part) {
+func (p *plan) addSend(part tape.Part, before settling) {
 	if len(p.steps) > 0 {
 		last := &p.steps[len(p.steps)-1]
 		if last.batch && last.send[0].Line == part.Line {
@@ -85,7 +90,8 @@ func (p *plan) addSend(part tape.Part) {
 			return
 		}
 	}
-	p.steps = append(p.steps, step{send: []tape.Part{part}, batch: bytes.HasPrefix(part.Line.Msg, []byte("["))})
+	isBatch := bytes.HasPrefix(part.Line.Msg, []byte("["))
+	p.steps = append(p.steps, step{send: []tape.Part{part}, batch: isBatch, settling: before})
 }
 
 // wantedCalls returns which of a session's calls to play: the selected ones, and those that they need.

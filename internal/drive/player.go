@@ -32,6 +32,8 @@ type Player struct {
 	Warnf   func(format string, args ...any)
 	// OnCall, if set, is told of each call as it is sent.
 	OnCall func(label string)
+	// Hide is Options.Hide for Record.
+	Hide func(string) string
 
 	warnedOf sync.Map // the labels of placeholders that were sent unfilled, and the lines that were cut
 }
@@ -47,6 +49,12 @@ type Options struct {
 	FollowsIDs bool
 	// OnLine, if set, sees all traffic in both directions.
 	OnLine func(*tape.Line)
+	// OnParts, if set, sees each line again, with its messages paired.
+	OnParts func(*tape.Line, []tape.Part)
+	// OnSend, if set, is told of each request that was sent for a recorded one. Any other is mcptape's own.
+	OnSend func(recorded, live *tape.Call)
+	// Hide, if set, takes the secrets out of what a note or an error quotes.
+	Hide func(string) string
 	// AwaitAll waits also for the calls that were recorded without an answer.
 	AwaitAll bool
 	// SeeksHang waits as long as the recorded client did before it cancels, and sends nothing more after a timeout.
@@ -87,6 +95,8 @@ type Result struct {
 	Table subst.Table
 	// Unfilled are the labels of the placeholders that were sent as they are.
 	Unfilled []string
+	// Notes may explain a failure: what came in place of an answer, or a wait that was cut short.
+	Notes []string
 
 	isBehind bool // Live is a poll that asks what has been replied to
 }

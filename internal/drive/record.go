@@ -59,7 +59,8 @@ func (p *Player) sessionsOf(script *Script) ([]*input.Session, error) {
 func (p *Player) recordSession(ctx context.Context, from *input.Session, plan *plan, open SessionOpener) (bool, error) {
 	// The session is opened only once the server has started, so that a wrong command leaves no header behind.
 	var write func(*tape.Line)
-	r, err := p.start(ctx, from, plan, Options{AwaitAll: true, OnLine: func(line *tape.Line) { write(line) }})
+	options := Options{AwaitAll: true, Hide: p.Hide, OnLine: func(line *tape.Line) { write(line) }}
+	r, err := p.start(ctx, from, plan, options)
 	if err != nil {
 		return false, err
 	}
@@ -81,6 +82,9 @@ func (p *Player) warnIfIncomplete(outcome *Outcome) (complete bool) {
 		isFirstUnsent := result.Problem == NotSent && complete
 		if result.Problem == TimedOut || result.Problem == Died || isFirstUnsent {
 			p.Warnf("%s: %s", result.Recorded.Label, p.Explain(result.Problem, outcome))
+			for _, note := range result.Notes {
+				p.Warnf("%s: %s", result.Recorded.Label, note)
+			}
 			complete = false
 		}
 		if result.Problem.IsCut() {

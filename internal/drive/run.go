@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/mcptape/mcptape/internal/client"
@@ -19,6 +20,8 @@ const (
 	maxTimeoutsInARow = 2
 	// lingerTime is how long a call that was never answered gets to show that it kills the server.
 	lingerTime = 500 * time.Millisecond
+	// afterLastAnswer tells what a server writes after its last answer from what it writes for a request of our own.
+	afterLastAnswer = 50 * time.Millisecond
 )
 
 // A run is one plan being played on one client.
@@ -46,6 +49,9 @@ type run struct {
 	askedForRoots bool
 	// quietUntil holds back the next message, while the server acts on a reply.
 	quietUntil time.Time
+	// notices counts the server's notifications since the last request, by method.
+	notices map[string]int
+	settled time.Duration // how much of maxSettling is spent
 }
 
 // start connects to a fresh server. Nothing is sent or received until play.
@@ -62,6 +68,7 @@ func (p *Player) start(ctx context.Context, session *input.Session, plan *plan, 
 		byLive:      map[*tape.Call]*Result{},
 		byNumber:    map[int]*Result{},
 		lastResults: map[string][]byte{},
+		notices:     map[string]int{},
 		expected:    expectedByMethod(plan.serverRequests),
 	}
 	maxTimeouts := maxTimeoutsInARow
@@ -77,6 +84,8 @@ func (p *Player) start(ctx context.Context, session *input.Session, plan *plan, 
 		IDs:          plan.ids(),
 		Warnf:        p.Warnf,
 		OnLine:       options.OnLine,
+		OnParts:      r.noteTraffic,
+		Hide:         options.Hide,
 		OnEnd:        r.learnFrom,
 		Reply:        r.reply,
 	})
@@ -99,7 +108,8 @@ func (r *run) play() (*Outcome, error) {
 	r.awaitLateRequests()
 
 	died := r.client.Gone()
-	if r.options.ListTools {
+	if r.options.ListTools && r.client.MayListTools() {
+		r.client.Pause(afterLastAnswer)
 		r.client.ListTools()
 	}
 	ending, err := r.client.Close()
@@ -141,6 +151,9 @@ func (r *run) setLive(result *Result, live *tape.Call) {
 	delete(r.byLive, result.Live) // an earlier poll
 	result.Live = live
 	r.byLive[live] = result
+	if r.options.OnSend != nil {
+		r.options.OnSend(result.Recorded, live)
+	}
 }
 
 // learnFrom notes the values that an answer hands out, before anything more is sent.
@@ -173,6 +186,9 @@ func (r *run) await(result *Result, deadline client.Deadline) error {
 	case err != nil:
 		result.Problem = Died
 	}
+	if err != nil {
+		result.Notes = slices.Concat(result.Notes, r.client.Meanwhile())
+	}
 	return err
 }
 
@@ -191,6 +207,7 @@ func (r *run) awaitAnswerTo(recorded *tape.Call) {
 		r.client.Pause(pollInterval(result.Live.Result))
 		if deadline.Passed() {
 			result.Problem = TimedOut
+			result.Notes = append(result.Notes, "the server's last answer was "+r.client.Quote(result.Live.Result))
 			return
 		}
 		r.setLive(result, r.client.Repeat(result.Live))

@@ -20,6 +20,7 @@ func (r *run) send(s step) {
 	if first.Method == mcp.Cancelled && r.options.SeeksHang {
 		r.waitAsRecorded(parts[0])
 	}
+	notes := r.settle(s.settling)
 	r.client.Pause(time.Until(r.quietUntil))
 
 	var messages [][]byte
@@ -40,6 +41,7 @@ func (r *run) send(s step) {
 	}
 	for i, live := range r.client.Send(msg) {
 		r.setLive(results[i], live)
+		results[i].Notes = notes
 	}
 	if first.Kind == mcp.Request && mcp.IsHandshake(first.Method) {
 		err := r.await(results[0], r.client.Deadline())

@@ -42,11 +42,20 @@ func (s *session) release(call *tape.Call) {
 
 // checkUnpairedAnswer checks an answer that matches no request.
 func (s *session) checkUnpairedAnswer(m mcp.Message) {
-	// JSON-RPC answers a request that it cannot parse with an error that has no id.
 	isErrorWithoutID := m.Error != nil && (m.ID == nil || string(m.ID) == "null")
-	if s.isWhole() && !isErrorWithoutID {
+	switch {
+	case !s.isWhole():
+	case !isErrorWithoutID:
 		s.found(unknownAnswer, "the %s answers id %s, for which no request is waiting", s.part.Line.From, m.ID)
+	case s.part.Line.From == tape.Server && !s.mayLackID(m):
+		s.found(unknownAnswer, "the server sends an error without the id of a request")
 	}
+}
+
+// mayLackID reports whether an error is for something whose id the server could not read, or explains an HTTP status.
+func (s *session) mayLackID(m mcp.Message) bool {
+	http := s.part.Line.HTTP
+	return s.sentMalformed[tape.Client] || mcp.ErrorCode(m.Error) == mcp.CodeParse || (http != nil && http.Status >= 400)
 }
 
 func (s *session) checkProgress(m mcp.Message) {

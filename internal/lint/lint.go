@@ -14,8 +14,10 @@ import (
 type linter struct {
 	in     *input.Input
 	report func(Finding)
-	file   *input.File
-	part   tape.Part // the message being checked
+	// onFault, if set, takes the place of in, report and file: see Watcher.
+	onFault func(Fault)
+	file    *input.File
+	part    tape.Part // the message being checked
 	// isBeingRecorded means that the file's calls may still be answered.
 	isBeingRecorded bool
 	sessions        map[*tape.Session]*session
@@ -32,6 +34,13 @@ type session struct {
 	lateProgress map[string]bool       // the tokens that may get progress after their call has ended
 	// wasSelected has the calls that ended without an answer, by number, since one may still come.
 	wasSelected map[int]bool
+	// lastOutput is the server's last message, and lastExcerpt its start.
+	lastOutput  tape.Part
+	lastExcerpt []byte
+	// sentMalformed has the sides that have sent something that the other could not read.
+	sentMalformed map[tape.Side]bool
+	// inPayload means that what is being checked is inside the message's params, result or error.
+	inPayload bool
 	handshake
 	tools map[string]*tool
 }
@@ -62,22 +71,26 @@ func (l *linter) sessionOf(recorded *tape.Session) *session {
 		return s
 	}
 	s := &session{
-		linter:       l,
-		recorded:     recorded,
-		usedIDs:      map[string]*tape.Call{},
-		lateProgress: map[string]bool{},
-		wasSelected:  map[int]bool{},
-		tools:        map[string]*tool{},
+		linter:        l,
+		recorded:      recorded,
+		usedIDs:       map[string]*tape.Call{},
+		lateProgress:  map[string]bool{},
+		sentMalformed: map[tape.Side]bool{},
+		wasSelected:   map[int]bool{},
+		tools:         map[string]*tool{},
 	}
 	l.sessions[recorded] = s
 	return s
 }
 
 func (l *linter) addLine(line *tape.Line, parts []tape.Part) error {
-	if line.Session == nil {
-		return nil
+	if line.Session != nil {
+		l.sessionOf(line.Session).checkLine(line, parts)
 	}
-	s := l.sessionOf(line.Session)
+	return nil
+}
+
+func (s *session) checkLine(line *tape.Line, parts []tape.Part) {
 	s.part = tape.Part{Line: line}
 	s.checkFraming(line, parts)
 
@@ -89,8 +102,11 @@ func (l *linter) addLine(line *tape.Line, parts []tape.Part) error {
 		}
 		s.part = part
 		s.checkMessage(mcp.Parse(part.Msg))
+		if line.From == tape.Server {
+			s.lastOutput = part
+			s.lastExcerpt = append(s.lastExcerpt[:0], excerptOf(part.Msg)...)
+		}
 	}
-	return nil
 }
 
 func (l *linter) endCall(call *tape.Call) error {
@@ -128,15 +144,29 @@ func (s *session) noteSelection(call *tape.Call, selected bool) {
 }
 
 // found reports a finding about the current message.
-func (s *session) found(r rule, format string, args ...any) {
+func (s *session) found(r rule, format string, args ...any) { s.foundQuoting(r, "", format, args...) }
+
+// foundQuoting is found with the start of the line after the message.
+func (s *session) foundQuoting(r rule, excerpt, format string, args ...any) {
 	const maxWidth = 300
+	if r == malformed {
+		s.sentMalformed[s.part.Line.From] = true
+	}
+	message := fmt.Sprintf(format, args...)
+	if s.onFault != nil {
+		s.noteFault(r, format, message)
+		return
+	}
+	if excerpt != "" {
+		message += ": " + excerpt
+	}
 	finding := Finding{
 		File:     s.file.Name,
 		Line:     s.part.Line.Number,
 		Session:  s.recorded.ID,
 		Severity: r.severity,
 		Rule:     r.name,
-		Message:  term.Clip(fmt.Sprintf(format, args...), maxWidth),
+		Message:  term.Clip(message, maxWidth),
 		Cure:     r.cure,
 	}
 	if s.in.Select == nil {
@@ -156,7 +186,9 @@ func (s *session) found(r rule, format string, args ...any) {
 }
 
 // isWhole is false for lines that grep picked out of a tape. There, a missing message is not a fault.
-func (s *session) isWhole() bool { return s.recorded.Header != nil || s.sawInitialize }
+func (s *session) isWhole() bool {
+	return s.recorded.Header != nil || s.sawInitialize || s.onFault != nil
+}
 
 // isSessionless reports whether the current message is HTTP without a session id, which any client may have sent.
 func (s *session) isSessionless() bool {

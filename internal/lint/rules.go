@@ -2,6 +2,9 @@ package lint
 
 import "fmt"
 
+// InvalidOutput names the rule that holds an answer to its tool's outputSchema.
+const InvalidOutput = "invalid-output"
+
 // A rule's name is kept across releases: people pass it to --disable.
 type rule struct {
 	name     string
@@ -72,7 +75,7 @@ var (
 		cure:     "correct the call, or the schema if it is too strict",
 	}
 	invalidOutput = rule{
-		name:     "invalid-output",
+		name:     InvalidOutput,
 		severity: Error,
 		about:    "structuredContent breaks the tool's outputSchema",
 		cure:     "return what the schema promises; SDK clients throw otherwise",

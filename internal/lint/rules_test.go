@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/mcptape/mcptape/internal/lint"
+	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/testkit"
 )
 
@@ -37,6 +38,10 @@ var ruleCases = map[string][]ruleCase{
 		{"stderr", `{"from":"stderr","text":"ready"}`, clean},
 	},
 	"malformed-message": {
+		{
+			"a missing newline", answered(`"result":{}`) + `{"from":"server","omitted":"` + mcp.MissingNewline + `"}`,
+			`^error: a message on stdout does not end with a newline: .*"result":\{\}\}$`,
+		},
 		{"text from the client", `{"from":"client","text":"hi"}`, `^error: the client sent text that is not JSON: "hi"$`},
 		{"text as an HTTP 200", `{"from":"server","http":{"status":200},"text":"hi"}`, "the server sent text"},
 		{"text as an HTTP 202", `{"from":"server","http":{"status":202},"text":"Accepted"}`, clean},
@@ -65,6 +70,7 @@ var ruleCases = map[string][]ruleCase{
 	},
 	"unknown-answer": {
 		{"a second answer", opened + call(1, ping) + pong, "^error: the server answers id 1, for which no request is"},
+		{"an error without an id", opened + server(`"id":null,"error":{"code":1,"message":"m"}`), `an error without the id of a request$`},
 		{"a parse error", opened + server(`"id":null,"error":{"code":-32700,"message":"parse"}`), clean},
 		{"after grep", pong, clean},
 	},

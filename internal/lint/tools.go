@@ -21,7 +21,7 @@ func (s *session) checkSchemas(m mcp.Message) {
 		for _, listed := range rawjson.Elements(rawjson.Get(m.Result, "tools")) {
 			s.addTool(listed)
 		}
-	case m.Kind == mcp.Request && m.Method == mcp.CallTool:
+	case m.Kind == mcp.Request && m.Method == mcp.CallTool && s.onFault == nil:
 		s.checkArguments(m)
 	case m.Result != nil && call.Method == mcp.CallTool:
 		s.checkOutput(m, call.Name)

@@ -9,6 +9,9 @@ import (
 	"github.com/mcptape/mcptape/internal/rawjson"
 )
 
+// MissingNewline is the "omitted" of a tape's line that says that the server's last message on stdout had no newline.
+const MissingNewline = "a newline, which the server did not send"
+
 // Kind is the JSON-RPC role of a message.
 type Kind uint8
 

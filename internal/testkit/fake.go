@@ -12,7 +12,9 @@ import (
 )
 
 // MainWithPeer runs a package's tests with Peer on the PATH, as the command "peer".
-func MainWithPeer(m *testing.M) { testscript.Main(m, map[string]func(){"peer": Peer}) }
+func MainWithPeer(m *testing.M) {
+	testscript.Main(m, map[string]func(){"peer": Peer, "scripted": scripted})
+}
 
 // ServeResults serves a legacy server over HTTP until the test ends. It has tools, and
 // answers each request after the handshake with what resultOf returns.

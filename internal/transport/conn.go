@@ -17,6 +17,8 @@ type Conn interface {
 	Backlog() Backlog
 	// Events yields what the server sends. The last event has End, and then it is closed.
 	Events() <-chan Event
+	// Unfinished returns what the server has begun to send, while the request with this id waits.
+	Unfinished(id []byte) Unfinished
 	// Close starts to end the session. The caller must go on reading Events.
 	Close()
 	// Abort is Close in a hurry: it drops what is not yet sent, and the server is gone within a second.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"time"
 
@@ -33,7 +34,8 @@ type exchange struct {
 	// hangUp closes the request, once it has been started.
 	hangUp context.CancelFunc
 	// cancels is the open request that this message cancels, if any.
-	cancels *exchange
+	cancels  *exchange
+	response openResponse
 }
 
 // run reads the response, and resumes a legacy stream that the server closes early.
@@ -83,6 +85,7 @@ func (x *exchange) readResponse(ctx context.Context, response *http.Response) (r
 	if x.message.Method != mcp.Initialize {
 		x.release()
 	}
+	x.response.begin(response, x.number)
 	if response.StatusCode >= http.StatusMultipleChoices {
 		// A server need not offer the GET stream.
 		if x.method == http.MethodPost {
@@ -92,7 +95,7 @@ func (x *exchange) readResponse(ctx context.Context, response *http.Response) (r
 	}
 
 	expectsAnswer := x.awaited.Any()
-	read, _ = ReadBody(response, response.Body, x.number, func(event Event) {
+	read, _ = ReadBody(response, io.TeeReader(response.Body, &x.response), x.number, func(event Event) {
 		isAnswer := x.awaited.RemoveAnswered(event.Data)
 		x.deliver(event, response)
 		if isAnswer && !x.awaited.Any() {
@@ -139,6 +142,7 @@ func (x *exchange) readRefusal(ctx context.Context, response *http.Response) {
 }
 
 func (x *exchange) deliver(event Event, response *http.Response) {
+	x.response.delivered(event.Data)
 	event.Data = bytes.Clone(event.Data)
 	x.conn.learn(x, response, event.Data)
 	if !x.awaited.Any() {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -37,9 +38,7 @@ func RelayWithPreview(dst io.Writer, src io.Reader, from tape.Side, use func(Eve
 			}
 		}
 		if err != nil {
-			if len(f.partial) > 0 || f.dropped > 0 {
-				f.emit(f.partial)
-			}
+			f.end()
 			if errors.Is(err, io.EOF) {
 				return nil
 			}
@@ -62,7 +61,9 @@ func (f *framer) feed(chunk []byte) {
 	for len(chunk) > 0 {
 		piece, rest, whole := bytes.Cut(chunk, []byte("\n"))
 		chunk = rest
-		f.given = f.given && len(bytes.TrimSpace(piece)) == 0
+		if len(bytes.TrimSpace(piece)) > 0 {
+			f.noteMissingNewline()
+		}
 		line := piece
 		if !whole || len(f.partial) > 0 || f.dropped > 0 {
 			f.keep(piece)
@@ -78,6 +79,22 @@ func (f *framer) feed(chunk []byte) {
 			f.given = true
 		}
 	}
+}
+
+// end takes the end of the stream.
+func (f *framer) end() {
+	f.noteMissingNewline()
+	if len(f.partial) > 0 || f.dropped > 0 {
+		f.emit(f.partial)
+	}
+}
+
+// noteMissingNewline is called when the line of a message that was used early can no longer end as it should.
+func (f *framer) noteMissingNewline() {
+	if f.given && f.from == tape.Server {
+		f.use(Event{From: f.from, Omitted: mcp.MissingNewline})
+	}
+	f.given = false
 }
 
 func (f *framer) keep(piece []byte) {

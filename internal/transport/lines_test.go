@@ -7,6 +7,7 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -21,13 +22,15 @@ func TestRelayRecordsAMessageWithoutALineEndBeforeItsLastByte(t *testing.T) {
 			delivered := 0
 			dst := writerFunc(func(p []byte) {
 				delivered += len(p)
-				if len(recorded) < delivered/len(msg) {
+				if strings.Count(strings.Join(recorded, ""), msg) < delivered/len(msg) {
 					t.Fatalf("%d bytes were delivered with only %q recorded", delivered, recorded)
 				}
 			})
 			src := iotest.OneByteReader(strings.NewReader(msg + msg + " \r\n"))
-			err := Relay(dst, src, tape.Server, func(event Event) { recorded = append(recorded, string(event.Data)) })
-			if err != nil || !slices.Equal(recorded, []string{msg, msg}) {
+			err := Relay(dst, src, tape.Server, func(event Event) {
+				recorded = append(recorded, string(event.Data)+event.Omitted)
+			})
+			if err != nil || !slices.Equal(recorded, []string{msg, mcp.MissingNewline, msg}) {
 				t.Errorf("recorded %q: %v", recorded, err)
 			}
 		})

@@ -14,6 +14,8 @@ type stdioConn struct {
 	outgoing *queue[[]byte]
 	written  chan struct{}
 	events   chan Event
+
+	stdout, stderr lineStart
 }
 
 // Spawn starts a server and connects to it. Its stderr is also copied to stderr, if that is set.
@@ -36,22 +38,27 @@ func (c *stdioConn) write() {
 }
 
 func (c *stdioConn) read(stderr io.Writer) {
-	deliver := func(event Event) {
-		event.Data = bytes.Clone(event.Data)
-		c.events <- event
-	}
 	var readers sync.WaitGroup
 	readers.Go(func() {
-		_ = Relay(nil, c.process.Stdout, tape.Server, deliver)
+		c.relay(nil, c.process.Stdout, tape.Server, &c.stdout)
 		c.Close() // a server that closed its stdout can answer nothing
 	})
-	readers.Go(func() { _ = Relay(BestEffort(stderr), c.process.Stderr, tape.Stderr, deliver) })
+	readers.Go(func() { c.relay(BestEffort(stderr), c.process.Stderr, tape.Stderr, &c.stderr) })
 	readers.Wait()
 	end := c.process.Wait()
 	_ = c.process.Stdout.Close()
 	_ = c.process.Stderr.Close()
 	c.events <- Event{End: &end}
 	close(c.events)
+}
+
+func (c *stdioConn) relay(dst io.Writer, src io.Reader, from tape.Side, unfinished *lineStart) {
+	deliver := func(event Event) {
+		unfinished.set(nil)
+		event.Data = bytes.Clone(event.Data)
+		c.events <- event
+	}
+	_ = RelayWithPreview(dst, src, from, deliver, unfinished.set)
 }
 
 func (c *stdioConn) Send(msg []byte, note func(*tape.HTTP)) {
