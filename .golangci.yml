@@ -111,6 +111,7 @@ linters:
           deny: *ours
           allow:
             - github.com/mcptape/mcptape/internal/drive$
+            - github.com/mcptape/mcptape/internal/lint$
             - github.com/mcptape/mcptape/internal/learn$
             - github.com/mcptape/mcptape/internal/compare$
             - github.com/mcptape/mcptape/internal/input$

@@ -21,6 +21,8 @@ type Session struct {
 	// File is what messages call the tape.
 	File  string
 	Rules []*tape.Line
+	// Lines are all of the session's, in the order of the file.
+	Lines []*tape.Line
 	// Parts are the messages in the order that they were sent.
 	Parts []tape.Part
 	// Calls are the calls that passed the selection, in the same order.
@@ -67,6 +69,7 @@ func (l *Loader) addLine(line *tape.Line, parts []tape.Part) error {
 		l.sessions[line.Session] = session
 		l.tape.Sessions = append(l.tape.Sessions, session)
 	}
+	session.Lines = append(session.Lines, line)
 	if line.Rule != nil {
 		session.Rules = append(session.Rules, line)
 	}
