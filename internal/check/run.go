@@ -26,7 +26,8 @@ type Checker struct {
 type run struct {
 	*drive.Outcome
 	// hider has seen the live traffic, and knows what the tape's own recorder hid.
-	hider *compare.Hider
+	hider    *compare.Hider
+	protocol *protocolWatch
 }
 
 // secretsOf adds to the checker's secrets those that the recorder of a session was told of.
@@ -42,6 +43,8 @@ func (c *Checker) play(
 ) (*run, error) {
 	hider := compare.NewHider(secrets)
 	options.OnLine = hider.See
+	options.Hide = hider.Text
+	protocol := watchProtocol(session, &options)
 
 	outcome, err := c.Player.Play(ctx, session, calls, options)
 	if outcome == nil {
@@ -55,12 +58,15 @@ func (c *Checker) play(
 	if drive.IsStartError(err) {
 		return nil, errors.New(hider.Text(withStderr(err, outcome.Stderr)))
 	}
-	return &run{outcome, hider}, err
+	return &run{outcome, hider, protocol}, err
 }
 
 func withStderr(err error, stderr []string) string {
 	if len(stderr) == 0 {
 		return err.Error()
+	}
+	if strings.Contains(err.Error(), "\n") {
+		return err.Error() + "\nits stderr ended with:\n" + strings.Join(stderr, "\n")
 	}
 	return err.Error() + "; its stderr ended with:\n" + strings.Join(stderr, "\n")
 }

@@ -96,6 +96,9 @@ func (c *Checker) judge(session *input.Session, r *run) (*Session, error) {
 			return nil, fmt.Errorf("%s: %w", session.File, err)
 		}
 		if v.Outcome == Failed {
+			for _, note := range result.Notes {
+				v.addHint("%s", r.hider.Text(note))
+			}
 			explainer.explain(v)
 		}
 		s.Calls = append(s.Calls, v)
@@ -104,6 +107,7 @@ func (c *Checker) judge(session *input.Session, r *run) (*Session, error) {
 		const reason = "the server made %d more requests that are not on the tape; only the first %d are listed"
 		s.addFailure("more requests", fmt.Sprintf(reason, r.MoreUnexpected, drive.MaxUnexpected))
 	}
+	s.addProtocolErrors(session)
 	if r.Died {
 		s.noteDeath()
 	}
