@@ -37,6 +37,8 @@ type excerptSession struct {
 	childSelected map[*tape.Call]bool
 	// awaitRetry holds the messages of dropped calls that asked for input, by N. A kept retry needs them.
 	awaitRetry map[int][]tape.Part
+	// strays holds the server's output that belongs to no call, until the next call ends.
+	strays []tape.Part
 }
 
 // Handler returns the handler to read with. The input's selection decides what is kept.
@@ -77,12 +79,18 @@ func (e *Excerpt) sessionOf(recorded *tape.Session) *excerptSession {
 // addLine keeps the lines and messages that no later endCall will write.
 func (e *Excerpt) addLine(line *tape.Line, parts []tape.Part) error {
 	isTraffic := line.From != ""
+	if line.End != nil {
+		e.endStrays(e.sessionOf(line.Session), true)
+	}
 	isWantedStderr := line.From == tape.Stderr && e.StderrFrom > 0 && line.Number >= e.StderrFrom
 	if !isTraffic || isWantedStderr {
 		e.ready = append(e.ready, tape.Part{Line: line})
 		return nil
 	}
 	s := e.sessionOf(line.Session)
+	if isStray(line, parts) {
+		e.addStray(s, tape.Part{Line: line})
+	}
 	fromClient := line.From == tape.Client
 	for _, part := range parts {
 		isStandalone := part.Role == tape.Notification && part.Call == nil
@@ -114,8 +122,15 @@ func (e *Excerpt) endCall(call *tape.Call, selected bool) error {
 		return nil
 	}
 
+	answersNothing := call.From == tape.Client && call.Request.Line == nil && call.Label == ""
+	if answersNothing && !selected {
+		e.addStray(s, call.Answer)
+		return nil
+	}
+
 	kept := selected || mcp.IsHandshake(call.Method)
 	if call.From == tape.Client {
+		e.endStrays(s, kept)
 		delete(s.inFlight, call.N)
 		s.lastKept = kept
 	} else if !isChild && s.lastKept {
