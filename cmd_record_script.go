@@ -68,7 +68,12 @@ func (s *scriptRun) play() (complete bool, err error) {
 	rec := record.New(&s.sink, s.sink.ID, s.redactor, stop)
 	player := s.live.player(s.env, s.rules)
 	player.Target.Stderr = s.env.Stderr
-	complete, playErr := player.Record(ctx, script, func() func(*tape.Line) { return rec.Open(s.header).Copy })
+	var session *record.Session
+	player.Hide = func(text string) string { return session.Redact(text) }
+	complete, playErr := player.Record(ctx, script, func() func(*tape.Line) {
+		session = rec.Open(s.header)
+		return session.Copy
+	})
 	if err := cmp.Or(rec.Err(), playErr, script.Err(), interruption()); err != nil {
 		return false, err
 	}

@@ -110,6 +110,16 @@ func (s *Session) Hide(secrets map[string]string) {
 	}
 }
 
+// Redact returns text without the secrets that the tape would hide.
+func (s *Session) Redact(text string) string {
+	s.recorder.mu.Lock()
+	defer s.recorder.mu.Unlock()
+	if s.recorder.redactor == nil {
+		return text
+	}
+	return s.recorder.redactor.Text(s.session, text)
+}
+
 // Record writes one event. Its data is not used after Record returns.
 func (s *Session) Record(event transport.Event) { s.add(event.Line(s.session, time.Now())) }
 

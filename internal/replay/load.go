@@ -177,7 +177,7 @@ func (l *loader) addLine(line *tape.Line, parts []tape.Part) error {
 	if line.Rule != nil {
 		s.ruleLines = append(s.ruleLines, line)
 	}
-	if line.Omitted != "" {
+	if line.Omitted != "" && line.Omitted != mcp.MissingNewline {
 		l.omitted = line
 	}
 	for _, part := range parts {
