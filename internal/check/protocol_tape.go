@@ -87,7 +87,7 @@ func (r *faultReader) letUnplacedFloat() {
 // that it came after, and a message that belongs to no call after the next answer.
 func (r *faultReader) setNearby(isTimed bool) {
 	next, previous := map[*tape.Call]*tape.Call{}, map[*tape.Call]*tape.Call{}
-	places := append(r.answered, nil)
+	places := slices.Concat(r.answered, []*tape.Call{nil})
 	for i, place := range places[1:] {
 		next[places[i]] = place
 		previous[place] = places[i]

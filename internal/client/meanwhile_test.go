@@ -40,7 +40,10 @@ func TestATimeoutShowsWhatCame(t *testing.T) {
 		{"text", "login hunter2\n", `not one JSON value: login \[hidden\]$`},
 		{"half a line", `{"id":7,`, `a line without its newline: \{"id":7,$`},
 		{"stderr", "$STDERRstuck\n", `wrote to stderr: stuck$`},
-		{"a flood", `{"error":{}}` + "\n" + strings.Repeat(progress, 50), `without an id.*\n.*50 messages, .* last 3:(\n.*progress.*){3}\z`},
+		{
+			"a flood", `{"error":{}}` + "\n" + strings.Repeat(progress, 50),
+			`without an id.*\n.*50 messages, .* last 3:(\n.*progress.*){3}\z`,
+		},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
