@@ -30,7 +30,8 @@ linters:
             - "**/filter/*.go"
             - "**/redact/*.go"
             - "**/internal/*/*.go"
-            - "!**/internal/{client,record,diff,learn,drive,replay,check,report,lint,viewer,testkit}/*.go"
+            - "**/internal/vary/*/*.go"
+            - "!**/internal/{client,record,diff,drive,replay,check,report,lint,viewer,testkit}/*.go"
             - "!$test"
           deny: &ours
             - pkg: github.com/mcptape/mcptape/
@@ -44,6 +45,8 @@ linters:
             - github.com/mcptape/mcptape/internal/subst$
             - github.com/mcptape/mcptape/internal/fsutil$
             - github.com/mcptape/mcptape/internal/term$
+            - github.com/mcptape/mcptape/internal/vary$
+            - github.com/mcptape/mcptape/internal/vary/clock$
         client-and-record:
           list-mode: lax
           files: ["**/internal/{client,record}/*.go", "!$test"]
@@ -58,9 +61,11 @@ linters:
             - github.com/mcptape/mcptape/internal/subst$
             - github.com/mcptape/mcptape/internal/fsutil$
             - github.com/mcptape/mcptape/internal/term$
-        diff-and-learn:
+            - github.com/mcptape/mcptape/internal/vary$
+            - github.com/mcptape/mcptape/internal/vary/clock$
+        diff:
           list-mode: lax
-          files: ["**/internal/{diff,learn}/*.go", "!$test"]
+          files: ["**/internal/diff/*.go", "!$test"]
           deny: *ours
           allow:
             - github.com/mcptape/mcptape/internal/compare$
@@ -73,6 +78,8 @@ linters:
             - github.com/mcptape/mcptape/internal/subst$
             - github.com/mcptape/mcptape/internal/fsutil$
             - github.com/mcptape/mcptape/internal/term$
+            - github.com/mcptape/mcptape/internal/vary$
+            - github.com/mcptape/mcptape/internal/vary/clock$
         drive:
           list-mode: lax
           files: ["**/internal/drive/*.go", "!$test"]
@@ -89,6 +96,8 @@ linters:
             - github.com/mcptape/mcptape/internal/subst$
             - github.com/mcptape/mcptape/internal/fsutil$
             - github.com/mcptape/mcptape/internal/term$
+            - github.com/mcptape/mcptape/internal/vary$
+            - github.com/mcptape/mcptape/internal/vary/clock$
         replay:
           list-mode: lax
           files: ["**/internal/replay/*.go", "!$test"]
@@ -105,6 +114,8 @@ linters:
             - github.com/mcptape/mcptape/internal/subst$
             - github.com/mcptape/mcptape/internal/fsutil$
             - github.com/mcptape/mcptape/internal/term$
+            - github.com/mcptape/mcptape/internal/vary$
+            - github.com/mcptape/mcptape/internal/vary/clock$
         check:
           list-mode: lax
           files: ["**/internal/check/*.go", "!$test"]
@@ -112,7 +123,6 @@ linters:
           allow:
             - github.com/mcptape/mcptape/internal/drive$
             - github.com/mcptape/mcptape/internal/lint$
-            - github.com/mcptape/mcptape/internal/learn$
             - github.com/mcptape/mcptape/internal/compare$
             - github.com/mcptape/mcptape/internal/input$
             - github.com/mcptape/mcptape/tape$
@@ -123,6 +133,8 @@ linters:
             - github.com/mcptape/mcptape/internal/subst$
             - github.com/mcptape/mcptape/internal/fsutil$
             - github.com/mcptape/mcptape/internal/term$
+            - github.com/mcptape/mcptape/internal/vary$
+            - github.com/mcptape/mcptape/internal/vary/clock$
         report-and-lint:
           list-mode: lax
           files: ["**/internal/{report,lint}/*.go", "!$test"]
@@ -137,6 +149,8 @@ linters:
             - github.com/mcptape/mcptape/internal/subst$
             - github.com/mcptape/mcptape/internal/fsutil$
             - github.com/mcptape/mcptape/internal/term$
+            - github.com/mcptape/mcptape/internal/vary$
+            - github.com/mcptape/mcptape/internal/vary/clock$
         viewer:
           list-mode: lax
           files: ["**/internal/viewer/*.go", "!$test"]
@@ -154,6 +168,8 @@ linters:
             - github.com/mcptape/mcptape/internal/subst$
             - github.com/mcptape/mcptape/internal/fsutil$
             - github.com/mcptape/mcptape/internal/term$
+            - github.com/mcptape/mcptape/internal/vary$
+            - github.com/mcptape/mcptape/internal/vary/clock$
     gocognit:
       min-complexity: 45
     gocritic:

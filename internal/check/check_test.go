@@ -126,7 +126,7 @@ func TestLearnCarriesAFreshID(t *testing.T) {
 	testkit.Matches(t, before.printed, `this follows from call 1`, `^0 passed, 2 failed$`)
 
 	learned := runCheck(t, peer, transcript, check.Job{Learn: true})
-	testkit.Matches(t, learned.printed, `^learned: .* a later request sends it back\n +carry `)
+	testkit.Matches(t, learned.printed, `^learned: tools/call open_order .result.content\[\].text: id \[0-9a-f\]\{8\}$`)
 	testkit.Matches(t, runCheck(t, peer, learned.rewritten, check.Job{}).printed, `^2 passed, 0 failed$`)
 }
 

@@ -24,8 +24,8 @@ func (x *matching) text(recorded, live *node) string {
 		return strings.Join(liveLines, lineEnd)
 	}
 
-	partners := []int{0}
-	if len(recordedLines)+len(liveLines) > 2 {
+	partners := identity(len(recordedLines))
+	if len(recordedLines) != len(liveLines) || !keepsWordOrder(recorded.text, rename.Text(strings.Join(liveLines, lineEnd))) {
 		partners = pairTexts(recordedLines, liveLines, rename).inPlaceUnlessMoved()
 	}
 	templates := templatesOf(recordedLines, recordedLineEnd, recorded.marks.holes)

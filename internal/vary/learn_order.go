@@ -84,7 +84,7 @@ func (t textRuns) moved() (units map[int]bool, runsDiffer bool) {
 	var orders []uint64
 	for k, sample := range t.samples {
 		var signature uint64
-		if len(sample) > 1 && len(sample) == len(t.recorded) && !slices.Equal(sample, t.recorded) {
+		if len(sample) > 1 && len(sample) == len(t.recorded) && t.mayHaveMoved(k, strings.Join(t.recorded, " "), strings.Join(sample, " ")) {
 			recordedKeys, liveKeys := unitKeys(t.recorded, sample, t.renames[k])
 			var balance uint64
 			for i, key := range liveKeys {
@@ -100,6 +100,10 @@ func (t textRuns) moved() (units map[int]bool, runsDiffer bool) {
 		orders = append(orders, signature)
 	}
 	return units, !allEqual(orders)
+}
+
+func (t textRuns) mayHaveMoved(k int, recorded, live string) bool {
+	return recorded != live && !keepsWordOrder(recorded, t.renames[k].Text(live))
 }
 
 func (t textRuns) arranged(a arrangement) textRuns {
@@ -198,7 +202,7 @@ func (o order) makesLongBlocks(lines []string) bool {
 func (t textRuns) explainInLines(inLine level) shuffle {
 	found := shuffle{order: order{level: inLine}, lines: map[int]bool{}}
 	for i, line := range t.recorded {
-		if !slices.ContainsFunc(t.samples, func(sample []string) bool { return sample[i] != line }) {
+		if !slices.ContainsFunc(identity(len(t.samples)), func(k int) bool { return t.mayHaveMoved(k, line, t.samples[k][i]) }) {
 			continue
 		}
 		fields := textRuns{recorded: fieldTexts(line), renames: t.renames}

@@ -170,21 +170,12 @@ func (o *observer) list(recorded *node, lives []*node, changed *changes) {
 		return // in a list that grows, nothing tells which item is which
 	}
 	partners := make([][]int, len(lives))
-	var members []member
 	var orders [][]int
 	for run, live := range lives {
-		switch {
-		case live == nil:
-			continue
-		case len(recorded.children) == len(live.children) && (len(live.children) < 2 || bytes.Equal(recorded.raw, live.raw)):
-			partners[run] = identity(len(live.children))
-		default:
-			if members == nil {
-				members = membersOfNodes(recorded.children, subst.Table{})
-			}
-			partners[run] = o.pairList(members, live, run)
+		if live != nil {
+			partners[run] = guessPartners(recorded, live, o.minted[run].Inverse())
+			orders = append(orders, partners[run])
 		}
-		orders = append(orders, partners[run])
 	}
 	if changed != nil && len(found[0].children) == len(recorded.children) {
 		o.noteListOrder(recorded, orders)
@@ -195,8 +186,11 @@ func (o *observer) list(recorded *node, lives []*node, changed *changes) {
 	}
 }
 
-func (o *observer) pairList(recorded []member, live *node, run int) []int {
-	p := newPairing(recorded, membersOfNodes(live.children, o.minted[run].Inverse()))
+func guessPartners(recorded, live *node, rename subst.Table) []int {
+	if bytes.Equal(recorded.raw, live.raw) || isInPlace(recorded, live, rename) {
+		return identity(len(live.children))
+	}
+	p := pairLists(recorded, live, rename)
 	if p.isPermutation() {
 		return p.best()
 	}

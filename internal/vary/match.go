@@ -176,12 +176,15 @@ func (x *matching) under(step any, recorded, live *node) []byte {
 }
 
 func (x *matching) list(recorded, live *node) []byte {
-	p := newPairing(membersOfNodes(recorded.children, subst.Table{}), membersOfNodes(live.children, x.minted.Inverse()))
-	partners := p.inPlaceUnlessMoved()
+	rename := x.minted.Inverse()
 	order := identity(len(live.children))
-	if len(recorded.marks.orders) > 0 {
-		partners = p.best()
+	partners := order
+	switch {
+	case len(recorded.marks.orders) > 0:
+		partners = pairLists(recorded, live, rename).best()
 		order = inRecordedOrder(partners, len(live.children))
+	case !isInPlace(recorded, live, rename):
+		partners = pairLists(recorded, live, rename).inPlaceUnlessMoved()
 	}
 	if !slices.IsSorted(order) {
 		x.allow(recorded.marks.orders...)

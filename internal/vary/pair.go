@@ -3,6 +3,8 @@ package vary
 import (
 	"hash/maphash"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/mcptape/mcptape/internal/subst"
 )
@@ -69,6 +71,38 @@ func membersOfTexts(texts []string, rename subst.Table) []member {
 		members[i].add(rename.Text(text), "")
 	}
 	return members
+}
+
+// keepsWordOrder reports whether the words that two texts share are in the same order. Then nothing has moved,
+// which is the usual case, and much quicker to tell than a pairing is made.
+func keepsWordOrder(recorded, live string) bool {
+	isBetweenWords := func(r rune) bool { return r < utf8.RuneSelf && !isAlphanumeric(r) }
+	words := [2][]string{strings.FieldsFunc(recorded, isBetweenWords), strings.FieldsFunc(live, isBetweenWords)}
+	surplus := map[string]int{}
+	for side, step := range []int{1, -1} {
+		for _, word := range words[side] {
+			surplus[word] += step
+		}
+	}
+	isUnshared := func(word string) bool { return surplus[word] != 0 }
+	return slices.Equal(slices.DeleteFunc(words[0], isUnshared), slices.DeleteFunc(words[1], isUnshared))
+}
+
+// isInPlace reports whether the members of two lists plainly stand in the same places.
+func isInPlace(recorded, live *node, rename subst.Table) bool {
+	if len(recorded.children) != len(live.children) {
+		return false
+	}
+	wordsOf := func(list *node, rename subst.Table) string {
+		var out strings.Builder
+		list.eachScalar(func(n *node) { out.WriteString(rename.Scalar(n.text, n.key) + " ") })
+		return out.String()
+	}
+	return len(live.children) < 2 || keepsWordOrder(wordsOf(recorded, subst.Table{}), wordsOf(live, rename))
+}
+
+func pairLists(recorded, live *node, rename subst.Table) *pairing {
+	return newPairing(membersOfNodes(recorded.children, subst.Table{}), membersOfNodes(live.children, rename))
 }
 
 // A pairing finds the live counterpart of each recorded member, before anything is known of what varies in them.

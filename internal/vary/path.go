@@ -66,5 +66,8 @@ func parsePath(text string) (path, error) {
 			steps = append(steps, strings.TrimPrefix(step, " | "))
 		}
 	}
+	if !slices.Contains([]string{".result", ".error", ".params"}, steps[0]) {
+		return nil, fmt.Errorf("path: %q must start with .result, .error or .params", text)
+	}
 	return steps, nil
 }

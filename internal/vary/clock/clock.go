@@ -1,6 +1,6 @@
 // Package clock infers and checks the rules for times, zone names and durations. It never reads the real clock.
 //
-// [Scan] cuts the candidates out of a text, by the grammar in read.go. [Infer] compares one candidate's samples with the
+// [Scan] cuts the candidates out of a text, by the grammar in read_time.go. [Infer] compares one candidate's samples with the
 // windows in which they were made, and returns a [Rule], which finds and checks such values from then on.
 package clock
 
@@ -99,7 +99,7 @@ func (r Rule) Shape() string {
 	case kindTime, kindInstant:
 		return r.layoutText()
 	case kindZone, kindDuration:
-		return kindText(r.kind)
+		return kindTexts[r.kind]
 	}
 	return "number"
 }
@@ -148,6 +148,9 @@ func (r Rule) Check(recorded, live string, w Window) error {
 
 // innerTimes cuts out the rule's part of two longer times, such as the date of a timestamp, if the rest is equal.
 func (r Rule) innerTimes(recorded, live string) (string, string) {
+	if slices.ContainsFunc(r.layouts, func(l layout) bool { return l.match(live, 0, nil) == len(live) }) {
+		return recorded, live
+	}
 	was, is := r.Find(recorded), r.Find(live)
 	if len(was) == 0 || len(is) == 0 {
 		return recorded, live
@@ -161,7 +164,6 @@ func (r Rule) innerTimes(recorded, live string) (string, string) {
 // Merge returns one rule for two values at one path, if their rules say the same apart from noise, such as the width
 // of a fraction.
 func Merge(a, b Rule) (Rule, bool) {
-	isSameZone := func(x, y *time.Location) bool { return zoneText(x) == zoneText(y) }
 	isSame := a.kind == b.kind && a.tolerance == b.tolerance && slices.Equal(a.distances, b.distances) &&
 		slices.EqualFunc(a.zones, b.zones, isSameZone) && a.counted.Sub(b.counted).Abs() < time.Hour
 	if !isSame {

@@ -115,29 +115,36 @@ func coarsened(l layout, unit time.Duration, e Evidence) (layout, Evidence, bool
 			coarse = append(coarse, it)
 		}
 	}
-	start := slices.IndexFunc(coarse, func(it item) bool { return it.verb != 0 })
-	if coarse.unit() != unit || l.unit() == unit {
+	isUnlike := func(s Sample) bool { return coarse.split(s.Text) == nil }
+	if coarse.unit() != unit || l.unit() == unit || isUnlike(e.Recorded) || slices.ContainsFunc(e.Live, isUnlike) {
 		return nil, e, false
 	}
-	end := len(coarse)
-	for coarse[end-1].verb == 0 {
+	inner, e := withoutOuterLiterals(coarse, e)
+	return inner, e, true
+}
+
+// withoutOuterLiterals trims a layout and its samples, unless the rest could not be found by itself, like the date of
+// 20261225000000.
+func withoutOuterLiterals(l layout, e Evidence) (layout, Evidence) {
+	start := slices.IndexFunc(l, func(it item) bool { return it.verb != 0 })
+	end := len(l)
+	for l[end-1].verb == 0 {
 		end--
 	}
-	// A part of a longer number, as in 20261225000000, could not be found by itself.
-	if end < len(coarse) && unicode.IsDigit(runeAt(coarse[end].text, 0)) {
-		end = len(coarse)
-	}
+	inner := Rule{kind: kindTime, layouts: []layout{l[start:end]}}
 	samples := append([]Sample{e.Recorded}, e.Live...)
 	for i, s := range samples {
-		parts := coarse.split(s.Text)
-		if parts == nil {
-			return nil, e, false
+		parts := l.split(s.Text)
+		at := len(strings.Join(parts[:start], ""))
+		text := strings.TrimSuffix(strings.Join(parts[start:end], ""), ".")
+		if !slices.Contains(inner.Find(s.Text), Span{at, at + len(text)}) || l[start:end].split(text) == nil {
+			return l, e
 		}
-		samples[i].Text = strings.TrimSuffix(strings.Join(parts[start:end], ""), ".")
+		samples[i].Text = text
 	}
 	e.Recorded = samples[0]
 	e.Live = samples[1:]
-	return coarse[start:end], e, true
+	return l[start:end], e
 }
 
 // unit returns the unit of the finest field.

@@ -24,7 +24,7 @@ func slowTime(layouts []layout, e Evidence) (Rule, bool) {
 			strength += moved
 		} else {
 			r.orUnchanged = true
-			if e.WasSent || isInstant && (unit != 0 || strength < plausible) {
+			if e.WasSent || isInstant && unit != 0 {
 				continue
 			}
 		}
@@ -106,7 +106,7 @@ func (r Rule) strength(e Evidence, isPart bool) int {
 	case l.has("w") && days == 1:
 		// Some languages count the weekdays from Monday, and some from 1.
 		return plausible
-	case len(l) == 1 && e.BesideClock && l.has("aA"):
+	case len(l) == 1 && l.has("aA") && (e.BesideClock || days == 1 && len(e.Zones) > 0):
 		return possible
 	case len(l) == 1 || unit >= month && d.roughly().Abs() > month:
 		return unlikely

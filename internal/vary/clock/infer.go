@@ -92,7 +92,7 @@ func fit(layouts []layout, e Evidence) (Rule, bool) {
 				if !slices.ContainsFunc(best.layouts, func(other layout) bool { return slices.Equal(l, other) }) {
 					best.layouts = append(best.layouts, l)
 				}
-				if !slices.ContainsFunc(best.zones, func(other *time.Location) bool { return zoneText(other) == zoneText(zone) }) {
+				if !slices.ContainsFunc(best.zones, func(other *time.Location) bool { return isSameZone(other, zone) }) {
 					best.zones = append(best.zones, zone)
 				}
 			}
@@ -172,57 +172,4 @@ func isStopwatch(l layout, m moment, d distance) bool {
 		return false
 	}
 	return m.hour == 0 && m.minute == 0 || d.span.Abs() > 10*time.Minute && d.span%(15*time.Minute) != 0
-}
-
-// inferInstant explains a fixed time that the server prints in its local zone.
-func inferInstant(layouts []layout, e Evidence) (Rule, bool) {
-	r := Rule{kind: kindInstant}
-	if !e.liveVaried() || !e.allLive(func(s Sample) bool { return s.Window.Zone != nil }) {
-		return r, false
-	}
-	for _, l := range layouts {
-		isBuddhist := slices.ContainsFunc(l, func(it item) bool { return it.flag == 'E' })
-		if isBuddhist && len(r.layouts) > 0 || l.has("s") {
-			continue
-		}
-		zone, ok := recordedZone(l, e)
-		if ok && (r.zones == nil || zoneText(zone) == zoneText(r.zones[0])) {
-			r.zones = []*time.Location{zone}
-			r.layouts = append(r.layouts, l)
-		}
-	}
-	return r, len(r.layouts) > 0
-}
-
-// recordedZone returns the offset at which the tape's text names the one instant that all live samples name. The zone
-// is nil if the text states its offset.
-func recordedZone(l layout, e Evidence) (*time.Location, bool) {
-	recorded := l.split(e.Recorded.Text)
-	if recorded == nil {
-		return nil, false
-	}
-	was := l.decode(recorded, recorded)
-	for _, offset := range realOffsets() {
-		zone := fixedZone(offset)
-		common := was.in(zone, cmp.Or(e.Live[0].Window.End, someDay()))
-		if len(common) == 0 {
-			break
-		}
-		isShared := e.allLive(func(s Sample) bool {
-			intervals := l.decode(l.split(s.Text), recorded).in(s.Window.Zone, common[0].from)
-			i := slices.IndexFunc(intervals, common[0].overlaps)
-			if i >= 0 {
-				common[0].from = slices.MaxFunc([]time.Time{common[0].from, intervals[i].from}, time.Time.Compare)
-				common[0].to = slices.MinFunc([]time.Time{common[0].to, intervals[i].to}, time.Time.Compare)
-			}
-			return i >= 0
-		})
-		if was.hasOffset {
-			return nil, isShared
-		}
-		if isShared {
-			return zone, true
-		}
-	}
-	return nil, false
 }

@@ -87,6 +87,10 @@ func TestInfer(t *testing.T) {
 		{func(now time.Time) string { return now.UTC().Format(time.DateOnly) + "T21:00:00+09:00" }, zones("+09:00"),
 			"time now-7h30m ±7h32m in UTC as %Y-%m-%d, or unchanged"},
 		{steady("2026-12-01"), nil, "time now ±2m in UTC or the local zone as %Y-%m, or unchanged"},
+		{steady("1.12.2026"), nil, "time now ±2m in UTC or the local zone as 1.%-m.%Y, or unchanged"},
+		{steady("20261225000000"), nil, "time now ±2m in UTC as %Y%m%d000000, or unchanged"},
+		{inLocal("Jan 2 2006 00:00:00 GMT-0700 (Zone)"), nil,
+			"time now ±2m in the local zone as %b %-d %Y 00:00:00 %Z (%*), or unchanged"},
 		{inUTC("2006-01-02 15:04", 0), nil, "time now ±2m in UTC as %Y-%m-%d %H:%M, or unchanged"},
 		{inUTC("Monday", 0), nil, "time now ±2m in UTC as %A, or unchanged"},
 		{inLocal(time.DateOnly), nil, "time now ±2m in the local zone as %Y-%m-%d, or unchanged"},
@@ -132,6 +136,82 @@ func TestInfer(t *testing.T) {
 		}
 		if got != test.want {
 			t.Errorf("%q under the key %q:\n got %q\nwant %q", e.Live[0].Text, e.Key, got, test.want)
+		}
+	}
+}
+
+func TestTheTapeIsEvidence(t *testing.T) {
+	threeDaysAgo := learnedAt.Add(-3*day - 2*time.Hour)
+	for _, test := range []struct {
+		server server
+		want   string
+	}{
+		{inUTC(time.DateOnly, 17*day), "time now+17d ±2m in UTC as %Y-%m-%d"},
+		{inLocal(time.DateOnly), "time now ±2m in the local zone as %Y-%m-%d"},
+		{inUTC("2006-01-02T00:00:00Z", 0), "time now ±2m in UTC as %Y-%m-%d"},
+		{inLocal("2006-01-02T00:00:00Z07:00"), "time now ±2m in the local zone as %Y-%m-%dT00:00:00%:z"},
+		{steady("2026-12-25"), ""},
+	} {
+		got := ""
+		if r, ok := Infer(test.server.evidence(threeDaysAgo, learnedAt)); ok {
+			got = r.String()
+		}
+		if got != test.want {
+			t.Errorf("%s:\n got %q\nwant %q", test.server(learnedAt), got, test.want)
+		}
+	}
+}
+
+func TestContradiction(t *testing.T) {
+	for _, test := range []struct {
+		recorded       server
+		isStable, want bool
+	}{
+		{recorded: inUTC(time.RFC3339, 0)},
+		{recorded: inUTC(time.RFC3339, -23*time.Hour)},
+		{recorded: inUTC(time.RFC3339, -25*time.Hour), want: true},
+		{recorded: inUTC(time.RFC3339, time.Hour), want: true},
+		{recorded: inUTC(time.RFC3339, time.Hour), isStable: true},
+		{recorded: inUTC(time.DateTime, 0), isStable: true, want: true},
+	} {
+		e := inUTC(time.RFC3339, 0).evidence(learnedAt, learnedAt)
+		e.Recorded.Text = test.recorded(learnedAt)
+		if test.isStable {
+			e.Recorded.Window = Window{}
+		}
+		_, ok := Infer(e)
+		if sentence := Contradiction(e); (sentence != "") != test.want || ok == test.want {
+			t.Errorf("%s: a rule: %v; contradiction: %q", e.Recorded.Text, ok, sentence)
+		}
+	}
+}
+
+// This is how mcp-server-time converts a time: today's date in one zone, printed in another.
+func TestADateBetweenZonesPassesAtAnyHourAndIsExactWhenLearned(t *testing.T) {
+	newYork, tokyo := zoneNamed(t, "America/New_York"), zoneNamed(t, "Asia/Tokyo")
+	for _, layout := range []string{time.DateOnly, "Monday"} {
+		s := server(func(now time.Time) string {
+			year, month, today := now.In(newYork).Date()
+			return time.Date(year, month, today, 16, 0, 0, 0, newYork).In(tokyo).Format(layout)
+		})
+		for _, now := range []time.Time{learnedAt, learnedAt.Add(-9 * time.Hour)} {
+			e := s.evidence(now, now)
+			e.Zones = []*time.Location{newYork, tokyo}
+			r, ok := Infer(e)
+			if !ok {
+				t.Fatalf("no rule for %s", e.Recorded.Text)
+			}
+			for _, wrong := range []string{s(now.Add(day)), s(now.Add(-day))} {
+				if r.Check(e.Recorded.Text, wrong, e.Live[2].Window) == nil {
+					t.Errorf("%s passed %s", r, wrong)
+				}
+			}
+			for hours := time.Duration(0); hours < 365*24; hours += 37 {
+				later := s.sample(now.Add(hours*time.Hour), time.UTC)
+				if err := r.Check(e.Recorded.Text, later.Text, later.Window); err != nil {
+					t.Errorf("%s: %s %v", r, later.Text, err)
+				}
+			}
 		}
 	}
 }

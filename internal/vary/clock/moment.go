@@ -88,7 +88,8 @@ func (l layout) decode(parts, recorded []string) moment {
 		case 'I':
 			m.hour = value % 12
 		case 'p':
-			isAfternoon = meanings(parts[i], recorded[i], halfOfDay) == 1<<1
+			// A list of halves has am and pm in turn.
+			isAfternoon = meanings(parts[i], recorded[i], halfOfDay)&0b101010 != 0
 		case 'M':
 			m.minute = value
 		case 'S':

@@ -98,6 +98,12 @@ func endsWord(text string, at int) bool {
 	return !isLetterOrDigit(next) || isUnspaced(runeBefore(text, at))
 }
 
+// isInID reports whether a hyphen joins the span to more letters or digits, as it does the groups of a UUID.
+func isInID(text string, start, end int) bool {
+	return runeBefore(text, start) == '-' && isLetterOrDigit(runeBefore(text, start-1)) ||
+		runeAt(text, end) == '-' && isLetterOrDigit(runeAt(text, end+1))
+}
+
 // followsNumber reports whether a digit and this mark come just before the offset.
 func followsNumber(text string, at int, mark rune) bool {
 	return runeBefore(text, at) == mark && unicode.IsDigit(runeBefore(text, at-1))

@@ -13,7 +13,8 @@ func Scan(text, key string) []Span {
 		return []Span{{0, len(text)}}
 	}
 	return findAll(text, func(at int) int {
-		return max(timeEnd(text, at), epochEnd(text, at), durationEnd(text, at), zoneInProseEnd(text, at), loneFieldEnd(text, at))
+		end := max(timeEnd(text, at), epochEnd(text, at), loneFieldEnd(text, at))
+		return max(end, durationEnd(text, at), zoneInProseEnd(text, at))
 	})
 }
 
@@ -74,7 +75,12 @@ func epochEnd(text string, at int) int {
 func loneFieldEnd(text string, at int) int {
 	end := phraseEnd(text, at, longMonth|longWeekday)
 	if end < 0 && strings.HasPrefix(text[at:], "20") && len(text) > 4 {
-		return layout{{verb: 'Y'}}.endIn(text, at)
+		end = layout{{verb: 'Y'}}.endIn(text, at)
+		// The year of "2020-2026" or "INV-2026-7" counts, but not a group of a UUID.
+		isGroup := end >= 0 && isInID(text, at, end) && strings.Count(text[max(0, at-16):min(len(text), end+16)], "-") >= 3
+		if isGroup {
+			return -1
+		}
 	}
 	if end < 0 || !endsWord(text, end) || text[at:end] == "may" {
 		return -1

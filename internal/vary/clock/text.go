@@ -14,13 +14,16 @@ const (
 	countedLayout = "2006-01-02T15:04Z"
 )
 
-// kindText returns the words that a rule of this kind starts with.
-func kindText(k kind) string {
-	return [...]string{
-		kindTime: "time", kindInstant: "instant", kindZone: "zone", kindZoneNumber: "zone as a number",
-		kindDuration: "duration", kindBareDuration: "duration as a number",
-		kindDaysPassed: "days counting up from", kindDaysLeft: "days counting down from",
-	}[k]
+// kindTexts are the words that a rule of each kind starts with.
+var kindTexts = [...]string{
+	kindTime:         "time",
+	kindInstant:      "instant",
+	kindZone:         "zone",
+	kindZoneNumber:   "zone as a number",
+	kindDuration:     "duration",
+	kindBareDuration: "duration as a number",
+	kindDaysPassed:   "days counting up from",
+	kindDaysLeft:     "days counting down from",
 }
 
 // IsKind reports whether a rule that starts with this word is one for Parse.
@@ -30,7 +33,7 @@ func IsKind(word string) bool {
 
 // String returns the rule as it is written on a tape.
 func (r Rule) String() string {
-	text := kindText(r.kind)
+	text := kindTexts[r.kind]
 	switch r.kind {
 	case kindTime:
 		text += " " + r.distanceText() + " ±" + formatSpan(r.tolerance)
@@ -90,7 +93,7 @@ func Parse(text string) (Rule, error) {
 	text, r.orUnchanged = strings.CutSuffix(strings.TrimSpace(text), unchangedText)
 	var rest string
 	for k := kindTime; k <= kindDaysLeft; k++ {
-		if after, ok := strings.CutPrefix(text+" ", kindText(k)+" "); ok {
+		if after, ok := strings.CutPrefix(text+" ", kindTexts[k]+" "); ok {
 			r.kind = k
 			rest = strings.TrimSuffix(after, " ")
 		}
@@ -111,7 +114,7 @@ func Parse(text string) (Rule, error) {
 		}
 	default:
 		if rest != "" {
-			err = fmt.Errorf("unexpected %q after %q", rest, kindText(r.kind))
+			err = fmt.Errorf("unexpected %q after %q", rest, kindTexts[r.kind])
 		}
 	}
 	if err != nil {
@@ -173,7 +176,7 @@ func parseZone(text string) (*time.Location, error) {
 	if text == localText {
 		return nil, nil
 	}
-	if seconds, ok := statedOffset(text); ok && text != "" {
+	if seconds, ok := statedOffset(text); ok {
 		return fixedZone(seconds), nil
 	}
 	if ianaNameEnd(text, 0) == len(text) && loadZone(text) != nil {

@@ -37,20 +37,24 @@ func (r Rule) checkTime(recorded, live string, w Window) error {
 		return nil
 	}
 	return r.checkLayouts(recorded, live, func(was, is moment) error {
-		// The same instant has another text in another local zone.
-		if r.orUnchanged && r.isLocal() && is.unit == time.Minute && isSameInstant(was, is, nil, w) {
+		if r.orUnchanged && r.isLocal() && isUnchangedInstant(was, is, w) {
 			return nil
 		}
 		if err := r.checkMoment(is, w); err != nil {
 			return err
 		}
-		isSameZone := is.hasOffset && was.hasOffset && is.offset == was.offset && !r.isLocal()
+		isSameOffset := is.hasOffset && was.hasOffset && is.offset == was.offset && !r.isLocal()
 		hasMovingZone := slices.ContainsFunc(r.zones, func(zone *time.Location) bool { return !isFixed(zone) })
-		if is.zone != was.zone && (isSameZone || !hasMovingZone) {
+		if is.zone != was.zone && (isSameOffset || !hasMovingZone) {
 			return fmt.Errorf("has the zone %s, not %s", is.zone, was.zone)
 		}
 		return nil
 	})
+}
+
+// isUnchangedInstant allows for a wrong guess about a fixed time, which has another text in another local zone.
+func isUnchangedInstant(was, is moment, w Window) bool {
+	return is.day != absent && is.months != 0 && isSameInstant(was, is, time.UTC, w)
 }
 
 func (r Rule) isLocal() bool { return slices.Contains(r.zones, nil) }
@@ -92,10 +96,16 @@ func (r Rule) distanceError(m moment, offset int, now time.Time) error {
 	found, _ := m.near(now.Add(r.distances[0].roughly()), offset)
 	actual := describeDistance(found.from.Sub(now))
 	if m.unit == day {
-		today := now.Add(time.Duration(offset) * time.Second).Truncate(day).Add(-time.Duration(offset) * time.Second)
-		actual = describeDistance(found.from.Sub(today))
-		if found.from.Equal(today) {
+		shift := time.Duration(offset) * time.Second
+		switch days := found.from.Add(shift).Sub(now.Add(shift).Truncate(day)); days {
+		case -day:
+			actual = "yesterday"
+		case 0:
 			actual = "today"
+		case day:
+			actual = "tomorrow"
+		default:
+			actual = describeDistance(days)
 		}
 	}
 	return fmt.Errorf("is %s, not within %s of %s", actual, formatSpan(r.tolerance), r.distanceText())
@@ -126,38 +136,4 @@ func offsetsDuring(zone *time.Location, during interval) []int {
 		return realOffsets()
 	}
 	return []int{offsetIn(zone, during.from), offsetIn(zone, during.to)}
-}
-
-// isSameInstant reports whether was, printed in the recorded zone, and is, printed in the window's, can be one instant.
-func isSameInstant(was, is moment, recordedZone *time.Location, w Window) bool {
-	for _, recorded := range was.in(recordedZone, cmp.Or(w.End, someDay())) {
-		if slices.ContainsFunc(is.in(w.Zone, recorded.from), recorded.overlaps) {
-			return true
-		}
-	}
-	return false
-}
-
-func (r Rule) checkInstant(recorded, live string, w Window) error {
-	isReadable := func(l layout) bool { return l.split(recorded) != nil }
-	if !slices.ContainsFunc(r.layouts, isReadable) {
-		return fmt.Errorf("cannot be compared with the recorded value, which does not have the form %s", r.layoutText())
-	}
-	var first error
-	for _, l := range r.layouts {
-		if !isReadable(l) {
-			continue
-		}
-		err := Rule{layouts: []layout{l}}.checkLayouts(recorded, live, func(was, is moment) error {
-			if !isSameInstant(was, is, r.zones[0], w) {
-				return errors.New("is not the recorded instant")
-			}
-			return nil
-		})
-		if err == nil {
-			return nil
-		}
-		first = cmp.Or(first, err)
-	}
-	return first
 }

@@ -15,7 +15,8 @@ var cldrWords string
 // moreWords are those that programs print and CLDR lacks, in the form of words.txt.
 const moreWords = `
 short weekday|sun|mon|tues|wed|thurs|fri|sat
-joiner|t|of|the|on|la
+half|上午|下午|凌晨|中午|清晨|晚上
+joiner|t|of|the|on|พ.ศ
 unit|ns|us|µs|μs|ms|s|m|h|d|w|y|mo|nsec|usec|msec|msecs|millis|sec|secs|min|mins|hr|hrs|wk|wks|yr|yrs
 unit|nanosecond|nanoseconds|microsecond|microseconds|second(s)|minute(s)|hour(s)|day(s)|sek|std|мс|с|сек|мин|ч
 now|just now|right now|moments ago|a moment ago|gerade eben|à l'instant|刚刚|たった今

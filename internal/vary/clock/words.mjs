@@ -45,6 +45,14 @@ for (const locale of locales) {
       addList(`${width} weekday`, names(locale, { ...beside, weekday: width }, "weekday", weekdays));
     }
   }
+  // Hebrew and Thai join a word to the name.
+  if (locale === "he" || locale === "th") {
+    for (const month of /** @type {const} */ (["long", "short"])) {
+      const inDates = months.map((time) => new Intl.DateTimeFormat(locale, { month, day: "numeric", timeZone: "UTC" }).format(time));
+      addList("short month", inDates.map((date) => date.replace(/^\d+ /, "")));
+    }
+  }
+  if (locale === "th") addList("long weekday", names(locale, { weekday: "long" }, "weekday", weekdays).map((name) => `${name}ที่`));
   if (new Intl.DateTimeFormat(locale, { hour: "numeric" }).resolvedOptions().hour12 || /^(ja|zh)/.test(locale)) {
     addList("half", names(locale, { hour: "numeric", hour12: true }, "dayPeriod", halves));
   }

@@ -26,6 +26,7 @@ const (
 type piece struct {
 	layouts     []layout
 	adds, needs role
+	firstName   wordKind // if it starts with a name
 }
 
 // pieces is the grammar of times. A ~ is a gap: see gapEnds.
@@ -37,6 +38,7 @@ var pieces = sync.OnceValue(func() []piece {
 			for text := range strings.SplitSeq(template, "~") {
 				p.layouts = append(p.layouts, pieceLayout(text))
 			}
+			p.firstName = p.layouts[0][0].nameKinds()
 			all = append(all, p)
 		}
 	}
@@ -46,23 +48,23 @@ var pieces = sync.OnceValue(func() []piece {
 			add(date, 0, strings.ReplaceAll(order, " ", mark))
 		}
 	}
-	add(date, 0, "%-d%o~%b~%Y", "%b~%-d%o~%Y", "%-d-%b-%y", "%Y.~%b~%-d", "%Y-%b-%-d", "%Y m. %b %-d", "%b~%Y",
-		"%Y年%-m月%-d日", "%Y년 %-m월 %-d일", "%Y年%-m月", "%Y-%m", "%Y%m%d", "%Y, %-m, %-d")
+	add(date, 0, "%-d%o~%b~%Y", "%b~%-d%o~%Y", "%-d-%b-%y", "%Y.~%b~%-d", "%Y-%b-%-d", "%Y m. %b %-d", "%Y. gada %-d. %b",
+		"%b~%Y", "%Y年%-m月%-d日", "%Y년 %-m월 %-d일", "%Y年%-m月", "%Y-%m", "%Y%m%d", "%Y, %-m, %-d")
 	add(roleDate, 0, "%-d%o~%b", "%b~%-d%o", "%-m月%-d日", "%-m월 %-d일")
 	add(roleDate, roleWeekday, "%-m/%-d", "%-d/%-m")
 	add(date|clock, 0, "%Y%m%d%H%M%S", "%Y%m%d%H%M%S%3f", "%Y%m%dT%H%M", "%Y%m%d_%H%M",
 		"%Y, %-m, %-d, %-H, %-M[, %-S][, %-f]")
 	add(roleWeekday, 0, "%a")
-	for adds, times := range [...][]string{
-		{":%M", "時%-M分", "时%-M分", "시 %-M분", " h %M"},
-		{":%M:%S", ":%M:%S.%f", ":%M:%S,%f", "時%-M分%-S秒", "时%-M分%-S秒", "시 %-M분 %-S초", " h %M min %S s"},
-	} {
-		roles := []role{roleClock, clock}[adds]
-		for _, rest := range times {
-			add(roles, 0, "%-H"+rest, "%-I"+rest+"~%p", "%p~%-I"+rest)
+	addAfterHour := func(adds role, templates ...string) {
+		for _, rest := range templates {
+			add(adds, 0, "%-H"+rest, "%-I"+rest+"~%p", "%p~%-I"+rest)
 		}
 	}
-	add(clock, roleDate, "%-H.%M", "%-H.%M.%S", "%-I.%M.%S~%p", "%H%M%S", "%H%M%S.%f", "%H-%M-%S", "%H-%M-%S-%3f",
+	addAfterHour(roleClock, ":%M", "時%-M分", "时%-M分", "시 %-M분", " h %M")
+	addAfterHour(clock, ":%M:%S", ":%M:%S.%f", ":%M:%S,%f", " h %M min %S s")
+	addAfterHour(clock, "時%-M分%-S秒", "时%-M分%-S秒", "시 %-M분 %-S초")
+	add(clock, 0, "%-H.%M.%S")
+	add(clock, roleDate, "%-H.%M", "%-I.%M.%S~%p", "%H%M%S", "%H%M%S.%f", "%H-%M-%S", "%H-%M-%S-%3f",
 		"%H-%M-%S.%f", "%H_%M_%S")
 	add(roleYear, roleDate|roleClock, " %Y")
 	add(roleZone, roleClock, "%Z", " %Z", " (%Z)")
@@ -96,6 +98,7 @@ func readTime(text string, at int) (end int, layouts []layout) {
 
 // extend tries each piece after those that are in l.
 func (r *reader) extend(at int, roles role, l layout) {
+	all := pieces()
 	gaps := []int{at}
 	if roles != 0 {
 		r.offer(at, roles, l)
@@ -103,9 +106,12 @@ func (r *reader) extend(at int, roles role, l layout) {
 	}
 	for _, next := range gaps {
 		_, digits, afterDigits := digitsAt(r.text, next, 5)
-		isName := digits == 0 && len(phrasesAt(r.text, next)) > 0
-		for i := range pieces() {
-			p := &pieces()[i]
+		names := r.namesAt(next)
+		if digits == 0 && names == 0 && (roles&roleClock == 0 || next > at+1) {
+			continue
+		}
+		for i := range all {
+			p := &all[i]
 			if p.adds&roles != 0 || p.needs&^roles != 0 {
 				continue
 			}
@@ -113,13 +119,15 @@ func (r *reader) extend(at int, roles role, l layout) {
 			var mayMatch bool
 			switch {
 			case p.needs&(roleClock|roleZone|roleZoneName) != 0:
-				mayMatch = next == at && r.allowsTail(at, roles, p)
-			case first[0].nameKinds() != 0:
-				mayMatch = isName && r.allowsName(next, first[0])
+				isAfterDot := r.text[at:next] == "." && l[len(l)-1].verb == 'p'
+				mayMatch = (next == at || isAfterDot) && r.allowsTail(next, roles, p)
+			case p.firstName != 0:
+				mayMatch = p.firstName&names != 0
 			case digits > 0 && first[1].verb == 0:
 				mayMatch = afterDigits < len(r.text) && r.text[afterDigits] == first[1].text[0]
 			default:
-				mayMatch = digits > 0
+				// The fields touch each other, as in 20261225 or 25th.
+				mayMatch = digits > 4 || digits > 0 && first[1].verb == 'o'
 			}
 			if mayMatch {
 				r.follow(at, next, roles|p.adds, l, p.layouts)
@@ -128,14 +136,19 @@ func (r *reader) extend(at int, roles role, l layout) {
 	}
 }
 
-// allowsName keeps other words out of a time: "to" is Thursday in Finnish, and T is Tuesday in Estonian.
-// Only Asian scripts put "pm" first.
-func (r *reader) allowsName(at int, name item) bool {
-	if name.verb == 'p' {
-		return r.text[at] >= utf8.RuneSelf
+// namesAt returns the kinds of name that may start at the offset. It keeps other words out of a time: "to" is Thursday
+// in Finnish, T is Tuesday in Estonian, and only Asian scripts put "pm" first.
+func (r *reader) namesAt(at int) wordKind {
+	var kinds wordKind
+	for _, p := range phrasesAt(r.text, at) {
+		if len(p.text) > 1 && p.text != "to" {
+			kinds |= p.kind
+		}
 	}
-	word := r.text[at:wordEnd(r.text, at)]
-	return len(word) > 1 && !strings.EqualFold(word, "to")
+	if runeAt(r.text, at) < utf8.RuneSelf {
+		kinds &^= halfOfDay
+	}
+	return kinds & (monthName | weekdayName | halfOfDay)
 }
 
 // allowsTail keeps the end of "09:00-10:00" from being an offset, and a remark in brackets from being a zone's name.
@@ -144,7 +157,8 @@ func (r *reader) allowsTail(at int, roles role, p *piece) bool {
 		return strings.Contains(r.text[r.start:at], "GMT+") || strings.Contains(r.text[r.start:at], "GMT-")
 	}
 	isRange := strings.HasPrefix(strings.TrimPrefix(r.text[at:], " "), "-") && roles&roleSeconds == 0
-	return !isRange || precedesNumber(r.text[r.start:at], max(0, strings.IndexByte(r.text[r.start:at], 'T')), 'T')
+	isISO := runeBefore(r.text, max(0, at-len("09:00"))) == 'T'
+	return !isRange || isISO
 }
 
 // follow matches the rest of a piece at next. The text between at and next is a gap.
