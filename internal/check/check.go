@@ -55,7 +55,7 @@ func (c *Checker) Check(ctx context.Context, job Job) (*Report, error) {
 	for i, task := range tasks {
 		group.Go(func() error {
 			// One list of tools is enough to name those that no tape calls.
-			s, err := c.checkSession(ctx, job, task, drive.Options{ListTools: i == 0})
+			s, err := c.checkSession(ctx, job, task, drive.Options{ListTools: i == 0, ListAfterErrors: job.Update})
 			task.done <- s
 			return err
 		})

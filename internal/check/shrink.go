@@ -134,6 +134,9 @@ func (s *shrinker) try(calls []*tape.Call) (_ failure, sent []*tape.Call, err er
 	for _, result := range r.Results {
 		if result.Live != nil && sentInTime(result.Live) {
 			wasSent[result.Recorded] = true
+			for _, page := range result.Pages {
+				wasSent[page] = true
+			}
 		}
 	}
 	return found, slices.DeleteFunc(slices.Clone(calls), func(call *tape.Call) bool { return !wasSent[call] }), err

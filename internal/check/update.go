@@ -1,6 +1,9 @@
 package check
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/mcptape/mcptape/internal/compare"
@@ -17,20 +20,35 @@ type acceptor struct {
 	// withCutReply has the number of each call during which a recorded reply was kept from the server.
 	withCutReply map[int]bool
 	afterCut     bool
+	// firstDead is the first call so far that no longer reaches its tool.
+	firstDead *Verdict
+	// keptLists has the methods of the lists that are the only proof that a dead call once reached its tool.
+	keptLists map[string]bool
 }
 
 // accept turns each changed answer into an edit of the tape, or says why it is kept.
 func (s *Session) accept(setback *setback) error {
-	a := acceptor{setback: setback, withCutReply: map[int]bool{}}
+	a := acceptor{setback: setback, withCutReply: map[int]bool{}, keptLists: map[string]bool{}}
 	for _, result := range s.run.Results {
 		if result.Problem == drive.CutReply {
 			a.withCutReply[result.Recorded.Parent] = true
+		}
+	}
+	dead := s.deadCalls()
+	for _, d := range dead {
+		if d.recorded.Status.IsError() {
+			a.keptLists[drive.ListMethods[d.recorded.Method]] = true
 		}
 	}
 	edits := map[*tape.Call]edit{}
 	for i, v := range s.Calls {
 		a.afterCut = a.afterCut || v.result.Problem.IsCut()
 		if len(v.changes) == 0 {
+			continue
+		}
+		if d := dead[v]; d != nil && setback == nil {
+			s.refuse(v, d)
+			a.firstDead = cmp.Or(a.firstDead, v)
 			continue
 		}
 		if objection := a.objectionTo(v, i); objection != "" {
@@ -41,7 +59,7 @@ func (s *Session) accept(setback *setback) error {
 		if err != nil {
 			return err
 		}
-		edits[v.result.Recorded] = e
+		maps.Copy(edits, editsOf(v.result, e))
 		v.markUpdated()
 	}
 	if setback != nil {
@@ -49,6 +67,15 @@ func (s *Session) accept(setback *setback) error {
 	}
 	s.updated = updatedLines(s.recorded.Parts, edits)
 	return nil
+}
+
+// refuse puts the cure for a dead call in the place of any guess at why its answer changed.
+func (s *Session) refuse(v *Verdict, d *deadCall) {
+	v.Hints = nil
+	v.Follows = 0
+	for _, hint := range d.hints(s.tape.Path) {
+		v.addHint("%s", s.run.hider.Text(hint))
+	}
 }
 
 // objectionTo returns why the changed answer at an index of the run says nothing about the server, or "".
@@ -65,14 +92,23 @@ func (a acceptor) objectionTo(v *Verdict, index int) string {
 		return "the recorded answer was kept, since a message that was cut short did not reach the server"
 	case fromServer(live).Line == nil:
 		return "the recorded answer was kept, since the call ended without an answer"
+	case becameError && a.firstDead != nil:
+		const objection = "this success became an error, which was not accepted, since call %d had no effect"
+		return fmt.Sprintf(objection, a.firstDead.Call)
+	case a.keptLists[recorded.Method]:
+		return "the recorded list was kept, until the calls that no longer fit it are edited"
 	}
-	return ""
+	return objectionToList(v.result)
 }
 
 func (v *Verdict) markUpdated() {
 	v.Outcome = Updated
 	v.Hints = nil
 	v.Follows = 0
+	v.BecameError = v.result.Live.Status.IsError() && !v.result.Recorded.Status.IsError()
+	if v.BecameError {
+		v.addHint("call %d, %s, was a success and became an error, which the tape expects from now on", v.Call, v.Label)
+	}
 	looksHidden := func(change compare.Change) bool {
 		return change.New != compare.Absent && subst.HasPlaceholder(rawjson.Encode(change.New))
 	}

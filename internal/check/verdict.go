@@ -45,6 +45,8 @@ type Verdict struct {
 	// Follows is the number of an earlier call whose failure explains this one's.
 	Follows int      `json:"follows,omitempty"`
 	Hints   []string `json:"hints,omitempty"`
+	// BecameError means that an update put an error in the place of a success.
+	BecameError bool `json:"became_error,omitempty"`
 
 	result  *drive.Result
 	changes []compare.Change

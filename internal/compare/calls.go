@@ -92,7 +92,7 @@ func (c *Comparer) compare(
 	if err != nil {
 		return nil, err
 	}
-	d := differ{Comparer: c}
+	d := differ{Comparer: c, method: old.Method}
 	for _, field := range fields {
 		d.under(field, a.member(field), b.member(field))
 	}

@@ -3,13 +3,11 @@ package compare
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/mcp"
 )
 
-// An Impact is what a change in tools/list means for the server's clients.
+// An Impact is what a change in tools/list, or in what a server says of itself, means for the server's clients.
 type Impact string
 
 // The impacts. Whatever is not provably additive or wording is breaking.
@@ -19,149 +17,157 @@ const (
 	Wording  Impact = "wording"
 )
 
-// Judge tells a change in tools/list as a contract. It returns "" for any other change.
-func Judge(c Change) (Impact, string) {
-	if len(c.Path) < 3 || c.Path[0] != "result" || c.Path[1] != "tools" {
-		return "", ""
-	}
-	tool, ok := c.Path[2].(Named)
-	if !ok {
-		return Breaking, "the list of tools changed"
-	}
-	impact, what := judgeTool(c, c.Path[3:])
-	return impact, fmt.Sprintf("tool %s%s", tool.Value, what)
+// A judgement is an impact, with a note that says why.
+type judgement struct {
+	impact Impact
+	note   string
 }
 
-func judgeTool(c Change, path Path) (Impact, string) {
+// Judge tells a change that a Comparer found as a contract. It returns "" for a change that is not part of one.
+func Judge(c Change) (Impact, string) { return c.contract.impact, c.contract.note }
+
+// judgeResult notes what each change between two results of a method means for a client.
+func judgeResult(method string, old, fresh any, changes []Change) {
 	switch {
-	case len(path) == 0 && c.Old == Absent:
-		return Additive, " is new"
-	case len(path) == 0:
-		return Breaking, " is gone"
-	case path[0] == "description", path[0] == "title", path[0] == "icons",
-		slices.Equal(path, Path{"annotations", "title"}):
-		return Wording, fmt.Sprintf(": its %s changed", path.LastKey())
-	case len(path) == 1 && path[0] == "outputSchema" && c.Old == Absent:
-		return Additive, ": it has an output schema now"
-	case len(path) > 1 && (path[0] == "inputSchema" || path[0] == "outputSchema"):
-		impact, what := schemaChange{c, path[0] == "outputSchema", true, nil}.judge(path[1:])
-		return impact, ": " + what
-	}
-	return Breaking, fmt.Sprintf(": its %v changed", path[0])
-}
-
-// A schemaChange is a change somewhere inside a tool's schema.
-type schemaChange struct {
-	Change
-	output bool
-	// direct is false under not, oneOf, if and $defs, where accepting more in one place may accept less overall.
-	direct bool
-	names  []string
-}
-
-func (s schemaChange) subject() string {
-	noun, whole := "parameter ", "the input"
-	if s.output {
-		noun, whole = "output field ", "the output"
-	}
-	if len(s.names) == 0 {
-		return whole
-	}
-	return noun + strings.Join(s.names, ".")
-}
-
-func (s schemaChange) judge(path Path) (Impact, string) {
-	switch keyword := path[0]; {
-	case keyword == "properties" && len(path) <= 2:
-		return s.judgeProperty(path)
-	case keyword == "properties":
-		s.names = append(s.names, fmt.Sprint(path[1]))
-		return s.judge(path[2:])
-	case keyword == "items" && len(path) > 1:
-		return s.judge(path[1:])
-	case len(path) > 2 && slices.Contains([]any{"anyOf", "oneOf", "allOf", "prefixItems", "$defs", "definitions"}, keyword):
-		s.direct = s.direct && (keyword == "anyOf" || keyword == "allOf" || keyword == "prefixItems")
-		return s.judge(path[2:])
-	case slices.Contains([]any{"description", "title", "examples", "$comment"}, keyword):
-		return Wording, fmt.Sprintf("the %s of %s changed", keyword, s.subject())
-	case len(path) == 1:
-		return s.judgeKeyword(fmt.Sprint(keyword))
-	}
-	return Breaking, fmt.Sprintf("the %v of %s changed", path[0], s.subject())
-}
-
-func (s schemaChange) judgeProperty(path Path) (Impact, string) {
-	added := "has new properties"
-	if len(path) == 2 {
-		s.names = append(s.names, fmt.Sprint(path[1]))
-		added = "is new"
-	}
-	switch {
-	case s.Old == Absent && s.direct:
-		return Additive, s.subject() + " " + added
-	case s.New == Absent && len(path) == 2:
-		return Breaking, s.subject() + " is gone"
-	}
-	return Breaking, s.subject() + " changed"
-}
-
-func (s schemaChange) judgeKeyword(keyword string) (Impact, string) {
-	widened, narrowed := accepts(keyword, s.New, s.Old), accepts(keyword, s.Old, s.New)
-	what := fmt.Sprintf("the %s of %s changed", keyword, s.subject())
-	switch {
-	case keyword == "required" && !widened:
-		what = fmt.Sprintf("%s now requires %s", s.subject(), rawjson.Encode(without(s.New, s.Old)))
-	case keyword == "required":
-		what = fmt.Sprintf("%s no longer requires %s", s.subject(), rawjson.Encode(without(s.Old, s.New)))
-	case widened:
-		what = fmt.Sprintf("the %s of %s was widened", keyword, s.subject())
-	case narrowed:
-		what = fmt.Sprintf("the %s of %s was narrowed", keyword, s.subject())
-	}
-	// A client may send more than it did, but must get back no more than it expects.
-	if s.direct && ((widened && !s.output) || (narrowed && s.output)) {
-		return Additive, what
-	}
-	return Breaking, what
-}
-
-// accepts reports whether a keyword with the value wide accepts all that it does with narrow.
-func accepts(keyword string, wide, narrow any) bool {
-	wideNumber, wideErr := strconv.ParseFloat(rawjson.ScalarText(wide), 64)
-	narrowNumber, narrowErr := strconv.ParseFloat(rawjson.ScalarText(narrow), 64)
-	numbers := wideErr == nil && narrowErr == nil
-	switch keyword {
-	case "required":
-		return len(without(wide, narrow)) == 0
-	case "type":
-		lost := without(narrow, wide)
-		integerBecameNumber := slices.Equal(lost, []any{"integer"}) && len(without("number", wide)) == 0
-		return wide == Absent || (len(lost) == 0 && narrow != Absent) || integerBecameNumber
-	case "enum":
-		return wide == Absent || (narrow != Absent && len(without(narrow, wide)) == 0)
-	case "minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties":
-		return wide == Absent || (numbers && wideNumber < narrowNumber)
-	case "maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties":
-		return wide == Absent || (numbers && wideNumber > narrowNumber)
-	case "pattern", "format", "const", "multipleOf", "uniqueItems":
-		return wide == Absent
-	case "additionalProperties":
-		return wide == Absent || wide == true || narrow == false
-	}
-	return false
-}
-
-// without returns the members of a that b lacks. Each is a list, one value or Absent.
-func without(a, b any) []any {
-	asList := func(v any) []any {
-		if list, ok := v.([]any); ok || v == Absent {
-			return list
+	case mcp.IsHandshake(method):
+		for i, change := range changes {
+			changes[i].contract = judgeHandshake(change)
 		}
-		return []any{v}
+	case method == mcp.ListTools:
+		judgeTools(NewFinder(old), NewFinder(fresh), changes)
 	}
-	others := map[uint64]bool{}
-	for _, v := range asList(b) {
-		others[hash(v)] = true
+}
+
+func judgeHandshake(change Change) judgement {
+	path := change.Path[1:]
+	isGained := change.Old == Absent || (change.Old == false && change.New == true)
+	wordings := []any{"title", "description", "icons", "websiteUrl"}
+	switch {
+	case len(path) > 0 && path[0] == "instructions":
+		return judgement{Wording, "the server's instructions changed"}
+	case len(path) > 1 && path[0] == "serverInfo" && slices.Contains(wordings, path[1]):
+		return judgement{Wording, fmt.Sprintf("the server's %s changed", path[1])}
+	case len(path) > 1 && path[0] == "capabilities" && isGained:
+		return judgement{Additive, "the server has a new capability"}
 	}
-	return slices.DeleteFunc(slices.Clone(asList(a)), func(v any) bool { return others[hash(v)] })
+	return judgement{}
+}
+
+// toolDepth is the length of the path to a tool: result, tools and its name.
+const toolDepth = 3
+
+// judgeTools judges together all the changes in one member of one tool, such as its inputSchema.
+func judgeTools(old, fresh *Finder, changes []Change) {
+	type member struct{ tool, key any }
+	groups := map[member][]*Change{}
+	for i := range changes {
+		change := &changes[i]
+		path := change.Path
+		if slices.Equal(path, Path{"result", "nextCursor"}) {
+			change.contract = judgement{Breaking, "one list was not read to its end, so tools may be gone"}
+		}
+		if len(path) < toolDepth || path[1] != "tools" {
+			continue
+		}
+		tool, isNamed := path[2].(Named)
+		switch {
+		case !isNamed:
+			change.contract = judgement{Breaking, "the list of tools changed, and not every tool has a name of its own"}
+		case len(path) > toolDepth:
+			key := member{tool, path[toolDepth]}
+			groups[key] = append(groups[key], change)
+		case change.Old == Absent:
+			change.contract = judgement{Additive, "tool " + tool.Value + " is new"}
+		default:
+			change.contract = judgement{Breaking, "tool " + tool.Value + " is gone"}
+		}
+	}
+	for m, group := range groups {
+		was, _ := old.At(Path{"tools", m.tool, m.key})
+		now, _ := fresh.At(Path{"tools", m.tool, m.key})
+		judgeMember(fmt.Sprint(m.key), was, now, group)
+		for _, change := range group {
+			change.contract.note = "tool " + m.tool.(Named).Value + ": " + change.contract.note
+		}
+	}
+}
+
+// pathInMember returns where a change is inside a member of a tool.
+func pathInMember(change *Change) Path { return change.Path[toolDepth+1:] }
+
+// judgeMember judges the changes in one member of a tool. Old or fresh is nil if the tool lacks it.
+func judgeMember(key string, old, fresh any, changes []*Change) {
+	isOutput := key == "outputSchema"
+	if key == "inputSchema" || (isOutput && old != nil && fresh != nil) {
+		judgeSchema(isOutput, old, fresh, changes)
+		return
+	}
+	for _, change := range changes {
+		change.contract = judgeDetail(key, old, fresh, change)
+	}
+}
+
+func judgeDetail(key string, old, fresh any, change *Change) judgement {
+	path := pathInMember(change)
+	switch {
+	case key == "description", key == "title", key == "icons", old == nil && fresh == nil:
+		return judgement{Wording, "its " + key + " changed"}
+	case key == "annotations":
+		return judgeAnnotations(path, old, fresh)
+	case key == "outputSchema" && old == nil:
+		return judgement{Additive, "it has an output schema now"}
+	case key == "outputSchema":
+		return judgement{Breaking, "its output schema is gone"}
+	case key == "execution" && isAbout(path, "taskSupport") && hasOnly(old, "taskSupport") && hasOnly(fresh, "taskSupport"):
+		return judgeTaskSupport(old, fresh)
+	case key == "_meta" && change.Old == Absent && len(path) <= 1:
+		return judgement{Additive, "its _meta has a new entry"}
+	}
+	return judgement{Breaking, "its " + key + " changed, and mcptape cannot tell what that means for a caller"}
+}
+
+// isAbout reports whether a change at path touches key: it is there, or the whole object came or went.
+func isAbout(path Path, key string) bool { return len(path) == 0 || path[0] == key }
+
+func hasOnly(object any, key string) bool {
+	members, _ := object.(map[string]any)
+	return len(members) == 0 || (len(members) == 1 && members[key] != nil)
+}
+
+// judgeAnnotations looks for a lost promise, since a client may run a harmless tool without asking.
+func judgeAnnotations(path Path, old, fresh any) judgement {
+	was, _ := old.(map[string]any)
+	now, _ := fresh.(map[string]any)
+	wasReadOnly := was["readOnlyHint"] == true
+	isReadOnly := now["readOnlyHint"] == true
+	// A tool that writes counts as destructive unless it says otherwise.
+	wasDestructive := !wasReadOnly && was["destructiveHint"] != false
+	isDestructive := !isReadOnly && now["destructiveHint"] != false
+	switch {
+	case wasReadOnly && !isReadOnly && isAbout(path, "readOnlyHint"):
+		return judgement{Breaking, "it is no longer read-only"}
+	case isDestructive && !wasDestructive && isAbout(path, "destructiveHint"):
+		return judgement{Breaking, "it may be destructive now"}
+	case slices.Equal(path, Path{"title"}):
+		return judgement{Wording, "its title changed"}
+	}
+	return judgement{Wording, "its annotations changed"}
+}
+
+func judgeTaskSupport(old, fresh any) judgement {
+	supportIn := func(execution any) string {
+		members, _ := execution.(map[string]any)
+		if members["taskSupport"] == nil {
+			return "forbidden"
+		}
+		return fmt.Sprint(members["taskSupport"])
+	}
+	was, now := supportIn(old), supportIn(fresh)
+	switch now {
+	case was:
+		return judgement{Wording, "its taskSupport is still " + now}
+	case "optional":
+		return judgement{Additive, "it can be called with or without a task now"}
+	}
+	return judgement{Breaking, fmt.Sprintf("its taskSupport changed from %s to %s", was, now)}
 }

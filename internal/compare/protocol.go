@@ -25,6 +25,9 @@ func dropResultNoise(method string, result map[string]any) {
 	if meta != nil && len(meta) == 0 {
 		delete(result, "_meta")
 	}
+	if listKeys[method] != "" && result["nextCursor"] == "" {
+		delete(result, "nextCursor") // it marks the last page
+	}
 	if method == mcp.Initialize {
 		delete(objectAt(result, "serverInfo"), "version")
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/itchyny/gojq"
 
+	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/subst"
 )
@@ -16,6 +17,9 @@ type Change struct {
 	Old, New any
 	// Why says how New breaks a vary rule, if it does.
 	Why string
+
+	// contract is what Judge says. It is noted when the change is found, since it depends on the values around it.
+	contract judgement
 }
 
 type absent struct{}
@@ -47,14 +51,27 @@ func (s side) element(i int) side {
 // A differ collects the changes between two values.
 type differ struct {
 	*Comparer
+	// method is that of the calls, if their answers are compared.
+	method  string
 	path    Path
 	changes []Change
 }
 
 func (d *differ) under(step any, a, b side) {
 	d.path = append(d.path, step)
-	d.values(a, b)
+	if len(d.path) == 1 && step == "result" {
+		d.results(a, b)
+	} else {
+		d.values(a, b)
+	}
 	d.path = d.path[:len(d.path)-1]
+}
+
+func (d *differ) results(a, b side) {
+	a.value, b.value = comparableLists(d.method, a.value, b.value)
+	start := len(d.changes)
+	d.values(a, b)
+	judgeResult(d.method, a.value, b.value, d.changes[start:])
 }
 
 func (d *differ) values(a, b side) {
@@ -139,6 +156,10 @@ func (d *differ) arrays(a, b side) {
 		}
 		return
 	}
+	if d.method == mcp.ListTools && isUnion(d.path) {
+		d.branches(a, b)
+		return
+	}
 	// Ignored elements may stand at other places on each side.
 	keptA, keptB := keptIndexes(a), keptIndexes(b)
 	if len(keptA) == len(keptB) {
@@ -185,43 +206,3 @@ func hashes(values []any) []uint64 {
 }
 
 func sortedHashes(values []any) []uint64 { return slices.Sorted(slices.Values(hashes(values))) }
-
-// byName compares two lists by a key, if that identifies each of their elements.
-func (d *differ) byName(key string, a, b side) bool {
-	namesA, indexesA := indexByName(key, a)
-	namesB, indexesB := indexByName(key, b)
-	hidesName := slices.ContainsFunc(namesA, hasPlaceholder) ||
-		(d.BothRecorded && slices.ContainsFunc(namesB, hasPlaceholder))
-	if indexesA == nil || indexesB == nil || hidesName {
-		return false
-	}
-	for i, name := range namesA {
-		partner, found := indexesB[name]
-		if !found {
-			partner = None
-		}
-		d.under(Named{key, name}, a.element(i), b.element(partner))
-	}
-	for i, name := range namesB {
-		if _, found := indexesA[name]; !found {
-			d.under(Named{key, name}, side{value: Absent}, b.element(i))
-		}
-	}
-	return true
-}
-
-// indexByName returns a nil map unless each element of list has a name of its own under key.
-func indexByName(key string, list side) (names []string, indexes map[string]int) {
-	indexes = map[string]int{}
-	for i, element := range list.value.([]any) {
-		object, _ := element.(map[string]any)
-		name, isText := object[key].(string)
-		_, isTaken := indexes[name]
-		if !isText || isTaken {
-			return nil, nil
-		}
-		names = append(names, name)
-		indexes[name] = i
-	}
-	return names, indexes
-}

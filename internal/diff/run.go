@@ -43,6 +43,7 @@ type session struct {
 	portable subst.Table
 	activity mcp.Activity
 	polls    mcp.Polls[*item]
+	lists    compare.Pages[*item]
 	// skipped means that it holds only a probe, and another session holds more.
 	skipped bool
 }
@@ -144,6 +145,7 @@ func (r *reader) add(call *tape.Call) error {
 	if call.N <= r.callsShelved || call.Answer.Line == nil {
 		r.shelf.put(it, call)
 	}
+	r.addPage(s, it, call)
 	if earlier, repeats := s.polls.Add(it, call.Method, call.Params, call.Result); repeats {
 		earlier.dropped = true
 	}

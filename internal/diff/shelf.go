@@ -14,6 +14,8 @@ import (
 type shelf struct {
 	file  io.ReaderAt
 	calls pages[tape.Shelved]
+	// laterPages has the numbers of a list's other pages, by that of its first.
+	laterPages map[int32][]int32
 }
 
 func (s *shelf) put(it *item, call *tape.Call) {
@@ -21,7 +23,12 @@ func (s *shelf) put(it *item, call *tape.Call) {
 	it.shelved = true
 }
 
-func (s *shelf) load(it *item) (*tape.Call, error) { return s.calls.at(it.n).Load() }
+func (s *shelf) load(it *item) (*tape.Call, error) {
+	if s.laterPages[it.n] != nil {
+		return s.loadList(it.n)
+	}
+	return s.calls.at(it.n).Load()
+}
 
 var errFoundAll = errors.New("the rest of the tape is not needed")
 

@@ -36,6 +36,8 @@ type Player struct {
 	Hide func(string) string
 
 	warnedOf sync.Map // the labels of placeholders that were sent unfilled, and the lines that were cut
+
+	wholeLists sync.Map // the joined pages of each recorded list
 }
 
 // Options say how to play one session.
@@ -61,6 +63,8 @@ type Options struct {
 	SeeksHang bool
 	// ListTools fills Outcome.Tools even if the session does not list them.
 	ListTools bool
+	// ListAfterErrors fills Outcome.Lists.
+	ListAfterErrors bool
 }
 
 // A Problem is why a call has no live counterpart to compare.
@@ -91,6 +95,8 @@ const MaxUnexpected = 1000
 type Result struct {
 	Recorded, Live *tape.Call
 	Problem        Problem
+	// Pages are the recorded pages, if this is a list. Recorded and Live then each hold the whole list.
+	Pages []*tape.Call
 	// Table turns recorded values into live ones, as it was after this call.
 	Table subst.Table
 	// Unfilled are the labels of the placeholders that were sent as they are.
@@ -113,6 +119,8 @@ type Outcome struct {
 	Tools []string
 	// Clock is what the server's answers could tell the time by.
 	Clock vary.Clock
+	// Lists has by its method the live list of tools or prompts, or nil if there is none, if a call of one got a new error.
+	Lists map[string]*tape.Call
 }
 
 // Crashed reports whether the server died with a signal or an exit code other than 0.

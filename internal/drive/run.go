@@ -31,6 +31,7 @@ type run struct {
 	plan    *plan
 	client  *client.Client
 	file    string
+	paging  paging
 
 	// comparer has the rules, and the table from recorded values to live ones, which grows with each answer.
 	comparer compare.Comparer
@@ -94,6 +95,7 @@ func (p *Player) start(ctx context.Context, session *input.Session, plan *plan, 
 
 // play takes each step, and closes the client.
 func (r *run) play() (*Outcome, error) {
+	r.paging = pagingOf(r.plan)
 	for _, s := range r.plan.steps {
 		r.take(s)
 	}
@@ -108,6 +110,7 @@ func (r *run) play() (*Outcome, error) {
 	r.awaitLateRequests()
 
 	died := r.client.Gone()
+	lists := r.listAfterErrors()
 	if r.options.ListTools && r.client.MayListTools() {
 		r.client.Pause(afterLastAnswer)
 		r.client.ListTools()
@@ -115,7 +118,8 @@ func (r *run) play() (*Outcome, error) {
 	ending, err := r.client.Close()
 	return &Outcome{
 		Ending:         ending,
-		Results:        r.results,
+		Results:        r.joinLists(),
+		Lists:          lists,
 		MoreUnexpected: max(0, r.unexpected-MaxUnexpected),
 		Died:           died,
 		Tools:          r.client.Tools(),
@@ -129,6 +133,7 @@ func (r *run) take(s step) {
 		r.send(s)
 	case s.await != nil:
 		r.awaitAnswerTo(s.await)
+		r.finishList(s.await)
 	default:
 		r.awaitRequest(s)
 	}

@@ -11,7 +11,7 @@ import (
 
 // send sends a step's message or batch, and adds a result for each request in it.
 func (r *run) send(s step) {
-	parts := r.withoutCut(s.send)
+	parts := r.withoutCut(r.withoutLostPages(s.send))
 	if len(parts) == 0 {
 		return
 	}
