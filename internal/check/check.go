@@ -82,10 +82,13 @@ func (c *Checker) checkSession(ctx context.Context, job Job, task task, options 
 		return nil, err
 	}
 	s.tape, s.recorded = task.tape, task.session
-	if job.Update {
-		return s, s.accept(c.setbackOf(s.run))
+	if !job.Update {
+		return s, nil
 	}
-	return s, nil
+	if err := s.accept(c.setbackOf(s.run)); err != nil {
+		return nil, err
+	}
+	return s, c.confirm(ctx, s, job.Learn)
 }
 
 func (c *Checker) playAndJudge(ctx context.Context, session *input.Session, options drive.Options) (*Session, error) {

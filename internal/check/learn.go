@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -45,7 +46,7 @@ type learning struct {
 func (c *Checker) learn(ctx context.Context, recorded *input.Session, options drive.Options, hasLiveValues bool) (*Session, error) {
 	l := &learning{Checker: c, session: *recorded, hasLiveValues: hasLiveValues}
 	l.session.Rules = slices.DeleteFunc(slices.Clone(recorded.Rules), isLearned)
-	l.earlier = slices.DeleteFunc(slices.Clone(recorded.Rules), func(line *tape.Line) bool { return !isLearned(line) })
+	l.earlier = learnedRules(recorded)
 
 	var deadline time.Time
 	for !l.isDone(deadline) {
@@ -155,15 +156,32 @@ func (l *learning) evidence() (vary.Session, error) {
 	for _, line := range l.earlier {
 		s.Earlier = append(s.Earlier, *line.Rule)
 	}
-	for _, part := range l.session.Parts {
-		if part.Role == tape.Request {
-			s.Calls = append(s.Calls, part.Call)
-		}
-	}
+	s.Calls = l.recordedCalls()
 	for _, r := range l.runs {
 		s.Runs = append(s.Runs, vary.Run{Clock: r.Clock, Live: l.soundCalls(r)})
 	}
 	return s, nil
+}
+
+// recordedCalls returns all calls of the session, with the pages of a list joined as they are in a run.
+func (l *learning) recordedCalls() []*tape.Call {
+	joined := map[*tape.Call]*tape.Call{}
+	for _, result := range l.runs[0].Results {
+		for i, page := range result.Pages {
+			joined[page] = nil
+			if i == 0 {
+				joined[page] = result.Recorded
+			}
+		}
+	}
+	var calls []*tape.Call
+	for _, call := range requestsOf(&l.session) {
+		whole, isPage := joined[call]
+		if !isPage || whole != nil {
+			calls = append(calls, cmp.Or(whole, call))
+		}
+	}
+	return calls
 }
 
 // changedKeys returns the keys that lead to each change. A rule that fails is reported when the run is judged.
@@ -249,12 +267,9 @@ func (l *learning) coveredCalls() map[string]bool {
 	}
 	wasCutShort := l.firstSetback() != nil
 	covered := map[string]bool{}
-	for _, part := range l.session.Parts {
-		if part.Role != tape.Request {
-			continue
-		}
-		wasSeen := sound[part.Call] != nil || (isSelected[part.Call] && !wasCutShort)
-		for _, name := range []string{part.Call.Label, part.Call.Method} {
+	for _, call := range requestsOf(&l.session) {
+		wasSeen := sound[call] != nil || (isSelected[call] && !wasCutShort)
+		for _, name := range []string{call.Label, call.Method} {
 			others, isKnown := covered[name]
 			covered[name] = wasSeen && (others || !isKnown)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/vary"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -20,6 +21,10 @@ func isLearned(line *tape.Line) bool {
 	hasReleasedForm := strings.HasPrefix(strings.TrimLeft(rule.Normalize+rule.Carry, "("), "select(")
 	hasReleasedReason := slices.ContainsFunc(releasedReasons, func(end string) bool { return strings.HasSuffix(rule.Reason, end) })
 	return rule.Learned || (hasReleasedForm && hasReleasedReason)
+}
+
+func learnedRules(session *input.Session) []*tape.Line {
+	return slices.DeleteFunc(slices.Clone(session.Rules), func(line *tape.Line) bool { return !isLearned(line) })
 }
 
 // replaceRules notes which learned rules leave the tape, and which go on it. Covered says for a rule's

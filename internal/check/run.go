@@ -78,3 +78,14 @@ func isCompared(recorded *tape.Call) bool {
 	}
 	return recorded.Status.IsAnswered() && !mcp.IsPendingPoll(recorded.Method, recorded.Result)
 }
+
+// requestsOf returns each call of a session whose request is on the tape, selected or not.
+func requestsOf(session *input.Session) []*tape.Call {
+	var calls []*tape.Call
+	for _, part := range session.Parts {
+		if part.Role == tape.Request {
+			calls = append(calls, part.Call)
+		}
+	}
+	return calls
+}

@@ -53,12 +53,7 @@ func (c *Checker) unusedRules(job Job, report *Report) []compare.NamedRule {
 
 // callsOf returns all the recorded calls of a session, and the live ones if it was checked.
 func callsOf(session *input.Session, checked *Session) []*tape.Call {
-	var calls []*tape.Call
-	for _, part := range session.Parts {
-		if part.Role == tape.Request {
-			calls = append(calls, part.Call)
-		}
-	}
+	calls := requestsOf(session)
 	if checked == nil {
 		return calls
 	}

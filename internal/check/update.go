@@ -55,7 +55,7 @@ func (s *Session) accept(setback *setback) error {
 			v.addHint("%s", objection)
 			continue
 		}
-		e, err := newEdit(v.result, s.run.hider)
+		e, err := newEdit(v.result, v.acceptable, s.run.hider)
 		if err != nil {
 			return err
 		}
@@ -134,8 +134,13 @@ type edit struct {
 	http *tape.HTTP
 }
 
-func newEdit(result *drive.Result, hider *compare.Hider) (edit, error) {
+func newEdit(result *drive.Result, acceptable *tape.Call, hider *compare.Hider) (edit, error) {
 	recorded, live := messageOf(result.Recorded), messageOf(result.Live)
+	for field, payload := range map[string][]byte{"params": acceptable.Params, "result": acceptable.Result, "error": acceptable.Error} {
+		if payload != nil {
+			live = rawjson.Replace(live, payload, field)
+		}
+	}
 	msg, err := hider.Replacement(recorded, result.Table.Inverse().Message(live))
 	if err != nil {
 		return edit{}, err

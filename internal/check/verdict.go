@@ -50,8 +50,8 @@ type Verdict struct {
 
 	result  *drive.Result
 	changes []compare.Change
-	// matched is the live call with the recorded values wherever a rule holds.
-	matched *tape.Call
+	// acceptable is a live call that changed, with the recorded ids, times and order wherever a rule holds.
+	acceptable *tape.Call
 	// staleValue is what it was sent that the call which it follows did not return.
 	staleValue string
 	// waited is how long a call without an answer took.
@@ -161,7 +161,10 @@ func (c *Checker) verdictOn(result *drive.Result, r *run, comparer *compare.Comp
 			return nil, err
 		}
 		v.changes = changes
-		v.matched = comparer.Match(call, result.Live).Call
+		comparer.Match(call, result.Live)
+		if len(changes) > 0 {
+			v.acceptable = comparer.WithOldValues(call, result.Live)
+		}
 		v.Details = compare.Details(changes, r.hider.Text)
 		if c.Player.Settings.Allows(changes) {
 			v.Outcome = Passed

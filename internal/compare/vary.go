@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/internal/vary"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -11,6 +12,14 @@ func (c *Comparer) Match(old, fresh *tape.Call) vary.Match {
 		return vary.Match{Call: fresh}
 	}
 	return c.Varying.Match(old.Label, c.Translate(old), fresh)
+}
+
+// WithOldValues returns the new call with the old ids wherever they stand, and the old values wherever a rule holds.
+func (c *Comparer) WithOldValues(old, fresh *tape.Call) *tape.Call {
+	back := Comparer{Table: c.Varying.Minted.Inverse()}
+	renamed := *c
+	renamed.Varying.Minted = subst.Table{}
+	return renamed.Match(old, back.Translate(fresh)).Call
 }
 
 // compareVarying applies the vary rules before a plain comparison. It notes no ids, since the calls may not be a pair.

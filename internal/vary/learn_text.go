@@ -249,12 +249,27 @@ func (o *observer) noteSteady(s site) {
 			continue
 		}
 		same := site{s.node, s.start, s.runs, slices.Repeat(s.lines[:1], len(s.lines)), slices.Repeat([]field{s.parts[0][i : i+1]}, len(s.parts))}
+		o.noteKindOfTime(s.node.key, p.text)
 		o.steady = append(o.steady, func() {
 			if e := o.explainAsTime(same); e != nil {
 				e()
 			}
 		})
 	}
+}
+
+// A timeKind is equal for the times that are likely to be one list.
+type timeKind struct {
+	key    string
+	length int
+}
+
+func (o *observer) noteKindOfTime(key, text string) {
+	kind := timeKind{key, len(text)}
+	if o.steadyByKind[kind] == nil {
+		o.steadyByKind[kind] = map[string]bool{}
+	}
+	o.steadyByKind[kind][text] = true
 }
 
 func (o *observer) explainAsTime(s site) effect {
@@ -266,6 +281,7 @@ func (o *observer) explainAsTime(s site) effect {
 		Zones:       o.zones,
 		WasSent:     o.requests.has(texts[0], o.index),
 		BesideClock: o.followsClock,
+		AmongOthers: len(o.steadyByKind[timeKind{s.node.key, len(texts[0])}]) > 2,
 	}
 	for k, run := range s.runs {
 		e.Live = append(e.Live, clock.Sample{Text: texts[k+1], Window: o.windows[run]})

@@ -65,6 +65,7 @@ type observer struct {
 	zones   []*time.Location
 	// steady are the times that did not vary. They are judged last, when it is known whether the answer follows the clock.
 	steady       []func()
+	steadyByKind map[timeKind]map[string]bool
 	followsClock bool
 }
 
@@ -75,6 +76,7 @@ func (l *learner) observeCall(index int) {
 		return
 	}
 	o := &observer{learner: l, index: index, call: call, windows: make([]clock.Window, len(l.Runs))}
+	o.steadyByKind = map[timeKind]map[string]bool{}
 	o.zones = slices.Concat(clock.ZonesIn(call.Params), clock.ZonesIn(raw))
 	lives := make([]*node, len(l.Runs))
 	changed := &changes{}

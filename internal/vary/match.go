@@ -134,6 +134,9 @@ func (x *matching) value(recorded, live *node) []byte {
 	}
 	text := x.scalar(recorded, live)
 	switch {
+	case text != recorded.text && recorded.isWholeID():
+		x.mintReshaped(recorded, live)
+		return live.raw
 	case text == live.text:
 		return live.raw
 	case text == recorded.text:

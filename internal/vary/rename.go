@@ -102,3 +102,21 @@ func isPort(s shape) bool { return s.String() == "id port" }
 
 // nameOf returns what a value in a text is called: the word before it, or else its key.
 func nameOf(n *node, value span) string { return cmp.Or(wordBefore(n.text[:value.Start]), n.key) }
+
+// isWholeID reports whether a recorded value is an id and nothing else.
+func (n *node) isWholeID() bool {
+	if len(n.marks.holes) != 1 {
+		return false
+	}
+	_, isID := n.marks.holes[0].rule.shape.(idShape)
+	return isID && n.marks.holes[0].span == span{End: len(n.text)}
+}
+
+// mintReshaped carries an id whose shape has changed, so that the calls that use it do not fail as well.
+func (r *renaming) mintReshaped(recorded, live *node) {
+	_, isKnown := r.minted.Lookup(recorded.text)
+	_, isTaken := r.minted.Inverse().Lookup(live.text)
+	if !isKnown && !isTaken && strings.ContainsFunc(live.text, isDigit) && !strings.Contains(live.text, " ") {
+		r.mint(recorded.text, live.text, recorded.key)
+	}
+}

@@ -42,6 +42,7 @@ type Evidence struct {
 	Zones       []*time.Location // those that the call mentions
 	WasSent     bool             // a request holds the recorded text too, so it is data
 	BesideClock bool             // another value of the answer was seen to follow the clock
+	AmongOthers bool             // the answer has several times of this kind, as a list of days does
 }
 
 func (e Evidence) allLive(holds func(Sample) bool) bool {

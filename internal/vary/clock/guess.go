@@ -99,6 +99,9 @@ func (r Rule) strength(e Evidence, isPart bool) int {
 	case unit == time.Hour && isPart:
 		// "Today at 19:00" is more common than "this hour".
 		return unlikely
+	case unit >= month && isPart && e.AmongOthers:
+		// In a list of days, the first of the month is just one of them.
+		return possible
 	case unit >= month && isPart && (isNow || unit == month && d.roughly().Abs() == month):
 		return startOfPeriod
 	case isNow:

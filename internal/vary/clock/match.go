@@ -163,7 +163,9 @@ func (l layout) checkForm(recorded, live []string) error {
 			}
 		case it.verb == 'f' && it.width() > 0 && width != it.width():
 			// Go and Postgres trim a fraction's zeros. One that ends in a zero shows that this server does not.
-			isTrimmed := width < it.width() && !strings.HasSuffix(is, "0") && !strings.HasSuffix(was, "0")
+			// Microseconds that lose three digits are far more likely to have become milliseconds.
+			isOtherUnit := it.width() == 6 && width <= 3
+			isTrimmed := width < it.width() && !isOtherUnit && !strings.HasSuffix(is, "0") && !strings.HasSuffix(was, "0")
 			if !isTrimmed {
 				return fmt.Errorf("has a fraction of width %d, not %d", width, it.width())
 			}
