@@ -7,8 +7,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/drive"
 	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/vary/clock"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -22,7 +25,9 @@ func (c *Checker) confirm(ctx context.Context, s *Session, mayLearn bool) error 
 	if err != nil {
 		return err
 	}
-	time.Sleep(time.Until(s.run.Clock.Started.Add(runGap)))
+	if slices.ContainsFunc(s.Calls, (*Verdict).mayHaveNewTime) {
+		time.Sleep(runGap)
+	}
 	again, err := c.playAndJudge(ctx, updated, drive.Options{})
 	if err != nil || !again.hasFailed() {
 		return err
@@ -43,6 +48,13 @@ func (c *Checker) confirm(ctx context.Context, s *Session, mayLearn bool) error 
 		}
 	}
 	return nil
+}
+
+// mayHaveNewTime reports whether a changed value could be a time, which would be the same again within a second.
+func (v *Verdict) mayHaveNewTime() bool {
+	return slices.ContainsFunc(v.changes, func(change compare.Change) bool {
+		return change.New != compare.Absent && len(clock.Scan(string(rawjson.Encode(change.New)), change.Path.LastKey())) > 0
+	})
 }
 
 // takeRulesOf has the learned rules of the tape replaced by those that a later learning left in its copy.
