@@ -117,7 +117,8 @@ func (o *observer) numberID(s site, texts []string) finding {
 	name := nameOf(s.node, s.span())
 	isNamed := func(ending string) bool { return strings.HasSuffix(strings.ToLower(name), ending) }
 	followsHost := strings.HasSuffix(before, ":") && (strings.Contains(before, "://") || strings.Contains(before, ".") || isNamed("localhost"))
-	hasPrefix := strings.HasSuffix(before, "#") || strings.HasSuffix(before, "/") || prefixOf(s.lines[0], s.parts[0].span()) != ""
+	isReference := slices.ContainsFunc([]string{"number", "no", "ref", "reference", "confirmation", "session", "seed"}, isNamed)
+	hasPrefix := isReference || strings.HasSuffix(before, "#") || strings.HasSuffix(before, "/") || prefixOf(s.lines[0], s.parts[0].span()) != ""
 	isCounter := countsUp(texts[1:])
 
 	found := finding{span: s.span(), mayHideState: isCounter}
@@ -249,7 +250,8 @@ func looksRandom(texts []string) bool {
 	isMixed := func(text string) bool {
 		return strings.ContainsFunc(text[1:], unicode.IsUpper) && strings.ContainsFunc(text, unicode.IsLower)
 	}
-	isEven := shortest == longest && (shortest >= shortestWithoutDigits || slices.ContainsFunc(texts, isMixed))
+	isCode := shortest > shortestUnique && strings.Trim(strings.Join(texts, ""), upper) == ""
+	isEven := shortest == longest && (shortest >= shortestWithoutDigits || isCode || slices.ContainsFunc(texts, isMixed))
 	return !isAmount && shortest >= shortestUnique && (hasDigit || isEven)
 }
 

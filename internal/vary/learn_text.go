@@ -287,12 +287,12 @@ func (o *observer) explainAsTime(s site) effect {
 		e.Live = append(e.Live, clock.Sample{Text: texts[k+1], Window: o.windows[run]})
 	}
 	r, ok := o.inferTime(e)
-	if !ok {
+	if !ok || (r.IsBareNumber() && stepsEvenly(texts[1:])) {
 		return nil
 	}
 	return func() {
 		o.followsClock = o.followsClock || r.IsObservedClock()
-		found := finding{span: s.span(), shape: r, mayHideState: r.IsBareNumber()}
+		found := finding{span: s.span(), shape: r}
 		if parts := r.Find(texts[0]); len(parts) > 0 {
 			found.span = span{Start: found.Start + parts[0].Start, End: found.Start + parts[0].End}
 		}
@@ -301,6 +301,15 @@ func (o *observer) explainAsTime(s site) effect {
 			o.follow(s, r)
 		}
 	}
+}
+
+// stepsEvenly reports whether each run changes a number by the same amount. Runs are not evenly spaced, so that is a count.
+func stepsEvenly(texts []string) bool {
+	var steps []int
+	for i := 1; i < len(texts); i++ {
+		steps = append(steps, numberOrZero(texts[i])-numberOrZero(texts[i-1]))
+	}
+	return len(steps) >= 2 && steps[0] != 0 && allEqual(steps)
 }
 
 func (o *observer) inferTime(e clock.Evidence) (_ clock.Rule, ok bool) {

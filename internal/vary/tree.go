@@ -90,10 +90,25 @@ func parseValue(s *rawjson.Scanner, document []byte, key string) *node {
 	case '[':
 		n.kind = listNode
 		n.raw = s.Array(func() { n.children = append(n.children, parseValue(s, document, key)) })
+		n.nameTimeFields()
 	default:
 		n.setScalar(s.Value())
 	}
 	return n
+}
+
+// nameTimeFields gives keys to the numbers of a list such as [2026, 12, 25, 18, 39], as Java and Python print a time.
+func (n *node) nameTimeFields() {
+	names := []string{"year", "month", "day", "hour", "minute", "second", "nanosecond"}
+	if len(n.children) < 3 || len(n.children) > len(names) {
+		return
+	}
+	year, month := numberOrZero(string(n.children[0].raw)), numberOrZero(string(n.children[1].raw))
+	if year >= 2000 && year < 2200 && month >= 1 && month <= 12 {
+		for i, child := range n.children {
+			child.key = names[i]
+		}
+	}
 }
 
 func (n *node) setScalar(raw []byte) {
