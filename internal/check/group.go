@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 
@@ -52,7 +53,7 @@ func (gs *groups) addCalls(s *Session) {
 }
 
 func (v *Verdict) groupKey() [sha256.Size]byte {
-	text := fmt.Appendf(nil, "%s %q %s %q", v.From, v.Label, v.Outcome, v.Reason)
+	text := fmt.Appendf(nil, "%s %q %s %q", v.From, v.Label, v.Outcome, cmp.Or(v.wording, v.Reason))
 	for _, detail := range v.Details {
 		text = fmt.Appendf(text, "\n%q %q %s\n%s", detail.Path, detail.Note, detail.Old, detail.New)
 	}

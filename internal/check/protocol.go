@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/mcptape/mcptape/internal/drive"
 	"github.com/mcptape/mcptape/internal/input"
@@ -15,12 +16,20 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-// maxListedFaults is how many new protocol errors a session's report lists.
-const maxListedFaults = 20
+const (
+	// maxListedFaults is how many new protocol errors a session's report lists.
+	maxListedFaults = 20
+	// maxOtherLines is how many stray lines are quoted after the first. The rest are counted.
+	maxOtherLines = 10
+)
 
 // addProtocolErrors adds a failure for each protocol error of the run that the recorded session did not have.
 func (s *Session) addProtocolErrors(recorded *input.Session) {
 	w := s.run.protocol
+	if w.watcher.HasForgottenIDs() {
+		const hint = "the session had over %d requests, so an id that was used again much later may have gone unnoticed"
+		s.Hints = append(s.Hints, fmt.Sprintf(hint, lint.MaxWatchedIDs))
+	}
 	if len(w.faults) == 0 {
 		return
 	}
@@ -71,27 +80,45 @@ func isHTTPError(line *tape.Line) bool {
 	return line != nil && line.HTTP != nil && line.HTTP.Status >= http.StatusBadRequest
 }
 
-// mergeAlike returns the first fault of each wording, with the count of them all.
+// mergeAlike returns the first fault of each wording, with the count of them all. Stray lines
+// are merged whatever they say, since one statement that logs an object or a stack writes many.
 func mergeAlike(faults []*fault) (merged []*fault) {
 	first := map[string]*fault{}
 	for _, f := range faults {
-		if first[f.wording] != nil {
-			first[f.wording].count += f.count
+		key := f.wording
+		if f.Part.Role == tape.Malformed {
+			key = f.Kind
+		}
+		if first[key] != nil {
+			first[key].absorb(f)
 			continue
 		}
-		first[f.wording] = new(*f)
-		merged = append(merged, first[f.wording])
+		first[key] = new(*f)
+		merged = append(merged, first[key])
 	}
 	return merged
 }
 
-func (s *Session) addProtocolError(f *fault) {
-	const width = 300
-	hide := s.run.hider.Text
+func (f *fault) absorb(other *fault) {
+	f.count += other.count
+	isAlike := func(shown *fault) bool { return shown.wording == other.wording }
+	if len(f.others) < maxOtherLines && !isAlike(f) && !slices.ContainsFunc(f.others, isAlike) {
+		f.others = append(f.others, other)
+	}
+}
+
+// quote returns the start of the line that is at fault.
+func (f *fault) quote(hide func(string) string, width int) string {
 	line := term.Clip(hide(string(textOf(f.Part))), width)
 	if f.Part.Line.Text != nil {
-		line = `"` + line + `"`
+		return `"` + line + `"`
 	}
+	return line
+}
+
+func (s *Session) addProtocolError(f *fault) {
+	const width, otherWidth = 300, 100
+	hide := s.run.hider.Text
 	where := "after the last answer"
 	switch {
 	case f.place != nil && answersClient(f.Part):
@@ -102,7 +129,17 @@ func (s *Session) addProtocolError(f *fault) {
 	if f.count > 1 {
 		where += ", and " + term.Count(f.count-1, "more time")
 	}
-	reason := fmt.Sprintf("%s: %s (%s)", term.Clip(hide(f.Message), width), line, where)
-	s.addFailure("protocol error: "+f.Rule, reason)
-	s.Calls[len(s.Calls)-1].addHint("%s; if the server is meant to do this, record the tape again", f.Cure)
+	reason := fmt.Sprintf("%s: %s (%s)", term.Clip(hide(f.Message), width), f.quote(hide, width), where)
+	wording := f.wording
+	var others []string
+	for _, other := range f.others {
+		others = append(others, other.quote(hide, otherWidth))
+		wording += "\n" + other.wording
+	}
+	if len(others) > 0 {
+		reason += "; other such lines: " + strings.Join(others, ", ")
+	}
+	v := s.addFailure("protocol error: "+f.Rule, reason)
+	v.wording = wording
+	v.addHint("%s; if the server is meant to do this, record the tape again", f.Cure)
 }

@@ -32,6 +32,8 @@ type knownFaults struct {
 
 	byWording, byKind map[spot][]*known
 	floating          map[string][]*known // by wording
+	// byOpening has the stray lines, which a server that logs in the background writes sooner or later.
+	byOpening map[string][]*known
 	// recurs has the wordings that may come anywhere, any number of times.
 	recurs map[string]bool
 	// places counts the places that have each kind.
@@ -44,6 +46,7 @@ func knownFaultsOf(session *input.Session, watch *protocolWatch) *knownFaults {
 		byWording: map[spot][]*known{},
 		byKind:    map[spot][]*known{},
 		floating:  map[string][]*known{},
+		byOpening: map[string][]*known{},
 		recurs:    map[string]bool{},
 		places:    map[string]int{},
 	}
@@ -70,6 +73,9 @@ func knownFaultsOf(session *input.Session, watch *protocolWatch) *knownFaults {
 		if f.nearby == nil && f.place != nil {
 			f.addTo(k.byKind, spot{f.Kind, nil})
 		}
+		if f.Part.Role == tape.Malformed {
+			k.byOpening[f.opening()] = append(k.byOpening[f.opening()], f)
+		}
 		if f.floats || !isPlayed[f.place] || !isPlayed[f.nearby] {
 			k.floating[f.wording] = append(k.floating[f.wording], f)
 		}
@@ -95,6 +101,9 @@ func (k *knownFaults) newOnes(live []*fault) []*fault {
 	}
 	for _, f := range left {
 		f.count -= use(k.floating, f.wording, f.count)
+	}
+	for _, f := range left {
+		f.count -= use(k.byOpening, f.opening(), f.count)
 	}
 	for _, f := range left {
 		f.count -= use(k.byKind, spot{f.Kind, f.place}, f.count)

@@ -1,7 +1,10 @@
 package check
 
 import (
+	"bytes"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/mcptape/mcptape/internal/drive"
 	"github.com/mcptape/mcptape/internal/input"
@@ -25,6 +28,8 @@ type fault struct {
 	// after is the live request that was sent last, and isDuring means that it had not ended.
 	after    *tape.Call
 	isDuring bool
+	// others are some faults in other words that are reported with this one.
+	others []*fault
 }
 
 func newFault(found lint.Fault) *fault {
@@ -35,6 +40,16 @@ func newFault(found lint.Fault) *fault {
 		text += string(line[:min(len(line), longestWorded)])
 	}
 	return &fault{Fault: found, wording: subst.Wording(text), count: 1}
+}
+
+// opening returns the kind of a fault with the first word of its line, which one statement of the server's keeps.
+func (f *fault) opening() string {
+	for word := range bytes.FieldsSeq(textOf(f.Part)) {
+		if wording := subst.Wording(string(word)); strings.ContainsFunc(wording, unicode.IsLetter) {
+			return f.Kind + wording
+		}
+	}
+	return f.Kind
 }
 
 func textOf(part tape.Part) []byte {

@@ -73,7 +73,7 @@ func TestAProtocolErrorFailsOnlyIfTheTapeLacksIt(t *testing.T) {
 		{"a log line in JSON", writes{"a": `{"level":"info"}` + "\n" + answerLine}, `not JSON-RPC: \{"level":"info"\}`},
 		{"a second answer", writes{"a": twice, "b": twice, "c": twice}, `answers id 1, for which no request is waiting`},
 		{"an error without an id", writes{"a": `{"jsonrpc":"2.0","error":{"code":1,"message":"m"}}` + "\n" + answerLine}, `without the id`},
-		{"no newline", writes{"c": testkit.Answer}, `does not end with a newline: .*"id":3`},
+		{"no newline", writes{"c": testkit.Answer}, `with a newline: .*"id":3.*\n.*hint: write a newline`},
 		{"no jsonrpc", writes{"a": `{"id":$ID,"result":{}}` + "\n"}, `lacks "jsonrpc": "2.0": \{"id":1,`},
 		{"a secret", writes{"start": "ghp_" + strings.Repeat("a1B2", 9) + "\n"}, `"\[redacted:github-token\]"`},
 	}
@@ -102,6 +102,8 @@ func TestWhichProtocolErrorsATapeExcuses(t *testing.T) {
 		{"another text", writes{"a": logs("red")}, writes{"a": logs("green")}, 0},
 		{"more of the same", writes{"a": logs("try 1")}, writes{"a": logs("try 1\ntry 2")}, 0},
 		{"a banner that comes late", writes{"start": "ready\n"}, writes{"c": logs("ready")}, 0},
+		{"a line that comes later", writes{"a": logs("saved red")}, writes{"c": logs("saved green")}, 0},
+		{"one line gone and another new", writes{"a": logs("saved red")}, writes{"c": logs("debugging")}, 1},
 		{"a request of mcptape's own", nil, writes{"tools/list": logs("listing")}, 0},
 		{"a warning", nil, writes{"a": logs(`{"jsonrpc":"2.0","method":"notifications/progress","params":{}}`)}, 0},
 		{"one more line", writes{"a": logs("red")}, writes{"a": logs("red\ngreen")}, 1},
@@ -129,10 +131,25 @@ func TestUpdateDoesNotAcceptAProtocolError(t *testing.T) {
 func TestAFloodOfProtocolErrorsIsCounted(t *testing.T) {
 	var flood strings.Builder
 	for i := range 30 {
-		fmt.Fprintln(&flood, strings.Repeat("x", i))
+		fmt.Fprintf(&flood, `{"jsonrpc":"2.0","id":"x%s","result":{}}`+"\n", strings.Repeat("x", i))
 	}
 	result := runCheck(t, writing(writes{"exit": flood.String()}), recordABC(t, nil), check.Job{})
 	testkit.Matches(t, result.printed, `there were 10 more`, `21 failed`)
+}
+
+func TestStrayLinesAreOneFailure(t *testing.T) {
+	live := writes{"a": "adding {\n  left: 1,\n}\n" + answerLine, "c": "done\n" + answerLine}
+	testkit.Matches(t, runCheck(t, writing(live), recordABC(t, nil), check.Job{}).printed,
+		`"adding \{" \(before the answer to call 2, tools/call a, and 3 more times\)`,
+		`; other such lines: "  left: 1,", "\}", "done"$`, `4 passed, 1 failed`)
+}
+
+func TestProtocolErrorsAreGroupedWhereverTheyCame(t *testing.T) {
+	live := writing(writes{"b": "fetching\n" + answerLine})
+	callB := testkit.ToolCall(2, "b", `{}`, `{}`)
+	report := reportOn(t, newChecker(live), callB, testkit.ToolCall(1, "a", `{}`, `{}`)+callB)
+	testkit.Equal(t, strings.Count(report.Markdown(), "fetching"), 1)
+	testkit.Matches(t, report.Markdown(), `^The same in:$`)
 }
 
 func TestAProtocolErrorOverHTTP(t *testing.T) {

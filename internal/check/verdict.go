@@ -56,6 +56,8 @@ type Verdict struct {
 	staleValue string
 	// waited is how long a call without an answer took.
 	waited time.Duration
+	// wording is the Reason of a protocol error without its place, times and ids, which differ between tapes.
+	wording string
 	// group has the calls that went wrong in the same way, or is nil if there is nothing to say of this one.
 	group *group
 }
@@ -128,9 +130,10 @@ func (s *Session) noteDeath() {
 }
 
 // addFailure adds a failure of the server's that is not one call's.
-func (s *Session) addFailure(label, reason string) {
+func (s *Session) addFailure(label, reason string) *Verdict {
 	v := &Verdict{From: tape.Server, Label: label, Outcome: Failed, Reason: reason, result: &drive.Result{}}
 	s.Calls = append(s.Calls, v)
+	return v
 }
 
 func (c *Checker) verdictOn(result *drive.Result, r *run, comparer *compare.Comparer) (*Verdict, error) {

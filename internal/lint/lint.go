@@ -149,7 +149,7 @@ func (s *session) found(r rule, format string, args ...any) { s.foundQuoting(r, 
 // foundQuoting is found with the start of the line after the message.
 func (s *session) foundQuoting(r rule, excerpt, format string, args ...any) {
 	const maxWidth = 300
-	if r == malformed {
+	if r.name == malformed.name {
 		s.sentMalformed[s.part.Line.From] = true
 	}
 	message := fmt.Sprintf(format, args...)

@@ -38,7 +38,9 @@ func (s *session) foundMissingNewline() {
 	if s.onFault != nil {
 		s.part.Call = s.lastOutput.Call
 	}
-	s.foundQuoting(malformed, string(s.lastExcerpt), "a message on stdout does not end with a newline")
+	unended := malformed
+	unended.cure = "write a newline after each message"
+	s.foundQuoting(unended, string(s.lastExcerpt), "a message on stdout does not end with a newline")
 }
 
 func excerptOf(text []byte) []byte { return text[:min(len(text), 100)] }

@@ -4,8 +4,8 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-// maxWatchedIDs bounds the memory that a server can take with a flood of requests.
-const maxWatchedIDs = 100_000
+// MaxWatchedIDs bounds the memory that a server can take with a flood of requests.
+const MaxWatchedIDs = 100_000
 
 // A Fault is an error in something that a server sent.
 type Fault struct {
@@ -24,19 +24,23 @@ type Fault struct {
 
 // A Watcher finds a server's errors in one session, line by line. It leaves
 // out warnings, the client's errors, and calls that were never answered.
-type Watcher struct{ session *session }
+type Watcher struct {
+	session      *session
+	hasForgotten bool
+}
 
 // NewWatcher returns a Watcher that gives each fault to found, during the Add that shows it.
 func NewWatcher(found func(Fault)) *Watcher {
 	l := &linter{onFault: found, sessions: map[*tape.Session]*session{}}
-	return &Watcher{l.sessionOf(&tape.Session{})}
+	return &Watcher{session: l.sessionOf(&tape.Session{})}
 }
 
 // Add takes the next line, with its messages as a Pairer gave them.
 func (w *Watcher) Add(line *tape.Line, parts []tape.Part) {
 	s := w.session
-	if len(s.usedIDs) > maxWatchedIDs {
+	if len(s.usedIDs) > MaxWatchedIDs {
 		clear(s.usedIDs)
+		w.hasForgotten = true
 	}
 	s.checkLine(line, parts)
 	for _, part := range parts {
@@ -45,6 +49,9 @@ func (w *Watcher) Add(line *tape.Line, parts []tape.Part) {
 		}
 	}
 }
+
+// HasForgottenIDs reports whether there were more than MaxWatchedIDs, so that a reused one may have been missed.
+func (w *Watcher) HasForgottenIDs() bool { return w.hasForgotten }
 
 func (s *session) noteFault(r rule, format, message string) {
 	if r.severity != Error || s.part.Line.From != tape.Server {
