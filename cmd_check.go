@@ -118,7 +118,7 @@ func runCheck(env *cli.Env, checker *check.Checker, job check.Job, output checkO
 	case output.json:
 		return report, printJSON(term.DataWriter(out), report)
 	case output.markdown:
-		out.Line("%s", report.Markdown())
+		out.Line("%s", strings.TrimSuffix(report.Markdown(), "\n"))
 	case output.quiet:
 		report.PrintTotals(out)
 	default:

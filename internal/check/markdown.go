@@ -10,45 +10,15 @@ import (
 	"github.com/mcptape/mcptape/internal/term"
 )
 
-const (
-	// maxMarkdownSize leaves a job some room for its own words in the 65,536 characters of a comment on GitHub.
-	maxMarkdownSize = 60_000
-	// minBlockSize is what a diff gets, however many others there are.
-	minBlockSize = 1000
-)
-
 // Markdown returns the report for a pull request: the totals, each group of equal failures, and then what else changed.
-func (r *Report) Markdown() string {
-	parts := r.markdownParts(maxMarkdownSize)
-	if whole := strings.Join(parts, "\n\n"); len(whole) <= maxMarkdownSize {
-		return whole
-	}
-	// Each diff gets a share, so that a long one does not push out the others.
-	share := maxMarkdownSize * 3 / 4 / max(1, len(r.groups.all))
-	var kept []string
-	size, leftOut := 0, 0
-	for _, part := range r.markdownParts(max(share, minBlockSize)) {
-		if size+len(part) > maxMarkdownSize {
-			leftOut++
-			continue
-		}
-		kept = append(kept, part)
-		size += len(part) + len("\n\n")
-	}
-	if leftOut > 0 {
-		const message = "**%s did not fit into a comment.** Run `mcptape check` without `--markdown` to see everything."
-		kept = append(kept, fmt.Sprintf(message, term.Count(leftOut, "more finding")))
-	}
-	return strings.Join(kept, "\n\n")
-}
+func (r *Report) Markdown() string { return term.Comment("check", r.sections) }
 
-func (r *Report) markdownParts(blockSize int) []string {
+func (r *Report) sections(blockSize int) []string {
 	mark := marks[Passed].Text
 	if r.Failed > 0 {
 		mark = marks[Failed].Text
 	}
-	failures := []string{fmt.Sprintf("### %s mcptape check: %s", mark, r.totals())}
-	var changes []string
+	var failures, changes []string
 	for _, g := range r.groups.all {
 		if g.first().Outcome == Failed {
 			failures = append(failures, g.markdown(blockSize))
@@ -68,7 +38,11 @@ func (r *Report) markdownParts(blockSize int) []string {
 	if len(r.UncalledTools) > 0 {
 		notes = append(notes, "Tools that no tape calls: "+shortCode(strings.Join(r.UncalledTools, ", ")))
 	}
-	return slices.Concat(failures, notes, changes)
+	sections := []string{fmt.Sprintf("### %s mcptape check: %s\n", mark, r.totals())}
+	for _, text := range slices.Concat(failures, notes, changes) {
+		sections = append(sections, "\n"+text+"\n")
+	}
+	return sections
 }
 
 var markdownVerbs = map[Outcome]string{Passed: "passed", Failed: "failed", Skipped: "was skipped", Updated: "was updated"}

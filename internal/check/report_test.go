@@ -108,7 +108,7 @@ func TestMarkdownFitsIntoAComment(t *testing.T) {
 	long := strings.Repeat("a line of some length that is gone\n", 900)
 	for count, want := range map[int]string{
 		3:   `(?s)more lines; --json has them all.*tool3`,
-		100: `^\*\*\d+ more findings did not fit into a comment`,
+		100: `^\*\*The rest did not fit into a comment`,
 	} {
 		var transcript string
 		for i := range count {

@@ -55,7 +55,9 @@ func (t *Tape) verdict() string {
 }
 
 // Markdown returns the report as a comment for a pull request. What matters most is first, since the end may be cut.
-func (r *FolderReport) Markdown() string {
+func (r *FolderReport) Markdown() string { return term.Comment("diff", r.sections) }
+
+func (r *FolderReport) sections(blockSize int) []string {
 	list := []string{fmt.Sprintf("a is %s, and b is %s.\n", term.InlineCode(r.A), term.InlineCode(r.B))}
 	details := map[Kind][]string{}
 	hasLetThrough := false
@@ -67,7 +69,7 @@ func (r *FolderReport) Markdown() string {
 			continue
 		}
 		hasLetThrough = hasLetThrough || len(t.Report.LetThrough) > 0
-		if sections := t.Report.sections(); len(sections) > 0 {
+		if sections := t.Report.sections(blockSize); len(sections) > 0 {
 			sections[0] = "\n#### " + term.InlineCode(t.Path) + "\n" + sections[0]
 			details[t.Kind] = append(details[t.Kind], sections...)
 		}
@@ -76,5 +78,6 @@ func (r *FolderReport) Markdown() string {
 	if r.Identical {
 		verdict = identicalBut(hasLetThrough)
 	}
-	return comment(verdict, slices.Concat(list, unusedSections(r.UnusedRules), details[Different], details[Identical]))
+	list = slices.Insert(list, 0, heading(verdict))
+	return slices.Concat(list, unusedSections(r.UnusedRules), details[Different], details[Identical])
 }
