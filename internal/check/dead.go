@@ -61,7 +61,7 @@ func catalogOf(method string, calls []*tape.Call) *catalog {
 		case call.Method == method:
 			c.answered[call.Name] = true
 		case call.Method == drive.ListMethods[method]:
-			c.isWhole = c.isWhole || compare.NextCursor(call) == nil
+			c.isWhole = c.isWhole || mcp.NextCursor(call.Result) == nil
 			for _, item := range compare.Items(call) {
 				t := newTarget(call.Method, item)
 				c.listed[t.name] = t

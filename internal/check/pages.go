@@ -5,6 +5,7 @@ import (
 
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/drive"
+	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -14,7 +15,7 @@ func objectionToList(result *drive.Result) string {
 	switch {
 	case len(result.Pages) > 1 && result.Live.Status != tape.OK:
 		return "the recorded pages were kept, since the list became an error; record again with mcptape record --script"
-	case result.Pages != nil && compare.NextCursor(result.Live) != nil && compare.NextCursor(result.Recorded) == nil:
+	case result.Pages != nil && mcp.NextCursor(result.Live.Result) != nil && mcp.NextCursor(result.Recorded.Result) == nil:
 		return "the recorded list was kept, since the live one goes in a circle"
 	}
 	return ""
@@ -32,8 +33,8 @@ func editsOf(result *drive.Result, whole edit) map[*tape.Call]edit {
 	edits := map[*tape.Call]edit{}
 	for i, items := range spread(compare.Items(accepted), pages) {
 		page := pages[i]
-		cursor := compare.NextCursor(page)
-		if i == last && compare.NextCursor(accepted) == nil {
+		cursor := mcp.NextCursor(page.Result)
+		if i == last && mcp.NextCursor(accepted.Result) == nil {
 			cursor = nil
 		}
 		// The rest of the first page is what a comparison sees of the rest of each.

@@ -162,6 +162,14 @@ func TestListToolsFollowsCursorsOnce(t *testing.T) {
 	testkit.Equal(t, strings.Join(c.Tools(), " "), "a b")
 }
 
+func TestAnEmptyCursorEndsTheListOfTools(t *testing.T) {
+	remote := testkit.ServeResults(t, func(mcp.Message) string { return `{"tools":[{"name":"a"}],"nextCursor":""}` })
+	c, _ := dial(t, client.Target{Remote: remote}, client.Options{})
+	c.Prepare(mcp.Message{Method: mcp.ListTools})
+	c.ListTools()
+	testkit.Equal(t, strings.Join(c.Tools(), " "), "a")
+}
+
 func TestAnIDInUseIsReplaced(t *testing.T) {
 	const request = `{"id":7,"method":"tools/call","params":{"name":"hang"}}`
 	c, _ := dial(t, peer, client.Options{})

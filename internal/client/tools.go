@@ -44,20 +44,18 @@ func (c *Client) MayListTools() bool { return c.tools.declared && !c.tools.liste
 func (c *Client) ListTools() {
 	mayList := c.MayListTools()
 	c.tools.listed = true
-	if !mayList {
+	if !mayList || c.Stopped() {
 		return
 	}
-	var params []byte
-	for range maxToolPages {
-		if c.Stopped() {
+	wait := min(c.options.Timeout, toolPageWait)
+	first := c.request(mcp.ListTools, nil)
+	c.WaitFor(wait, first.Ended)
+	pages := 1
+	for page := range c.PagesAfter(first) {
+		c.WaitFor(wait, page.Ended)
+		pages++
+		if pages == maxToolPages || c.Stopped() {
 			return
 		}
-		page := c.request(mcp.ListTools, params)
-		c.WaitFor(min(c.options.Timeout, toolPageWait), page.Ended)
-		cursor := rawjson.Get(page.Result, "nextCursor")
-		if !rawjson.IsString(cursor) {
-			return
-		}
-		params = rawjson.Set(nil, cursor, "cursor")
 	}
 }

@@ -23,20 +23,6 @@ func IsPage(call *tape.Call) bool {
 	return listKeys[call.Method] != "" && call.From == tape.Client && call.Status.IsAnswered()
 }
 
-// NextCursor returns the cursor that a page hands out, or nil if it is the last.
-func NextCursor(page *tape.Call) []byte { return cursorAt(page.Result, "nextCursor") }
-
-// Cursor returns the cursor that a request sends, or nil if it asks for the first page.
-func Cursor(page *tape.Call) []byte { return cursorAt(page.Params, "cursor") }
-
-func cursorAt(object []byte, key string) []byte {
-	cursor := rawjson.Get(object, key)
-	if string(cursor) == "null" || string(cursor) == `""` {
-		return nil
-	}
-	return cursor
-}
-
 // Items returns the members of the list on a page.
 func Items(page *tape.Call) [][]byte {
 	return rawjson.Elements(rawjson.Get(page.Result, listKeys[page.Method]))
@@ -53,7 +39,7 @@ func WithItems(method string, answer []byte, items [][]byte, cursor []byte) []by
 	result := rawjson.Set(rawjson.Get(answer, "result"), list, listKeys[method])
 	if cursor != nil {
 		result = rawjson.Set(result, cursor, "nextCursor")
-	} else if cursorAt(result, "nextCursor") != nil {
+	} else if mcp.NextCursor(result) != nil {
 		result = rawjson.Delete(result, "nextCursor")
 	}
 	return rawjson.Set(answer, result, "result")
@@ -71,7 +57,7 @@ func (p *Pages[T]) Add(list T, call *tape.Call) (_ T, continues bool) {
 	if !IsPage(call) {
 		return list, false
 	}
-	if cursor := Cursor(call); cursor != nil {
+	if cursor := mcp.Cursor(call.Params); cursor != nil {
 		key := call.Method + mcp.IDKey(cursor)
 		waiting := p.open[key]
 		if len(waiting) == 0 {
@@ -80,7 +66,7 @@ func (p *Pages[T]) Add(list T, call *tape.Call) (_ T, continues bool) {
 		list, continues = waiting[len(waiting)-1], true
 		p.open[key] = waiting[:len(waiting)-1]
 	}
-	if next := NextCursor(call); next != nil {
+	if next := mcp.NextCursor(call.Result); next != nil {
 		if p.open == nil {
 			p.open = map[string][]T{}
 		}
@@ -107,7 +93,7 @@ func JoinPages(pages []*tape.Call) *tape.Call {
 	for _, page := range pages {
 		items = append(items, Items(page)...)
 	}
-	whole.Answer.Msg = WithItems(first.Method, first.Answer.Msg, items, NextCursor(last))
+	whole.Answer.Msg = WithItems(first.Method, first.Answer.Msg, items, mcp.NextCursor(last.Result))
 	whole.Result = rawjson.Get(whole.Answer.Msg, "result")
 	return &whole
 }

@@ -3,7 +3,6 @@ package drive
 import (
 	"slices"
 
-	"github.com/mcptape/mcptape/internal/client"
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
@@ -31,8 +30,8 @@ func pagingOf(p *plan) paging {
 	handedOutBy := map[string]*tape.Call{}
 	for _, s := range p.steps {
 		for _, part := range s.send {
-			if part.Role == tape.Request && compare.Cursor(part.Call) != nil {
-				found.sources[part.Call] = handedOutBy[part.Call.Method+mcp.IDKey(compare.Cursor(part.Call))]
+			if part.Role == tape.Request && mcp.Cursor(part.Call.Params) != nil {
+				found.sources[part.Call] = handedOutBy[part.Call.Method+mcp.IDKey(mcp.Cursor(part.Call.Params))]
 			}
 		}
 		page := s.await
@@ -45,7 +44,7 @@ func pagingOf(p *plan) paging {
 		}
 		l.pages = append(l.pages, page)
 		found.lists[page] = l
-		if cursor := compare.NextCursor(page); cursor != nil {
+		if cursor := mcp.NextCursor(page.Result); cursor != nil {
 			handedOutBy[page.Method+mcp.IDKey(cursor)] = page
 		}
 	}
@@ -60,7 +59,7 @@ func (r *run) withoutLostPages(parts []tape.Part) []tape.Part {
 			return false
 		}
 		result := r.byRecorded[source]
-		if result == nil || result.Problem != "" || compare.NextCursor(result.Live) == nil {
+		if result == nil || result.Problem != "" || mcp.NextCursor(result.Live.Result) == nil {
 			return true
 		}
 		// Another list may have handed out the same recorded cursor meanwhile.
@@ -106,7 +105,7 @@ func (r *run) finishList(recorded *tape.Call) {
 		for _, item := range compare.Items(page) {
 			delete(missing, compare.ItemName(page.Method, item))
 		}
-		return len(missing) == 0 && compare.NextCursor(recorded) != nil
+		return len(missing) == 0 && mcp.NextCursor(recorded.Result) != nil
 	}
 	if !slices.ContainsFunc(live, isEnough) {
 		l.more, l.problem = r.readOn(live[len(live)-1], isEnough)
@@ -117,31 +116,20 @@ func (r *run) finishList(recorded *tape.Call) {
 // They share one timeout, which ends an endless list.
 func (r *run) readOn(page *tape.Call, isEnough func(*tape.Call) bool) (more []*tape.Call, problem Problem) {
 	deadline := r.client.Deadline()
-	isSeen := map[uint64]bool{}
-	for compare.NextCursor(page) != nil && !isSeen[rawjson.Hash(page.Result)] {
-		isSeen[rawjson.Hash(page.Result)] = true
-		if deadline.Passed() {
-			return more, TimedOut
+	for next := range r.client.PagesAfter(page) {
+		result := &Result{Live: next}
+		if r.await(result, deadline) != nil {
+			return more, result.Problem
 		}
-		request := *page
-		request.Request.Msg = rawjson.Set(page.Request.Msg, compare.NextCursor(page), "params", "cursor")
-		page, problem = r.awaitOwn(r.client.Repeat(&request), deadline)
-		if problem != "" {
-			return more, problem
-		}
-		more = append(more, page)
-		if isEnough(page) {
+		more = append(more, next)
+		if isEnough(next) {
 			break
+		}
+		if deadline.Passed() && mcp.NextCursor(next.Result) != nil {
+			return more, TimedOut
 		}
 	}
 	return more, ""
-}
-
-// awaitOwn waits for a call that is not on the tape.
-func (r *run) awaitOwn(call *tape.Call, deadline client.Deadline) (*tape.Call, Problem) {
-	result := &Result{Live: call}
-	_ = r.await(result, deadline) // the result has the problem
-	return call, result.Problem
 }
 
 // joinLists returns the results with one for each list, in the place of its first page.
