@@ -3,7 +3,6 @@ package filter
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 )
 
@@ -63,17 +62,4 @@ func endsWith(path []any, dotted []string) bool {
 		}
 	}
 	return false
-}
-
-// parseKeys splits a list such as "time,items[0].id" into the steps of each path.
-func parseKeys(list string) [][]string {
-	isSeparator := func(r rune) bool { return r == '.' || r == '[' || r == ']' }
-	var keys [][]string
-	for dotted := range strings.SplitSeq(list, ",") {
-		steps := strings.FieldsFunc(strings.TrimSpace(dotted), isSeparator)
-		if len(steps) > 0 {
-			keys = append(keys, steps)
-		}
-	}
-	return keys
 }

@@ -1,10 +1,8 @@
 package filter_test
 
 import (
-	"fmt"
 	"testing"
 
-	"github.com/mcptape/mcptape/filter"
 	"github.com/mcptape/mcptape/internal/testkit"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -47,14 +45,4 @@ func TestARuleMayMatchWhatANormalizeRuleMade(t *testing.T) {
 	first := tape.Rule{Ignore: ".result.words[0]"}
 	all := rulesOf(t, tape.Rule{Normalize: `.result.words |= split(" ")`}, first)
 	testkit.Equal(t, all.Matcher(call)(rulesOf(t, first)), true)
-}
-
-func TestSplit(t *testing.T) {
-	for ignore, want := range map[string]string{"a, .b.c,": "[a b.c]", ".a, .b": "[.a, .b]", "a": "[a]"} {
-		var parts []string
-		for _, rule := range filter.Split(tape.Rule{Ignore: ignore}) {
-			parts = append(parts, rule.Ignore)
-		}
-		testkit.Equal(t, fmt.Sprint(parts), want)
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -47,12 +48,12 @@ func (r Rules) With(rule tape.Rule) (Rules, error) {
 	longer := r
 	var ignoreErr, normalizeErr, carryErr error
 	ignore := strings.TrimSpace(rule.Ignore)
-	if isJQPath(ignore) {
+	paths, isList := rawjson.DottedPaths(ignore)
+	for _, steps := range paths {
+		longer.keys = longer.keys.with(steps)
+	}
+	if !isList {
 		longer.ignore, ignoreErr = withCompiled(r.ignore, ruleSource{text: ignore, isPath: true})
-	} else {
-		for _, steps := range parseKeys(ignore) {
-			longer.keys = longer.keys.with(steps)
-		}
 	}
 	longer.normalize, normalizeErr = withCompiled(r.normalize, ruleSource{text: rule.Normalize})
 	longer.carry, carryErr = withCompiled(r.carry, ruleSource{text: rule.Carry})
@@ -60,26 +61,6 @@ func (r Rules) With(rule tape.Rule) (Rules, error) {
 		return r, err
 	}
 	return longer, nil
-}
-
-func isJQPath(ignore string) bool {
-	return strings.HasPrefix(ignore, ".") || strings.Contains(ignore, "(")
-}
-
-// Split returns a copy of rule for each key or dotted path that its Ignore lists, or else just rule.
-func Split(rule tape.Rule) []tape.Rule {
-	list := strings.TrimSpace(rule.Ignore)
-	if isJQPath(list) || len(parseKeys(list)) < 2 {
-		return []tape.Rule{rule}
-	}
-	var rules []tape.Rule
-	for key := range strings.SplitSeq(list, ",") {
-		if len(parseKeys(key)) > 0 {
-			rule.Ignore = strings.TrimLeft(strings.TrimSpace(key), ".") // with a dot in front it would be a jq path
-			rules = append(rules, rule)
-		}
-	}
-	return rules
 }
 
 type ruleSource struct {

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/mcptape/mcptape/filter"
+	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/internal/vary"
 	"github.com/mcptape/mcptape/tape"
@@ -32,12 +33,17 @@ func RulesOn(file string, lines []*tape.Line) []Rule {
 
 // split returns a rule for each key of a list, since one may be mistyped while the others match.
 func (r Rule) split() []Rule {
+	if r.String() == "" { // as after the comma of "a,"
+		return nil
+	}
+	paths, _ := rawjson.DottedPaths(r.Ignore)
+	if len(paths) < 2 {
+		return []Rule{r}
+	}
 	var rules []Rule
-	for _, part := range filter.Split(r.Rule) {
-		r.Rule = part
-		if r.String() != "" { // as after the comma of "a,"
-			rules = append(rules, r)
-		}
+	for _, steps := range paths {
+		r.Ignore = strings.Join(steps, ".")
+		rules = append(rules, r)
 	}
 	return rules
 }
