@@ -16,6 +16,7 @@ func (r *Reader) damaged(line *Line) error {
 	case errors.Is(line.Damage, rawjson.ErrTooDeep), errors.Is(line.Damage, errNewer):
 		return r.errorAt(line, line.Damage)
 	case r.isConflictMarker(line.Raw):
+		line.Damage = ErrConflict
 		if err := r.reportConflict(line); err != nil {
 			return err
 		}

@@ -45,11 +45,7 @@ func (r *Report) sections(blockSize int) []string {
 		sections = append(sections, "\nHint: "+hint+"\n")
 	}
 	for _, note := range r.ruleNotes(term.InlineCode) {
-		line := fmt.Sprintf("\n**%s:** %s", note.heading, note.text)
-		if note.example != "" {
-			line += ": " + note.example
-		}
-		sections = append(sections, line+"\n")
+		sections = append(sections, fmt.Sprintf("\n**%s:** %s\n", note.heading, note.inOneLine()))
 	}
 	return append(sections, unusedSections(r.UnusedRules)...)
 }

@@ -62,6 +62,22 @@ func (r *Report) verdict() string {
 // A note is what a report says of a rule.
 type note struct{ heading, text, example string }
 
+// RuleNotes returns a line for each rule that let something through, or that only one side has.
+// Quote makes a text from a tape fit for the report.
+func (r *Report) RuleNotes(quote func(string) string) (lines []string) {
+	for _, note := range r.ruleNotes(quote) {
+		lines = append(lines, note.heading+": "+note.inOneLine())
+	}
+	return lines
+}
+
+func (n note) inOneLine() string {
+	if n.example == "" {
+		return n.text
+	}
+	return n.text + ": " + n.example
+}
+
 // ruleNotes says what each rule let through, and names the other rules that only one side has.
 func (r *Report) ruleNotes(quote func(string) string) []note {
 	var notes []note

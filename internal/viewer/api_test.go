@@ -41,6 +41,11 @@ func TestRows(t *testing.T) {
 1/line2 stray [] not JSON-RPC: {"hello":1}
 1/line3 stray [] damaged line: {"from":"ser
 1/1 call [ok] (request missing):`},
+		{"a merge conflict", `
+			{"tape":1,"url":"https://example.com/mcp"}
+			=======`, `
+1/line0 session [] session: https://example.com/mcp
+1/line1 stray [] merge conflict: =======`},
 		{
 			"a long gist",
 			testkit.ToolCall(1, "add", `{"a":"`+strings.Repeat("x", 300)+`"}`, `{}`),

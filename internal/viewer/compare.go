@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/mcptape/mcptape/internal/diff"
+	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/redact"
 )
 
@@ -81,6 +82,7 @@ func (l *library) callsOf(f *feed, hide func(string) string) (map[int]*rowJSON, 
 
 func comparisonOf(report *diff.Report, callsA, callsB map[int]*rowJSON) *comparisonJSON {
 	comparison := &comparisonJSON{A: report.A, B: report.B, Count: report.Count, Pairs: []pairJSON{}}
+	comparison.Notes = report.RuleNotes(term.Safe)
 	for i, aligned := range report.Rows {
 		pair := pairJSON{A: callsA[aligned.A], B: callsB[aligned.B], Kind: aligned.Kind}
 		if aligned.Difference != nil {

@@ -38,6 +38,15 @@ func TestComparison(t *testing.T) {
 	}
 }
 
+func TestComparisonSaysWhatARuleLetThrough(t *testing.T) {
+	a := testkit.ToolCall(1, "add", `{}`, `{"sum":1}`)
+	b := `{"ignore":"sum"}` + "\n" + testkit.ToolCall(1, "add", `{}`, `{"sum":2}`)
+	var comparison comparisonJSON
+	serveTapes(t, a, b).decode("api/comparison?a=1&b=2", &comparison)
+	testkit.Equal(t, comparison.Count, 0)
+	testkit.Matches(t, strings.Join(comparison.Notes, "\n"), `^let through: ignore sum .*only b has: 1 change .*\.result\.sum$`)
+}
+
 func keyOrDash(r *rowJSON) string {
 	if r == nil {
 		return "-"

@@ -3,6 +3,7 @@ package viewer
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"io"
 	"io/fs"
 	"strings"
@@ -182,6 +183,9 @@ func (f *feed) addNote(line *tape.Line, file io.ReaderAt) {
 
 // noteOn returns the row for a line that holds no message, or nil if the line is not worth showing.
 func noteOn(line *tape.Line) *row {
+	if errors.Is(line.Damage, tape.ErrConflict) {
+		return &row{kind: kindStray, label: "merge conflict", gist: string(line.Raw)}
+	}
 	if line.Damage != nil {
 		return &row{kind: kindStray, label: "damaged line", gist: string(line.Raw)}
 	}

@@ -127,6 +127,8 @@ type comparisonJSON struct {
 	Pairs []pairJSON `json:"pairs"`
 	// First is the index of the pair that is the first divergence.
 	First int `json:"first"`
+	// Notes say what the rules let through.
+	Notes []string `json:"notes,omitempty"`
 }
 
 type pairJSON struct {

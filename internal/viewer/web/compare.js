@@ -41,6 +41,7 @@ export class ComparisonView {
       if (wanted !== this.#shown) return;
       this.#set(comparison.pairs, comparison.count ? counted(comparison.count, "difference") : "Identical", comparison.count ? "odd" : "good");
       byId("runs").replaceChildren(describeRun(comparison.a), el("span", "mark"), describeRun(comparison.b));
+      byId("notes").replaceChildren(...(comparison.notes ?? []).map((note) => el("div", "", note)));
       this.#chosen = comparison.first - 1;
       this.nextDifference();
     } catch (error) {
@@ -59,6 +60,7 @@ export class ComparisonView {
     Object.assign(byId("verdict"), { textContent: verdict, className });
     byId("next").hidden = !pairs.some((pair) => pair.kind);
     byId("runs").replaceChildren();
+    byId("notes").replaceChildren();
     closePane();
     this.list.resize(pairs.length);
     this.list.draw();

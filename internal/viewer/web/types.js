@@ -13,7 +13,7 @@
  * @typedef {{name: string, client: string, server: string, protocol_version: string, calls: number}} Run
  * @typedef {{path: string, note: string, lines: string[]}} Change
  * @typedef {{a: Row | null, b: Row | null, kind: string, changes?: Change[]}} Pair
- * @typedef {{a: Run, b: Run, count: number, first: number, pairs: Pair[]}} Comparison
+ * @typedef {{a: Run, b: Run, count: number, first: number, pairs: Pair[], notes?: string[]}} Comparison
  * @typedef {{tapes: Tape[], details: Detail[], views: Record<string, {rows: number[], summary: Summary}>, comparison: Comparison | null, tape: string}} Archive
  *
  * @typedef {{tape: string, method: string, tool: string, status: string, text: string, jq: string}} Query
