@@ -22,16 +22,20 @@ var checkCommand = &cli.Command{
 	TakesServer: true,
 	Help: `Starts a fresh server for each session, sends the recorded requests, answers the
 server's own requests from the tape, and reports each answer that changed.
+A protocol error that the tape lacks, such as a log line on stdout, fails too.
 A directory stands for the tapes in it.
 
-The calls are really executed, and --learn executes them at least twice: point
-check only at a server whose writes and deletes you can afford.`,
+The calls are really executed, by --learn at least four times, and by --update
+twice if an answer changed: point check only at a server whose writes and
+deletes you can afford.`,
 	Examples: []string{
 		"mcptape check testdata/ -- ./server",
+		"mcptape check -q testdata/ -- ./server",
 		"mcptape check --learn testdata/tickets.jsonl -- ./server",
 		"mcptape check --update testdata/tickets.jsonl -- ./server",
 		"mcptape check --setup 'rm -f db.json' --fill api_key=API_KEY --junit report.xml testdata/ -- ./server",
 		"mcptape check --markdown testdata/ -- ./server > comment.md",
+		"mcptape check --clock 40d testdata/ -- faketime -f +40d ./server",
 		"mcptape check testdata/ --url http://localhost:3000/mcp",
 	},
 	Setup: setupCheck,

@@ -26,6 +26,7 @@ Given two directories, it compares the tapes that have the same path in each.`,
 		"mcptape diff fs~1 fs",
 		"mcptape diff --all --ignore-key timestamp good.jsonl bad.jsonl",
 		"mcptape diff --json a.jsonl b.jsonl | jq .first_divergence.kind",
+		"mcptape diff --clock 40d today.jsonl faked.jsonl",
 		"mcptape diff --all --markdown base/testdata testdata",
 	},
 	Setup: func(f *cli.Flags) func(*cli.Env) error {
