@@ -4,12 +4,15 @@ GOLANGCI_VERSION := v2.15.0
 GOLANGCI := .tools/golangci-lint-$(GOLANGCI_VERSION)
 APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
 APIDIFF := .tools/apidiff-$(APIDIFF_VERSION)
+GOPLS_VERSION := v0.23.0
+GOPLS := .tools/gopls-$(GOPLS_VERSION)
+PYTHON := .tools/python/installed
 PUBLIC_PACKAGES := tape filter redact
 PEERS := e2e/peers/node_modules/.package-lock.json
 NEXT_PEERS := e2e/peers/next/node_modules/.package-lock.json
 WEB_TOOLS := internal/viewer/node_modules/.package-lock.json
 
-.PHONY: build test cover check lint api api-snapshot race cross e2e conformance-next fuzz bench bench-growth dist clean
+.PHONY: build test cover check lint api api-snapshot race cross e2e e2e-learn conformance-next fuzz bench bench-growth dist clean
 
 build:
 	CGO_ENABLED=0 go build -o bin/ . ./examples/notes
@@ -56,10 +59,15 @@ cross:
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null .
 	GOOS=windows GOARCH=amd64 go build -o /dev/null .
 
-# Needs Node 20 or later, Chromium, DuckDB, jq, zsh and fish.
-e2e: $(PEERS)
-	go test -tags e2e -count=1 -timeout 30m -skip TestConcurrentClients ./e2e
+# Needs Node 20 or later, Chromium, DuckDB, jq, zsh and fish, and what e2e-learn needs.
+e2e: $(PEERS) e2e-learn
+	go test -tags e2e -count=1 -timeout 30m -skip 'TestConcurrentClients|TestLearnOnRealServers' ./e2e
 	go test -tags e2e -count=1 -timeout 30m -race -run TestConcurrentClients ./e2e
+
+# Prints a table of runs passed and bugs caught. Needs Linux, Node 20 or later, micromamba, faketime and tzdata.
+e2e-learn: $(PEERS) $(GOPLS) $(PYTHON)
+	ln -sf $(notdir $(GOPLS)) .tools/gopls
+	go test -tags e2e -count=1 -timeout 30m -v -run TestLearnOnRealServers ./e2e
 
 # The conformance suite for 2026-07-28. Needs Node 22 or later.
 conformance-next: $(NEXT_PEERS)
@@ -95,6 +103,15 @@ $(GOLANGCI):
 $(APIDIFF):
 	GOBIN=$(CURDIR)/.tools go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
 	mv .tools/apidiff $@
+
+$(GOPLS):
+	GOBIN=$(CURDIR)/.tools/new go install golang.org/x/tools/gopls@$(GOPLS_VERSION)
+	mv .tools/new/gopls $@
+
+$(PYTHON): e2e/peers/python.txt
+	rm -rf $(@D)
+	micromamba create -q -y -p $(CURDIR)/$(@D) --override-channels -c conda-forge -f $<
+	touch $@
 
 %/node_modules/.package-lock.json: %/package-lock.json
 	cd $* && npm ci --no-audit --no-fund --ignore-scripts

@@ -19,10 +19,12 @@ import (
 	"time"
 )
 
-var repo, bin string
+var (
+	repo, _ = filepath.Abs("..")
+	bin     string
+)
 
 func TestMain(m *testing.M) {
-	repo, _ = filepath.Abs("..")
 	var err error
 	bin, err = os.MkdirTemp("", "mcptape-e2e")
 	if err != nil {

@@ -3,248 +3,235 @@
 package e2e
 
 import (
-	"encoding/base64"
 	"encoding/json"
+	"fmt"
+	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
-	"time"
+	"text/tabwriter"
+
+	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/mcptape/mcptape/internal/check"
-	"github.com/mcptape/mcptape/internal/compare"
-	"github.com/mcptape/mcptape/internal/input"
-	"github.com/mcptape/mcptape/internal/rawjson"
-	"github.com/mcptape/mcptape/tape"
 )
 
-const everyTool = `[
-	{"wait":700},
-	{"method":"listTools"},
-	{"method":"listPrompts"},
-	{"method":"listResources"},
-	{"tool":"echo","args":{"message":"hi"}},
-	{"tool":"get-sum","args":{"a":2,"b":3}},
-	{"tool":"get-tiny-image","args":{}},
-	{"tool":"get-annotated-message","args":{"messageType":"error","includeImage":true}},
-	{"tool":"get-resource-links","args":{"count":2}},
-	{"tool":"get-resource-reference","args":{}},
-	{"tool":"get-resource-reference","args":{"resourceType":"Blob","resourceId":2}},
-	{"tool":"get-structured-content","args":{"location":"Chicago"}},
-	{"tool":"get-roots-list","args":{}},
-	{"tool":"trigger-long-running-operation","args":{"duration":0.1,"steps":2}},
-	{"tool":"trigger-sampling-request","args":{"prompt":"hi"}},
-	{"tool":"trigger-elicitation-request","args":{}},
-	{"tool":"trigger-url-elicitation","args":{"url":"http://127.0.0.1/consent"}},
-	{"tool":"toggle-simulated-logging","args":{}},
-	{"tool":"toggle-simulated-logging","args":{}},
-	{"tool":"toggle-subscriber-updates","args":{}},
-	{"tool":"toggle-subscriber-updates","args":{}},
-	{"method":"task","tool":"simulate-research-query","args":{"topic":"tapes"}},
-	{"method":"readResource","args":{"uri":"demo://resource/dynamic/text/1"}},
-	{"method":"readResource","args":{"uri":"demo://resource/dynamic/blob/2"}},
-	{"method":"getPrompt","args":{"name":"resource-prompt","arguments":{"resourceType":"Text","resourceId":"3"}}}]`
-
-const filesystemSteps = `[
-	{"tool":"list_allowed_directories","args":{}},
-	{"tool":"get_file_info","args":{"path":"DIR/docs/a.txt"}},
-	{"tool":"read_text_file","args":{"path":"DIR/docs/a.txt"}},
-	{"tool":"write_file","args":{"path":"DIR/docs/b.txt","content":"new"}},
-	{"tool":"get_file_info","args":{"path":"DIR/docs/b.txt"}},
-	{"tool":"search_files","args":{"path":"DIR/docs","pattern":"*.txt"}},
-	{"tool":"directory_tree","args":{"path":"DIR/docs"}},
-	{"tool":"read_text_file","args":{"path":"DIR/outside"}}]`
-
-const memorySteps = `[
-	{"tool":"create_entities","args":{"entities":[{"name":"tape","entityType":"thing","observations":["made 2026-03-01"]}]}},
-	{"tool":"add_observations","args":{"observations":[{"entityName":"tape","contents":["long"]}]}},
-	{"tool":"read_graph","args":{}}]`
-
-// daysAgo makes Node's clock run three days late, for a tape that is days old.
-const daysAgo = `const Real = Date, late = 3 * 864e5;
-globalThis.Date = class extends Real {
-	constructor(...args) { super(...(args.length ? args : [Real.now() - late])); }
-	static now() { return Real.now() - late; }
-};`
-
-// A learnCase is a server, and a session to record with it.
-type learnCase struct {
-	server []string
-	setup  string
-	env    string
-	record func(ws *workspace, recorder []string)
-	// uncalled are the tools that the session leaves out.
-	uncalled string
+// Each of these has a file, learn_NAME_test.go. The slowest come first.
+var realServers = []realServer{
+	mlflowServer, helpdeskServer, everythingServer, goplsServer, filesystemServer, memoryServer, ticketsServer,
 }
 
-func TestLearnedTapesAreStableAndSharp(t *testing.T) {
-	withMemoryFile := []string{"sh", "-c", `MEMORY_FILE_PATH=$PWD/memory.json exec "$@"`, "sh"}
-	cases := map[string]learnCase{
-		"everything": {
-			server:   officialServer("everything"),
-			setup:    "true",
-			env:      "A=1",
-			record:   scripted(everyTool),
-			uncalled: "get-env, gzip-file-as-resource",
-		},
-		"filesystem": {
-			server: officialServer("filesystem", "docs"),
-			setup:  "rm -rf docs; mkdir docs; echo due 2027-03-01 > docs/a.txt",
-			env:    "NO_ROOTS=1",
-			record: scripted(filesystemSteps),
-		},
-		"memory": {
-			server: append(withMemoryFile, officialServer("memory")...),
-			setup:  "rm -f memory.json",
-			env:    "A=1",
-			record: scripted(memorySteps),
-		},
-		"tickets": {
-			server:   []string{"node", peerFile("server.mjs")},
-			setup:    "true",
-			env:      "A=1",
-			record:   recordTickets,
-			uncalled: "greet",
-		},
+// A realServer is a server, a session with it, and bugs that a check of that session must catch.
+type realServer struct {
+	name string
+	// code is a file or directory that is copied into each checkout, so that a bug can be put into it.
+	code string
+	// files is a txtar archive of the checkout's other files. Its setup.sh runs before each start.
+	files   string
+	command []string
+	env     []string
+	client  peer
+	// clockAt is the first call whose answer shows the clock, or "" if none does.
+	clockAt string
+	bugs    []bug
+}
+
+// A bug replaces the only occurrence of a text in a file of the checkout.
+type bug struct {
+	name     string
+	file     string
+	from, to string
+	// at is the first call that must fail. The second call with a label is "LABEL #2".
+	at string
+}
+
+// A score counts the checks of one kind.
+type score struct{ right, all int }
+
+func (s *score) add(right bool) {
+	s.all++
+	if right {
+		s.right++
 	}
-	for name, c := range cases {
-		t.Run(name, func(t *testing.T) {
+}
+
+func (s score) String() string { return fmt.Sprintf("%d of %d", s.right, s.all) }
+
+func TestLearnOnRealServers(t *testing.T) {
+	runs := make([]score, len(realServers))
+	bugs := make([]score, len(realServers))
+	t.Cleanup(func() { t.Log(scoreTable(runs, bugs)) })
+	for i, server := range realServers {
+		t.Run(server.name, func(t *testing.T) {
 			t.Parallel()
-			ws := newWorkspace(t).with(c.env)
-			recordDaysAgo(ws, c)
-			ws.run(0, "mcptape", "lint", "tape.jsonl")
-			report := ws.run(0, mcptape("check --learn tape.jsonl --setup", c.server, c.setup)...)
-			t.Log(report)
-			if c.uncalled != "" {
-				ws.matches(report, "^tools that no tape calls: "+c.uncalled+"$")
-			}
-
-			moved := newWorkspace(t).with(c.env)
-			moved.write("tape.jsonl", ws.read("tape.jsonl"))
-			zones := []string{"UTC", "Asia/Kathmandu", "America/Los_Angeles", "Pacific/Auckland", "Europe/Berlin"}
-			for run := range 10 {
-				zoned := moved.with("TZ=" + zones[run%len(zones)])
-				zoned.run(0, mcptape("check tape.jsonl --setup", c.server, c.setup)...)
-			}
-			mutateEachLeaf(ws)
+			ws := server.checkout(t)
+			server.learn(ws)
+			runs[i] = server.passes(t, ws)
+			bugs[i] = server.catchesBugs(t, ws.read("stable.jsonl"))
 		})
 	}
 }
 
-// recordDaysAgo writes tape.jsonl as if it had been recorded three days ago.
-func recordDaysAgo(ws *workspace, c learnCase) {
-	ws.write("days-ago.cjs", daysAgo)
-	ws.run(0, "sh", "-c", c.setup)
-	late := ws.with("NODE_OPTIONS=--require=" + filepath.Join(ws.dir, "days-ago.cjs"))
-	c.record(late, mcptape("record -o tape.jsonl", c.server))
+func scoreTable(runs, bugs []score) string {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(table, "\nserver\truns passed\tbugs caught")
+	for i, server := range realServers {
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\n", server.name, runs[i], bugs[i])
+	}
+	_ = table.Flush()
+	return text.String()
+}
 
-	const layout = `{"time":"` + tape.TimeLayout + `"`
-	times := regexp.MustCompile(`(?m)^\{"time":"[^"]+"`)
-	ws.write("tape.jsonl", times.ReplaceAllStringFunc(ws.read("tape.jsonl"), func(start string) string {
-		at, err := time.Parse(layout, start)
-		ws.must(err)
-		return at.AddDate(0, 0, -3).Format(layout)
+// checkout returns a new directory with the server's code and data.
+func (s realServer) checkout(t *testing.T) *workspace {
+	ws := newWorkspace(t).with("TZ=UTC").with(s.env...)
+	if s.code != "" {
+		// Python's compiled files are valid only if the sources keep their times.
+		ws.run(0, "cp", "-a", filepath.Join(repo, s.code), ".")
+	}
+	ws.must(os.Symlink(peerFile("node_modules"), filepath.Join(ws.dir, "node_modules")))
+	ws.write("setup.sh", "")
+	for _, file := range txtar.Parse([]byte(s.files)).Files {
+		ws.write(file.Name, string(file.Data))
+	}
+	return ws
+}
+
+// toolFile returns the path of something that the Makefile installs.
+func toolFile(name string) string { return filepath.Join(repo, ".tools", name) }
+
+const setup = "sh -e setup.sh"
+
+// learn records the session, learns once, and writes stable.jsonl.
+func (s realServer) learn(ws *workspace) {
+	ws.run(0, strings.Fields(setup)...)
+	s.client(ws, mcptape("record -o tape.jsonl", s.command)...)
+	ws.run(0, "mcptape", "lint", "tape.jsonl")
+	report := ws.run(0, mcptape("check --learn tape.jsonl --setup", s.command, setup)...)
+	ws.write("stable.jsonl", ws.run(0, "mcptape", "export", "--stable", "tape.jsonl"))
+	ws.Cleanup(func() {
+		if ws.Failed() {
+			ws.Logf("--learn said:\n%s", report)
+		}
+	})
+}
+
+// passes checks the unchanged server in other places and at other times.
+func (s realServer) passes(t *testing.T, first *workspace) (runs score) {
+	stable := first.read("stable.jsonl")
+	runs.add(t.Run("again", func(t *testing.T) {
+		s.check(&workspace{t, first.dir, first.env}, stable, 0).mustPass(t)
 	}))
-}
-
-// scripted is a client that takes the given steps. DIR in them is the workspace.
-func scripted(steps string) func(*workspace, []string) {
-	return func(ws *workspace, recorder []string) {
-		client := tsClient("v1", strings.ReplaceAll(steps, "DIR", ws.dir))
-		client(ws, recorder...)
-	}
-}
-
-// recordTickets is a client that sends back the id it was given.
-func recordTickets(ws *workspace, recorder []string) {
-	client := tsClient("v2", `[
-		{"tool":"create_ticket","args":{"title":"a"}},
-		{"tool":"create_ticket","args":{"title":"b"}},
-		{"tool":"get_ticket","args":{"id":"@0"}},
-		{"tool":"get_ticket","args":{"id":"@1"}}]`)
-	client(ws, recorder...)
-}
-
-// answerLeaves returns the paths of the values in each answer on tape.jsonl, and the most that one answer has.
-func answerLeaves(ws *workspace) (leaves map[*tape.Call][]compare.Path, most int) {
-	recorded, err := (&input.Input{}).Load(input.Source{Path: filepath.Join(ws.dir, "tape.jsonl")})
-	ws.must(err)
-	leaves = map[*tape.Call][]compare.Path{}
-	for _, call := range recorded.Working()[0].Calls {
-		isPoll := call.Method == "tasks/get" && rawjson.GetString(call.Result, "status") == "working"
-		if call.From != tape.Client || isPoll {
-			continue
-		}
-		compare.Leaves(rawjson.Decode(call.Answer.Msg), nil, func(path compare.Path, _ any) {
-			if path[0] == "result" || path[0] == "error" {
-				leaves[call] = append(leaves[call], slices.Clone(path))
+	runs.add(t.Run("moved", func(t *testing.T) {
+		s.check(s.checkout(t), stable, 0).mustPass(t)
+	}))
+	for _, zone := range []string{"Asia/Kathmandu", "America/Los_Angeles"} {
+		runs.add(t.Run("in "+filepath.Base(zone), func(t *testing.T) {
+			ws := s.checkout(t).with("TZ=" + zone)
+			if ws.run(0, "date", "+%z") == "+0000\n" {
+				t.Fatalf("%s is unknown: install tzdata", zone)
 			}
+			s.check(ws, stable, 0).mustPass(t)
+		}))
+	}
+	runs.add(t.Run("40 days later", func(t *testing.T) {
+		s.check(s.checkout(t), stable, 40*24, "--clock", "40d").mustPass(t)
+	}))
+	if s.clockAt != "" {
+		// This shows that faketime reaches the server. The odd hours are for answers with only a time of day.
+		t.Run("later without --clock", func(t *testing.T) {
+			s.check(s.checkout(t), stable, 40*24+5).mustFailAt(t, s.clockAt)
 		})
-		most = max(most, len(leaves[call]))
 	}
-	return leaves, most
+	return runs
 }
 
-// mutateEachLeaf runs check against a replay in which one value of each answer
-// has been changed. It repeats that until every value has been changed once.
-func mutateEachLeaf(ws *workspace) {
-	leaves, most := answerLeaves(ws)
-	var reported int
-	var passed []string
-	// Each poll of a working task would cost a second.
-	withoutPolls := ws.run(0, "mcptape", "filter", `.method != "tasks/get" or .result.status != "working"`, "tape.jsonl")
-	for turn := range most {
-		mutant := withoutPolls
-		for call, paths := range leaves {
-			if turn < len(paths) {
-				line := call.Answer.Line
-				changed := line.WithMsg(rawjson.EditAt(call.Answer.Msg, paths[turn], mutate))
-				mutant = strings.Replace(mutant, string(line.Raw), string(changed.Raw), 1)
+func (s realServer) catchesBugs(t *testing.T, stable string) (caught score) {
+	if len(s.bugs) < 3 {
+		t.Errorf("%d bugs, want at least 3", len(s.bugs))
+	}
+	for _, b := range s.bugs {
+		caught.add(t.Run(b.name, func(t *testing.T) {
+			ws := s.checkout(t)
+			text := ws.read(b.file)
+			if count := strings.Count(text, b.from); count != 1 {
+				t.Fatalf("%s has %q %d times, want once", b.file, b.from, count)
 			}
-		}
-		ws.write("mutant.jsonl", mutant)
-		stdout, stderr, _ := ws.try("mcptape", "check", "--json", "tape.jsonl", "--", "mcptape", "replay", "mutant.jsonl")
-		var report check.Report
-		if json.Unmarshal([]byte(stdout), &report) != nil {
-			ws.Fatalf("turn %d: %s", turn, stderr)
-		}
-		for call, paths := range leaves {
-			if turn >= len(paths) {
+			ws.write(b.file, strings.Replace(text, b.from, b.to, 1))
+			s.check(ws, stable, 0).mustFailAt(t, b.at)
+		}))
+	}
+	return caught
+}
+
+// A checkResult is what one run of check said.
+type checkResult struct {
+	code   int
+	report check.Report
+}
+
+// check runs mcptape on the real clock, and the server and its setup hoursAhead of it.
+func (s realServer) check(ws *workspace, stable string, hoursAhead int, flags ...string) checkResult {
+	ws.Helper()
+	var faketime []string
+	if hoursAhead != 0 {
+		faketime = []string{"faketime", "-m", "--exclude-monotonic", "-f", fmt.Sprintf("+%dh", hoursAhead)}
+		// Files that exist today keep their times.
+		ws = ws.with("NO_FAKE_STAT=1", "FAKE_UTIME=0")
+	}
+	ws.write("stable.jsonl", stable)
+	flags = append(flags, "--setup", strings.Join(append(faketime, setup), " "))
+	stdout, stderr, code := ws.try(mcptape("check --json stable.jsonl", slices.Concat(faketime, s.command), flags...)...)
+	result := checkResult{code: code}
+	if code > 1 || json.Unmarshal([]byte(stdout), &result.report) != nil {
+		ws.Fatalf("exit %d\n%s\n%s", code, stdout, stderr)
+	}
+	return result
+}
+
+// failures returns the calls that failed, and their names as in bug.at.
+func (r checkResult) failures() (names []string, calls []*check.Verdict) {
+	seen := map[string]int{}
+	for _, session := range r.report.Sessions {
+		for _, call := range session.Calls {
+			seen[call.Label]++
+			if call.Outcome != check.Failed {
 				continue
 			}
-			failed := func(v *check.Verdict) bool { return v.Call == call.N && v.Outcome == check.Failed }
-			if slices.ContainsFunc(report.Sessions[0].Calls, failed) {
-				reported++
-			} else {
-				passed = append(passed, call.Label+" "+paths[turn].String())
+			name := call.Label
+			if seen[name] > 1 {
+				name = fmt.Sprintf("%s #%d", name, seen[name])
 			}
+			names = append(names, name)
+			calls = append(calls, call)
 		}
 	}
-	ws.Logf("%d of %d mutations reported; not reported:\n%s",
-		reported, reported+len(passed), strings.Join(passed, "\n"))
-	// What the protocol lets vary, and the values that were learned whole.
-	excused := regexp.MustCompile(`serverInfo|_meta|\.(taskId|createdAt|lastUpdatedAt)$|^tools/call create_ticket .*\.id$`)
-	for _, leaf := range passed {
-		if !excused.MatchString(leaf) {
-			ws.Errorf("a change at %s was not reported", leaf)
-		}
+	return names, calls
+}
+
+func (r checkResult) mustPass(t *testing.T) {
+	t.Helper()
+	if _, calls := r.failures(); r.code != 0 || r.report.Passed == 0 {
+		t.Errorf("false failure: exit %d, %d passed\n%s", r.code, r.report.Passed, indented(calls))
 	}
 }
 
-// mutate changes a value outside any span that could have been learned.
-func mutate(raw []byte) []byte {
-	text := rawjson.String(raw)
-	if plain, err := base64.StdEncoding.DecodeString(text); err == nil && len(text) > 40 {
-		return rawjson.Quote(base64.StdEncoding.EncodeToString(append(plain, " changed"...)))
-	}
+func (r checkResult) mustFailAt(t *testing.T, want string) {
+	t.Helper()
+	names, calls := r.failures()
 	switch {
-	case rawjson.IsString(raw):
-		return rawjson.Quote(text + " changed")
-	case rawjson.IsNumber(raw):
-		number, _ := strconv.ParseFloat(string(raw), 64)
-		return rawjson.Encode(2*number + 1)
+	case r.code != 1 || len(calls) == 0:
+		t.Errorf("missed: exit %d, want a failure at %s", r.code, want)
+	case names[0] != want:
+		t.Errorf("failed at %q, want %s first\n%s", names, want, indented(calls))
+	case len(calls[0].Details) == 0:
+		t.Errorf("%s failed, but not for a changed answer\n%s", want, indented(calls))
 	}
-	return []byte(strconv.FormatBool(string(raw) != "true"))
+}
+
+func indented(calls []*check.Verdict) []byte {
+	text, _ := json.MarshalIndent(calls, "", "  ")
+	return text
 }

@@ -73,6 +73,17 @@ func TestEverythingConverses(t *testing.T) {
 	ws.matches(ws.run(1, mcptape("check edited.jsonl", server)...), `- .*Steps: 3.*\n +\+ .*Steps: 2`)
 }
 
+func TestEverythingRunsATask(t *testing.T) {
+	ws := newWorkspace(t)
+	server := officialServer("everything")
+	client := tsClient("v1", `[
+		{"wait":700},
+		{"method":"listTools"},
+		{"method":"task","tool":"simulate-research-query","args":{"topic":"tapes"}}]`)
+	ws.matches(client(ws, mcptape("record -o tape.jsonl", server)...), "Research Report: tapes")
+	ws.matches(ws.run(0, mcptape("check tape.jsonl", server)...), `✓ tasks/result`)
+}
+
 func TestV2ClientStartsItsServerTwice(t *testing.T) {
 	ws := newWorkspace(t)
 	server := []string{"node", peerFile("server.mjs")}

@@ -1,5 +1,7 @@
 // A client on the TypeScript SDK: node client.mjs v1|v2 STEPS URL|COMMAND...
 // It prints the answers, and what its handlers were called with, as JSON.
+// A step with "keep": {"NAME": "REGEXP"} keeps the first match in its answer, and later steps send it as $NAME.
+// $PWD is the working directory.
 import { pathToFileURL } from "node:url";
 
 const [sdk, steps, ...target] = process.argv.slice(2);
@@ -47,9 +49,10 @@ transport.onmessage = (message, extra) => {
 
 const options = { onprogress() {} };
 const results = [];
-for (const { tool, args, method, wait } of JSON.parse(steps)) {
-  // An id of "@N" is the one that answer N gave.
-  if (args?.id?.startsWith("@")) args.id = results[args.id.slice(1)].structuredContent.id;
+const kept = { PWD: process.cwd() };
+for (const step of JSON.parse(steps)) {
+  const filled = JSON.stringify(step).replace(/\$([A-Z]+)/g, (text, name) => kept[name] ?? text);
+  const { tool, args, method, wait, keep } = JSON.parse(filled);
   if (wait) await new Promise((resolve) => setTimeout(resolve, wait));
   else if (method === "task") {
     for await (const message of client.experimental.tasks.callToolStream({ name: tool, arguments: args }, undefined, { task: {} })) {
@@ -59,6 +62,12 @@ for (const { tool, args, method, wait } of JSON.parse(steps)) {
   } else if (method) results.push(await client[method](args));
   else if (sdk === "v1") results.push(await client.callTool({ name: tool, arguments: args }, undefined, options));
   else results.push(await client.callTool({ name: tool, arguments: args }, options));
+  for (const [name, pattern] of Object.entries(keep ?? {})) {
+    const answer = JSON.stringify(results.at(-1));
+    const match = answer.match(pattern);
+    if (!match) throw new Error(`no match for ${pattern} in ${answer}`);
+    kept[name] = match[0];
+  }
 }
 await transport.terminateSession?.();
 await client.close();
