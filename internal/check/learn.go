@@ -69,7 +69,7 @@ func (l *learning) isDone(deadline time.Time) bool {
 	case len(l.runs) < fewestRuns || l.provenBy == 0:
 		return false
 	}
-	return !l.found.MayHideOrder || len(l.found.State) > 0 || time.Now().After(deadline)
+	return !l.found.IsAmbiguous || len(l.found.State) > 0 || time.Now().After(deadline)
 }
 
 // firstSetback returns the earliest run that had one, or nil.
@@ -297,7 +297,7 @@ func (l *learning) addHints(s *Session) {
 	}
 	if setback := l.setbackOf(s.run); setback != nil {
 		s.Hints = append(s.Hints, setback.why+"; nothing was learned from there on")
-	} else if l.found.MayHideOrder && len(l.found.State) == 0 && s.Runs < mostRuns {
+	} else if l.found.IsAmbiguous && len(l.found.State) == 0 && s.Runs < mostRuns {
 		const hint = "learning stopped after %d runs, since they were slow; a short list may have kept its order by chance"
 		s.Hints = append(s.Hints, fmt.Sprintf(hint, s.Runs))
 	}

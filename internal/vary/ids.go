@@ -2,7 +2,10 @@ package vary
 
 import (
 	"fmt"
+	"maps"
+	"net/netip"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -17,12 +20,28 @@ type idShape struct {
 }
 
 var namedShapes = map[string]string{
-	"uuid":    `[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`,
-	"uuid4":   `[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}`,
-	"UUID":    `[0-9A-F]{8}(?:-[0-9A-F]{4}){3}-[0-9A-F]{12}`,
+	"uuid":    uuidWithVersion("[0-9a-f]"),
+	"uuid1":   uuidWithVersion("1"),
+	"uuid4":   uuidWithVersion("4"),
+	"uuid7":   uuidWithVersion("7"),
+	"UUID":    strings.ToUpper(uuidWithVersion("[0-9a-f]")),
 	"number":  `[0-9]+(?:\.[0-9]+)*`, // a fraction is found so that it can be refused
 	"port":    `[0-9]+(?:\.[0-9]+)*`,
-	"address": addressPattern,
+	"address": `[0-9]{1,3}(?:\.[0-9]{1,3}){3}`,
+	"ipv6":    `[0-9a-fA-F]{0,4}(?::[0-9a-fA-F]{0,4}){1,6}:[0-9a-fA-F]{1,4}`,
+	"mac":     `[0-9a-fA-F]{2}(?::[0-9a-fA-F]{2}){5}`,
+}
+
+// compoundShapes are the named shapes that have punctuation inside them, narrowest first.
+var compoundShapes = []string{"uuid4", "uuid7", "uuid1", "uuid", "UUID", "address", "mac", "ipv6"}
+
+func uuidWithVersion(version string) string {
+	return `[0-9a-f]{8}-[0-9a-f]{4}-` + version + `[0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}`
+}
+
+func namedShape(name string) idShape {
+	s, _ := parseIDShape(name)
+	return s
 }
 
 // compiledShapes has the idShape for each text, since every session of a tape repeats the same rules.
@@ -38,8 +57,8 @@ func parseIDShape(text string) (idShape, error) {
 	}
 	pattern, err := regexp.Compile(source)
 	if err != nil || pattern.MatchString("") {
-		const expected = "uuid, uuid4, UUID, number, port, address, or a regular expression that needs some text"
-		return idShape{}, fmt.Errorf("vary: the shape of an id is %s, not %q", expected, text)
+		names := strings.Join(slices.Sorted(maps.Keys(namedShapes)), ", ")
+		return idShape{}, fmt.Errorf("vary: the shape of an id is %s, or a regular expression that needs some text, not %q", names, text)
 	}
 	pattern.Longest()
 	compiledShapes.Store(text, idShape{text, pattern})
@@ -78,6 +97,9 @@ func (s idShape) isInRange(value string) bool {
 	case "port":
 		port, err := strconv.ParseUint(value, 10, 16)
 		return err == nil && port > 0
+	case "ipv6":
+		_, err := netip.ParseAddr(value)
+		return err == nil
 	}
 	return true
 }

@@ -38,8 +38,9 @@ type Result struct {
 	State []State
 	// Notes explain a rule that is missing, or one that deserves a look.
 	Notes []string
-	// MayHideOrder means that a list is so short that the runs may have had it in one order by chance.
-	MayHideOrder bool
+	// IsAmbiguous means that more runs may give other rules: a short list may have kept its order by chance,
+	// or what looks like an id may be one of a few words.
+	IsAmbiguous bool
 }
 
 // A State is a place that differs from run to run in a way that no rule describes.
@@ -54,7 +55,7 @@ func Learn(s Session) Result {
 	for i := range s.Calls {
 		l.observeCall(i)
 	}
-	result := Result{Rules: l.makeRules(), Carried: l.carried, Notes: l.notes, MayHideOrder: l.mayHideOrder}
+	result := Result{Rules: l.makeRules(), Carried: l.carried, Notes: l.notes, IsAmbiguous: l.isAmbiguous}
 	result.State = s.stateUnder(result.Rules)
 	if len(result.State) > 0 {
 		l.distrust(result.State)
@@ -120,10 +121,10 @@ type learner struct {
 	trustsOneRun bool
 
 	// roots has the payload of each call.
-	roots        []*node
-	carried      int
-	notes        []string
-	mayHideOrder bool
+	roots       []*node
+	carried     int
+	notes       []string
+	isAmbiguous bool
 	// withState is nil unless the runs showed state. It has the calls that did.
 	withState map[*tape.Call]bool
 }

@@ -9,9 +9,11 @@ import (
 	"unicode"
 )
 
+type alphabet struct{ class, withoutJoiners, characters string }
+
 // alphabets are the classes of characters that ids are made of, narrowest first. A few samples
 // often lack the "_" or "-" that their generator has, so each class of letters allows those.
-var alphabets = []struct{ class, withoutJoiners, characters string }{
+var alphabets = []alphabet{
 	{"[0-9]", "[0-9]", digits},
 	{"[0-9a-f]", "[0-9a-f]", digits + "abcdef"},
 	{"[0-9A-F]", "[0-9A-F]", digits + "ABCDEF"},
@@ -19,6 +21,19 @@ var alphabets = []struct{ class, withoutJoiners, characters string }{
 	{"[0-9a-z_]", "[0-9a-z]", digits + lower + "_"},
 	{"[0-9A-Za-z_-]", "[0-9A-Za-z]", digits + upper + lower + "_-"},
 	{"[0-9A-Za-z+/_-]", "[0-9A-Za-z+/]", digits + upper + lower + "+/_-"},
+}
+
+// base64InURL counts an escaped + or / as one character, so that the length of an id is fixed.
+var base64InURL = alphabet{class: "(?:[0-9A-Za-z/]|%2[BF])", withoutJoiners: "(?:[0-9A-Za-z/]|%2[BF])"}
+
+var base64Escapes = strings.NewReplacer("%2B", "+", "%2F", "/")
+
+func unescapeEach(texts []string) []string {
+	unescaped := make([]string, len(texts))
+	for i, text := range texts {
+		unescaped[i] = base64Escapes.Replace(text)
+	}
+	return unescaped
 }
 
 const (
@@ -54,17 +69,20 @@ func (id learnedID) compiled() learnedID {
 	return id
 }
 
-func namedShape(name string) idShape {
-	s, _ := parseIDShape(name)
-	return s
-}
-
 // namesID reports whether a key or word says that a number is an id.
 func namesID(name string) bool {
+	return isNamedAs(name, "id", "pid", "ppid", "nonce", "token", "handle", "otp", "pin", "code")
+}
+
+// isNamedAs reports whether a name is one of some words, or ends in one as user_id, userId and userIDs do.
+func isNamedAs(name string, words ...string) bool {
 	name = strings.TrimSuffix(name, "s")
-	isNamed := slices.Contains([]string{"id", "pid", "ppid", "code", "nonce", "token", "handle", "otp", "pin"}, strings.ToLower(name))
-	return isNamed || slices.ContainsFunc([]string{"_id", "Id", "ID", "_pid", "Pid", "_code", "Code"}, func(suffix string) bool {
-		return strings.HasSuffix(name, suffix)
+	return slices.ContainsFunc(words, func(word string) bool {
+		start := len(name) - len(word)
+		if start < 0 || !strings.EqualFold(name[start:], word) {
+			return false
+		}
+		return start == 0 || name[start-1] == '_' || (unicode.IsUpper(rune(name[start])) && !unicode.IsUpper(rune(name[start-1])))
 	})
 }
 
@@ -77,22 +95,17 @@ func (o *observer) explainAsID(s site) effect {
 	lives := texts[1:]
 	// An id that is the same in each run is a real change, and one with a few values is a choice.
 	isFresh := o.trustsOneRun || (len(lives) > 1 && 4*countDistinct(texts) > 3*len(texts) && !allEqual(lives))
-	if !isFresh || slices.ContainsFunc(texts, func(text string) bool { return len(text) > longestID }) {
+	if !isFresh || haveSamePieces(s.parts) || slices.ContainsFunc(texts, func(text string) bool { return len(text) > longestID }) {
 		return nil
 	}
 	found := finding{span: s.span()}
-	switch alphabet := alphabetOf(texts); {
-	case fitsAll("uuid4", texts):
-		found.shape = namedShape("uuid4")
-	case fitsAll("uuid", texts):
-		found.shape = namedShape("uuid")
-	case fitsAll("UUID", texts):
-		found.shape = namedShape("UUID")
-	case fitsAll("address", texts):
-		found.shape = namedShape("address")
-	case alphabet == 0:
+	compound := slices.IndexFunc(compoundShapes, func(name string) bool { return fitsAll(name, texts) })
+	switch {
+	case compound >= 0:
+		found.shape = namedShape(compoundShapes[compound])
+	case alphabetOf(texts) == 0:
 		found = o.numberID(s, texts)
-	case alphabet > 0:
+	case alphabetOf(unescapeEach(texts)) > 0:
 		found = o.randomID(s, texts)
 	}
 	if found.shape == nil {
@@ -102,6 +115,17 @@ func (o *observer) explainAsID(s site) effect {
 		s.node.evidence.findings = append(s.node.evidence.findings, found)
 		o.follow(s, found.shape)
 	}
+}
+
+// haveSamePieces reports whether some fields differ only in the order of their pieces, as a/b/c and c/a/b do.
+func haveSamePieces(fields []field) bool {
+	sums := make([]uint64, len(fields))
+	for i, f := range fields {
+		for _, p := range f {
+			sums[i] += hashOf(p.text)
+		}
+	}
+	return allEqual(sums)
 }
 
 func fitsAll(name string, texts []string) bool {
@@ -115,27 +139,33 @@ func (o *observer) numberID(s site, texts []string) finding {
 	const tooLongForACount = 13
 	before := s.lines[0][:s.parts[0].span().Start]
 	name := nameOf(s.node, s.span())
-	isNamed := func(ending string) bool { return strings.HasSuffix(strings.ToLower(name), ending) }
-	followsHost := strings.HasSuffix(before, ":") && (strings.Contains(before, "://") || strings.Contains(before, ".") || isNamed("localhost"))
-	isReference := slices.ContainsFunc([]string{"number", "no", "ref", "reference", "confirmation", "session", "seed"}, isNamed)
-	hasPrefix := isReference || strings.HasSuffix(before, "#") || strings.HasSuffix(before, "/") || prefixOf(s.lines[0], s.parts[0].span()) != ""
 	isCounter := countsUp(texts[1:])
+	isLong := len(texts[0]) >= shortestUnique
+	hasPrefix := strings.HasSuffix(before, "#") || strings.HasSuffix(before, "/") || prefixOf(s.lines[0], s.parts[0].span()) != ""
+	isReference := hasPrefix || isNamedAs(name, "number", "no", "ref", "reference", "confirmation", "session", "seed")
+	// A short code is a status, such as 404.
+	isNamedID := namesID(name) && (isLong || !isNamedAs(name, "code"))
 
-	found := finding{span: s.span(), mayHideState: isCounter}
+	found := finding{span: s.span()}
 	switch {
-	case (isNamed("port") || followsHost || strings.HasSuffix(before, "]:")) && fitsAll("port", texts):
+	case leadsToPort(name, before) && fitsAll("port", texts):
 		found.shape = namedShape("port")
-		found.mayHideState = false
-	case isNamed("pid") || isNamed("process") || len(texts[0]) >= tooLongForACount:
+	case isNamedAs(name, "pid", "ppid") || strings.EqualFold(name, "process") || len(texts[0]) >= tooLongForACount:
 		found.shape = namedShape("number")
-		found.mayHideState = false
-	case o.isSentBack(s, texts[0]) || o.isEcho(s, texts) || namesID(name) || (hasPrefix && !isCounter && len(texts[0]) >= shortestUnique):
+	case o.isSentBack(s, texts[0]) || o.isEcho(s, texts) || isNamedID || (isReference && isLong && !isCounter):
 		found.shape = namedShape("number")
+		found.mayHideState = isCounter
 		if isCounter && !o.trustsOneRun {
 			o.note(o.call.Label + ": its id counts up from run to run, so the server keeps state; --setup CMD can reset it")
 		}
 	}
 	return found
+}
+
+// leadsToPort reports whether a number's name, or the text before it, says that it is a port.
+func leadsToPort(name, before string) bool {
+	hasHost := strings.Contains(before, "://") || strings.Contains(before, ".") || strings.HasSuffix(before, "]:") || name == "localhost"
+	return isNamedAs(name, "port", "addr") || name == "address" || (hasHost && strings.HasSuffix(before, ":"))
 }
 
 // isEcho reports whether each run has at a site the id that it minted for the recorded one.
@@ -162,15 +192,22 @@ func countsUp(texts []string) bool {
 
 // randomID returns a finding with a shape if some words are random.
 func (o *observer) randomID(s site, texts []string) finding {
-	prefix, rests := withoutFixedPrefix(texts)
+	unescaped := unescapeEach(texts)
+	prefix, rests := withoutFixedPrefix(unescaped)
 	isNumbered := alphabetOf(rests) == 0
 	isSentBack := o.isSentBack(s, texts[0]) || o.isEcho(s, texts)
 	if !isSentBack && (!looksRandom(rests) || (isNumbered && countsUp(rests[1:]))) {
 		return finding{}
 	}
+	// Only more runs can tell such an id from one of a few words.
+	o.isAmbiguous = o.isAmbiguous || (!isSentBack && !strings.ContainsFunc(strings.Join(rests, ""), isDigit))
+
 	alphabet := alphabets[alphabetOf(rests)]
-	isPadded := strings.HasPrefix(s.lines[0][s.parts[0].span().End:], "=")
-	if isPadded && strings.Contains(alphabet.class, "A-Za-z") {
+	following := s.lines[0][s.parts[0].span().End:]
+	switch {
+	case !slices.Equal(unescaped, texts) || strings.HasPrefix(following, "%3D"):
+		alphabet = base64InURL
+	case strings.HasPrefix(following, "=") && strings.Contains(alphabet.class, "A-Za-z"):
 		alphabet = alphabets[len(alphabets)-1]
 	}
 	id := learnedID{prefix: prefix, class: alphabet.class}

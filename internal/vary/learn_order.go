@@ -22,7 +22,7 @@ const longestShortList = 6
 
 func (o *observer) noteShortList(size int) {
 	isAnswer := o.call.From == tape.Client && !mcp.IsHandshake(o.call.Method) && !strings.HasSuffix(o.call.Method, "/list")
-	o.mayHideOrder = o.mayHideOrder || (isAnswer && size >= 2 && size <= longestShortList)
+	o.isAmbiguous = o.isAmbiguous || (isAnswer && size >= 2 && size <= longestShortList)
 }
 
 func (o *observer) noteShortText(text string) {

@@ -1,6 +1,7 @@
 package vary
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mcptape/mcptape/internal/subst"
@@ -53,8 +54,9 @@ func (x requestIndex) has(text string, call int) bool {
 // sendsBack reports whether a value that a call returns under a key is first sent by a later call.
 // A short one, such as 7, must be sent under the same key, or as an id if it is one.
 func (x requestIndex) sendsBack(value, key string, call int) bool {
-	if subst.IsDistinct(value) {
-		return x[value] > call
+	isSentLater := func(text string) bool { return x[text] > call }
+	if subst.IsDistinct(value) || isShortToken(value) {
+		return isSentLater(value) || slices.ContainsFunc(shortFormsOf(value), isSentLater)
 	}
-	return x[underKey(value, key)] > call || (namesID(key) && x[underKey(value, "id")] > call)
+	return isSentLater(underKey(value, key)) || (namesID(key) && isSentLater(underKey(value, "id")))
 }

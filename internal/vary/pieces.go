@@ -35,13 +35,8 @@ func (p piece) span() span { return span{Start: p.start, End: p.start + len(p.te
 
 func (p piece) isValue() bool { return p.kind != spacePiece && p.kind != markPiece }
 
-const (
-	uuidPattern    = `[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}`
-	addressPattern = `[0-9]{1,3}(?:\.[0-9]{1,3}){3}`
-)
-
 var (
-	uuidOrAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(uuidPattern + "|" + addressPattern) })
+	uuidInAnyCase = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + namedShapes["uuid"]) })
 	decimal       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-9]+\.[0-9]+(?:[eE][-+]?[0-9]+)?`) })
 )
 
@@ -64,20 +59,31 @@ func compoundsIn(line, key string) []piece {
 	for _, s := range (secret{}).Find(line) {
 		add(s, placeholderPiece)
 	}
-	if strings.Count(line, "-") >= 4 || strings.Count(line, ".") >= 3 {
-		for _, match := range uuidOrAddress().FindAllStringIndex(line, -1) {
-			s := span{Start: match[0], End: match[1]}
-			if strings.Contains(line[s.Start:s.End], "-") {
-				add(s, uuidPiece)
-			} else if standsAlone(line, s, isAlphanumeric) {
-				add(s, addressPiece)
-			}
+	if strings.Count(line, "-") >= 4 {
+		for _, match := range uuidInAnyCase().FindAllStringIndex(line, -1) {
+			add(span{Start: match[0], End: match[1]}, uuidPiece)
+		}
+	}
+	for _, name := range addressShapesFor(line) {
+		for _, s := range namedShape(name).Find(line) {
+			add(s, addressPiece)
 		}
 	}
 	for _, s := range clock.Scan(line, key) {
 		add(s, clockPiece)
 	}
 	return withoutOverlaps(found, piece.span)
+}
+
+// addressShapesFor returns the kinds of address that a line has enough punctuation for. To search for one is slow.
+func addressShapesFor(line string) (names []string) {
+	if strings.Count(line, ".") >= 3 {
+		names = append(names, "address")
+	}
+	if strings.Count(line, ":") >= 5 || strings.Contains(line, "::") {
+		names = append(names, "mac", "ipv6")
+	}
+	return names
 }
 
 // withoutOverlaps sorts items by their place. Of two that overlap it keeps the first, or else the longer.

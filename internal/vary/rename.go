@@ -76,6 +76,9 @@ func (r *renaming) rename(s idShape, recorded, live, key string) (why string) {
 	if sent, ok := r.sent[recorded]; ok && sent != live {
 		return fmt.Sprintf("is not the %s that was sent, as it was on the tape", sent)
 	}
+	if isZeroID(live) && !isZeroID(recorded) {
+		return "is all zeros, and so no fresh id"
+	}
 	mayBeCounter := s.text == "number" && !subst.IsDistinct(recorded)
 	if min(len(recorded), len(live)) >= shortestUnique && !mayBeCounter {
 		if known, ok := r.minted.Lookup(recorded); ok && known != live {
@@ -89,13 +92,42 @@ func (r *renaming) rename(s idShape, recorded, live, key string) (why string) {
 	return ""
 }
 
-// mintID is mint, but a port is carried wherever it stands, short as it is.
+// isZeroID reports whether an id is the value of one that was never set. A short one may be zero by chance.
+func isZeroID(id string) bool {
+	const shortest = 8
+	return strings.Count(id, "0") >= shortest && strings.Trim(id, "0-:x") == ""
+}
+
+// mintID is mint, but it also carries what is too short to be taken for itself, and the short forms of a hash.
 func (r *renaming) mintID(s shape, recorded, live, key string) {
-	if isPort(s) {
+	if isPort(s) || isShortToken(recorded) {
 		r.minted.AddWord(recorded, live)
-	} else {
-		r.mint(recorded, live, key)
+		return
 	}
+	r.mint(recorded, live, key)
+	for _, short := range shortFormsOf(recorded) {
+		if len(live) == len(recorded) {
+			r.mint(short, live[:len(short)], key)
+		}
+	}
+}
+
+// isShortToken reports whether a short id, such as the jg892 of a pod's name, is unlike any count.
+func isShortToken(id string) bool {
+	isWord := lengthOfRun(id, isAlphanumeric) == len(id)
+	return isWord && len(id) >= shortestUnique && !subst.IsDistinct(id) && !isDigits(id)
+}
+
+// shortFormsOf returns the first 7 to 12 digits of a hash, by which people name a commit or a container.
+func shortFormsOf(id string) (forms []string) {
+	const sha1Length, sha256Length = 40, 64
+	if (len(id) != sha1Length && len(id) != sha256Length) || strings.Trim(id, digits+"abcdef") != "" {
+		return nil
+	}
+	for length := 7; length <= 12; length++ {
+		forms = append(forms, id[:length])
+	}
+	return forms
 }
 
 func isPort(s shape) bool { return s.String() == "id port" }
