@@ -131,14 +131,17 @@ func (f *pauseFinder) before(part tape.Part, isPlayed bool) (s settling) {
 // take returns what the client waited for before a message, and starts afresh.
 func (f *pauseFinder) take(part tape.Part) settling {
 	s := f.next
-	followsJob := f.lastAnswered != nil && part.Role == tape.Request && startsJob(f.lastAnswered)
+	// To search an answer for words is slow, so it is done last, and only if it can lead to a pause.
+	mayFollowJob := f.lastAnswered != nil && part.Role == tape.Request
 	if part.Line.Time.IsZero() {
-		s.hasCause = f.owed > 0 || (followsJob && s.notices == nil && fetchesResult(part.Call))
+		endsJob := mayFollowJob && s.notices == nil && fetchesResult(part.Call) && startsJob(f.lastAnswered)
+		s.hasCause = f.owed > 0 || endsJob
 		if s.hasCause {
 			s.pause = untimedPause
 		}
 		f.owed = 0
 	} else {
+		followsJob := mayFollowJob && s.recorded > 0 && startsJob(f.lastAnswered)
 		s.hasCause = f.owed > 0 || followsJob
 		s.pause = min(s.recorded, maxPause)
 		if followsJob {
