@@ -318,15 +318,14 @@ func (o *observer) inferTime(e clock.Evidence) (_ clock.Rule, ok bool) {
 		return r, ok
 	}
 	why := clock.Contradiction(e)
-	if why == "" {
-		return r, false
-	}
 	// A clock that is ahead may have been so when the tape was recorded.
-	skewed := o.Clock
-	skewed.Ahead = o.Runs[0].Clock.Ahead
-	e.Recorded.Window = skewed.windowOf(o.call)
-	if r, ok := clock.Infer(e); ok {
-		return r, true
+	if skewed := o.Clock; o.Runs[0].Clock.Ahead != 0 {
+		skewed.Ahead = o.Runs[0].Clock.Ahead
+		e.Recorded.Window = skewed.windowOf(o.call)
+		r, ok = clock.Infer(e)
+	}
+	if ok || why == "" {
+		return r, ok
 	}
 	e.Recorded.Window = clock.Window{}
 	r, ok = clock.Infer(e)

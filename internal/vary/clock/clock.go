@@ -101,6 +101,8 @@ func (r Rule) Shape() string {
 		return r.layoutText()
 	case kindZone, kindDuration:
 		return kindTexts[r.kind]
+	case kindDaysPassed, kindDaysLeft:
+		return "days"
 	}
 	return "number"
 }
@@ -119,6 +121,8 @@ func (r Rule) Find(text string) []Span {
 			return zoneEnd(text, at)
 		case kindDuration:
 			return durationEnd(text, at)
+		case kindDaysPassed, kindDaysLeft:
+			return max(durationEnd(text, at), bareNumberEnd(text, at))
 		}
 		return bareNumberEnd(text, at)
 	})

@@ -4,7 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
+	"strings"
+	"sync"
 	"time"
 )
 
@@ -27,13 +30,43 @@ func inferDayCount(e Evidence) (Rule, bool) {
 		counted = e.Live[0].Window.End
 	}
 	r := Rule{kind: dayCountKind(keyWords(e.Key)), counted: counted.UTC().Truncate(time.Minute)}
+	if _, side := readDuration(e.Recorded.Text, 0); side < 0 {
+		r.kind = kindDaysPassed
+	} else if side > 0 {
+		r.kind = kindDaysLeft
+	}
 	r.orUnchanged = e.Recorded.Text == e.Live[0].Text
 	return r, r.kind != 0 && !counted.IsZero() && !e.WasSent && !e.liveVaried()
 }
 
+var daysPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[Ii]n )?(\d+) days?\b[a-z ]*$`) })
+
+// countOfDays reads "12", "12 days old" or "in 12 days".
+func countOfDays(text string) (int, error) {
+	if match := daysPattern().FindStringSubmatch(text); match != nil {
+		text = match[1]
+	}
+	return strconv.Atoi(text)
+}
+
+func wordsBesideCount(text string) string {
+	_, after, _ := strings.Cut(text, "day")
+	return strings.TrimPrefix(after, "s")
+}
+
 func (r Rule) checkDayCount(recorded, live string, w Window) error {
-	was, recordedErr := strconv.Atoi(recorded)
-	is, err := strconv.Atoi(live)
+	was, recordedErr := countOfDays(recorded)
+	is, err := countOfDays(live)
+	if recordedErr == nil && strings.Contains(recorded, "day") {
+		// In time, "29 days ago" may become "a month ago".
+		mayHaveOtherUnit := err != nil && w.End.Sub(r.counted).Abs() > time.Hour
+		if err := checkDuration(recorded, live); err != nil || mayHaveOtherUnit {
+			return err
+		}
+		if err == nil && wordsBesideCount(recorded) != wordsBesideCount(live) {
+			return fmt.Errorf("is not written like %q", recorded)
+		}
+	}
 	if err != nil || recordedErr != nil {
 		return errors.New("is not a whole number of days")
 	}

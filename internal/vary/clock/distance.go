@@ -9,14 +9,17 @@ import (
 	"time"
 )
 
-// A distance is how far after now a time is.
+// A distance is how far after now a time is, or after the start of this day, month or the like.
 type distance struct {
+	origin origin
 	months int
 	span   time.Duration
 }
 
 // farthest keeps sums of durations from overflowing.
 const farthest = 120 * year
+
+const usualTolerance = 2 * time.Minute
 
 var spanUnits = [...]struct {
 	symbol, name string
@@ -28,7 +31,7 @@ var spanUnits = [...]struct {
 func (d distance) roughly() time.Duration { return time.Duration(d.months)*month + d.span }
 
 func (d distance) String() string {
-	text := "now"
+	text := originTexts[d.origin]
 	switch {
 	case d.months%12 != 0:
 		text += fmt.Sprintf("%+dmo", d.months)
@@ -126,10 +129,10 @@ func (d distance) after(t time.Time, zones ...*time.Location) []time.Time {
 
 // tolerance is 2m, but less for a short distance, so that an expiry of one minute is still checked.
 func (d distance) tolerance() time.Duration {
-	if length := d.roughly().Abs(); 0 < length && length < 20*time.Minute {
+	if length := d.roughly().Abs(); d.origin == fromNow && 0 < length && length < 20*time.Minute {
 		return max(5*time.Second, (length / 10).Round(time.Second))
 	}
-	return 2 * time.Minute
+	return usualTolerance
 }
 
 // isRound reports whether people choose this distance for a date.

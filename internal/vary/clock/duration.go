@@ -11,8 +11,9 @@ import (
 // Words in a key, or before a value, that say what it is.
 const (
 	measuredWords = "elapsed took latency uptime rtt"
-	lengthWords   = measuredWords + " duration age ttl remaining runtime"
+	lengthWords   = measuredWords + " duration age ttl runtime"
 	unitWords     = "ms us ns millis milliseconds micros microseconds nanos nanoseconds s sec secs seconds"
+	longUnitWords = "mins minutes hrs hours days"
 	countWords    = "count tokens bytes size items rows requests calls credits quota balance attempts retries " +
 		"per id score price"
 )
@@ -60,9 +61,14 @@ func namesDuration(words []string) bool {
 		return false
 	}
 	last := words[len(words)-1]
+	// The "s" of "file(s)" is no unit, and uptime_checks is a count.
+	isPlural := strings.HasSuffix(last, "s") && !hasAny([]string{last}, unitWords+" "+longUnitWords)
+	if isPlural || len(words) == 1 && hasAny(words, "s us ns") {
+		return false
+	}
 	isWait := hasAny(words, "expires retry reset resets") && hasAny(words, "in after")
 	return hasAny(words, lengthWords) || hasAny([]string{last}, unitWords) || strings.HasSuffix(last, "time") || isWait ||
-		hasAny(words, "time") && hasAny(words, "taken spent left")
+		hasAny(words, "time") && hasAny(words, "taken spent left remaining")
 }
 
 func inferDuration(e Evidence) (Rule, bool) {
@@ -94,7 +100,8 @@ func inferDuration(e Evidence) (Rule, bool) {
 	isMeasured := hasAny(words, measuredWords)
 	isTimed := hasAny(words, "duration time runtime") && (hasAny(words, "ms millis") || strings.HasSuffix(text, "ms")) ||
 		side > 0 && strings.HasSuffix(text, "ms")
-	isLikely := side < 0 && (text != "now" || namesDuration(key)) || isMeasured && !isSteady ||
+	isAge := hasAny(key, "age uptime elapsed") && hasAny(key, "mins minutes hrs hours") && !hasAny(key, "max min")
+	isLikely := isAge || side < 0 && (text != "now" || namesDuration(key)) || isMeasured && !isSteady ||
 		(isMeasured || isTimed) && isTiny(text)
 	return r, isLikely && !e.WasSent
 }

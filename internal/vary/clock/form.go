@@ -23,7 +23,9 @@ func sharedLayouts(e Evidence) []layout {
 		}
 		l = narrowed(l, samples)
 		shared = append(shared, l)
-		if i := l.index("Yy"); i >= 0 && len(l) > 1 {
+		i := l.index("Yy")
+		isGregorian := i < 0 || len(l) == 1 || l[i].verb == 'Y' && strings.HasPrefix(samples[0][i], "20")
+		if !isGregorian {
 			buddhist := slices.Clone(l)
 			buddhist[i].flag = 'E'
 			shared = append(shared, buddhist)
@@ -107,8 +109,6 @@ func coarsened(l layout, unit time.Duration, e Evidence) (layout, Evidence, bool
 		isSteadyZone := it.is("zZ*") && !e.liveVaried()
 		switch {
 		case it.is("[]") || first[i] == "" && it.verb != 'o':
-		case it.is("aA") && unit > day:
-			return nil, e, false
 		case it.verb != 0 && (isSteadyZone || 0 < it.unit() && it.unit() < unit):
 			coarse = append(coarse, item{text: first[i]})
 		default:

@@ -1,6 +1,7 @@
 package clock
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -14,12 +15,12 @@ func slowTime(layouts []layout, e Evidence) (Rule, bool) {
 	instant, isInstant := inferInstant(layouts, e)
 	var best Rule
 	bestStrength := unlikely
-	for _, unit := range []time.Duration{0, time.Minute, time.Hour, day, month, year} {
-		r, part, ok := fitCoarse(layouts, unit, e)
-		if !ok {
+	for _, unit := range []time.Duration{0, time.Minute, day} {
+		coarse, part := coarseLayouts(layouts, unit, e)
+		r, strength := guess(coarse, part)
+		if r.kind == 0 {
 			continue
 		}
-		strength := r.strength(part, unit != 0)
 		if !isInstant && r.movedWithTape(part) {
 			strength += moved
 		} else {
@@ -39,46 +40,66 @@ func slowTime(layouts []layout, e Evidence) (Rule, bool) {
 	return instant, isInstant
 }
 
-// fitCoarse fits the fields that are no finer than unit, or all fields if unit is 0.
-func fitCoarse(layouts []layout, unit time.Duration, e Evidence) (Rule, Evidence, bool) {
+// coarseLayouts returns the layouts of the fields that are no finer than unit, or of all fields if unit is 0.
+func coarseLayouts(layouts []layout, unit time.Duration, e Evidence) ([]layout, Evidence) {
 	if unit == 0 {
-		// A time with seconds would have moved, if there were two runs.
-		isTooFine := layouts[0].unit() <= time.Second && (len(e.Live) > 1 || e.Recorded.Text == e.Live[0].Text)
-		if isTooFine {
-			return Rule{}, e, false
-		}
-		r, ok := fit(layouts, e)
-		return r, e, ok
+		return layouts, e
 	}
 	var coarse []layout
-	var part Evidence
+	part := e
 	for _, l := range layouts {
+		parts := l.split(e.Live[0].Text)
+		if m := l.decode(parts, parts); unit == time.Minute && (m.second != 0 || m.fraction != 0) {
+			continue
+		}
 		c, evidence, ok := coarsened(l, unit, e)
-		if ok && startsUnit(l, e.Live[0].Text, unit) && (coarse == nil || evidence.Live[0].Text == part.Live[0].Text) {
+		if ok && (coarse == nil || evidence.Live[0].Text == part.Live[0].Text) {
 			coarse = append(coarse, c)
 			part = evidence
 		}
 	}
-	r, ok := fit(coarse, part)
-	return r, part, ok
+	return coarse, part
 }
 
-// startsUnit reports whether the time looks cut to the unit, as the first of a month does. Any time of day may follow
-// a date.
-func startsUnit(l layout, text string, unit time.Duration) bool {
-	parts := l.split(text)
-	m := l.decode(parts, parts)
-	switch unit {
-	case time.Minute:
-		return m.second == 0 && m.fraction == 0
-	case time.Hour:
-		return m.minute == 0 && m.second <= 0 && m.day != absent
-	case month:
-		return m.day == 1
-	case year:
-		return m.months == 1 && m.day <= 1
+// guess returns a rule with each likely reading. On December 25, January 1 is both in a week and next month's first day.
+func guess(layouts []layout, e Evidence) (r Rule, strength int) {
+	if len(layouts) == 0 {
+		return r, unlikely
 	}
-	return true
+	// A time with seconds would have moved, if there were two runs.
+	isTooFine := layouts[0].unit() <= time.Second && (len(e.Live) > 1 || e.Recorded.Text == e.Live[0].Text)
+	if !isTooFine {
+		if r, _ = fit(layouts, e); r.kind != 0 {
+			strength = r.strength(e)
+		}
+	}
+	start, isStart := fitStart(layouts, e)
+	isNear := r.kind != 0 && r.distances[0].roughly().Abs() <= day
+	switch {
+	case !isStart, isNear && !hasAny(keyWords(e.Key+" "+e.Before), periodWords):
+		return r, strength
+	case start.distances[0].origin == fromHour && !layouts[0].has("s"):
+		return start.orThisTimeOfDay(e)
+	case strength == unlikely:
+		return start, startOfPeriod
+	}
+	r.distances = append(r.distances, start.distances...)
+	return r, max(strength, startOfPeriod)
+}
+
+// periodWords in a key say that today's date may be there only because a week or a month starts or ends today.
+const periodWords = "week month period start end from to since until"
+
+// orThisTimeOfDay adds "today at 19:00" to "this hour". Midnight, or a time between zones, is left to the rule for its date.
+func (r Rule) orThisTimeOfDay(e Evidence) (Rule, int) {
+	now := e.Live[0].Window.End.In(cmp.Or(r.zones[0], e.Live[0].Window.Zone))
+	daily := distance{origin: fromDay}
+	daily.span = time.Duration(now.Hour())*time.Hour + r.distances[0].span
+	if daily.span%day == 0 || slices.ContainsFunc(e.Zones, func(zone *time.Location) bool { return !isFixed(zone) }) {
+		return r, unlikely
+	}
+	r.distances = append(r.distances, daily)
+	return r, common
 }
 
 // How well a distance explains a value that was not seen to move.
@@ -91,19 +112,11 @@ const (
 	moved
 )
 
-func (r Rule) strength(e Evidence, isPart bool) int {
+func (r Rule) strength(e Evidence) int {
 	l, d := r.layouts[0], r.distances[0]
 	isNow := d == distance{}
 	days := d.span.Abs() / day
 	switch unit := l.unit(); {
-	case unit == time.Hour && isPart:
-		// "Today at 19:00" is more common than "this hour".
-		return unlikely
-	case unit >= month && isPart && e.AmongOthers:
-		// In a list of days, the first of the month is just one of them.
-		return possible
-	case unit >= month && isPart && (isNow || unit == month && d.roughly().Abs() == month):
-		return startOfPeriod
 	case isNow:
 		return common
 	case l.has("w") && days == 1:
@@ -161,7 +174,9 @@ func (r Rule) acrossZones(e Evidence) Rule {
 	low, high := slices.Min(shifts), slices.Max(shifts)
 	r.distances = slices.Clone(r.distances)
 	for i := range r.distances {
-		r.distances[i].span += (low + high) / 2
+		if r.distances[i].origin == fromNow {
+			r.distances[i].span += (low + high) / 2
+		}
 	}
 	r.tolerance += (high - low) / 2
 	r.zones = []*time.Location{time.UTC}

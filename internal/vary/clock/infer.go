@@ -12,6 +12,9 @@ func Infer(e Evidence) (Rule, bool) {
 	if len(e.Live) == 0 {
 		return Rule{}, false
 	}
+	if isPlainlyFixed(e) {
+		return Rule{}, false
+	}
 	layouts := sharedLayouts(e)
 	if r, ok := observedTime(layouts, e); ok {
 		return r, r.checkRecorded(e) == nil
@@ -26,10 +29,18 @@ func Infer(e Evidence) (Rule, bool) {
 	return Rule{}, false
 }
 
+// isPlainlyFixed spares the work for a steady ISO date that is too far from now to be guessed at.
+func isPlainlyFixed(e Evidence) bool {
+	text := e.Recorded.Text
+	date, err := time.Parse(time.DateOnly, text[:min(len(text), len(time.DateOnly))])
+	isFar := err == nil && date.Sub(e.Live[0].Window.End).Abs() > year+2*month && date.Year() < 2400
+	return isFar && e.allLive(func(s Sample) bool { return s.Text == text })
+}
+
 // Contradiction returns a sentence if the live runs follow the clock but the tape's value did not do so in the same
 // way. Otherwise it returns "".
 func Contradiction(e Evidence) string {
-	if len(e.Live) == 0 {
+	if len(e.Live) == 0 || !e.liveVaried() {
 		return ""
 	}
 	r, ok := observedTime(sharedLayouts(e), e)
@@ -118,7 +129,11 @@ func candidateZones(l layout, e Evidence) []*time.Location {
 		return []*time.Location{time.UTC}
 	}
 	parts := l.split(e.Live[0].Text)
-	zones := []*time.Location{fixedZone(l.decode(parts, parts).offset)}
+	m := l.decode(parts, parts)
+	zones := []*time.Location{fixedZone(m.offset)}
+	if name, ok := seasonalZones[m.zone]; ok && loadZone(name) != nil {
+		zones = append(zones, loadZone(name))
+	}
 	if e.allLive(func(s Sample) bool { return s.Window.Zone != nil }) {
 		zones = append(zones, nil)
 	}
@@ -163,7 +178,11 @@ func fitOne(l layout, zone *time.Location, e Evidence) (Rule, bool) {
 		kind: kindTime, distances: distances, tolerance: distances[0].tolerance(),
 		zones: []*time.Location{zone}, layouts: []layout{l},
 	}
-	return r, r.passesLive(e) && r.Check(e.Recorded.Text, e.Recorded.Text, e.Recorded.Window) == nil
+	return r, r.keepsAll(e)
+}
+
+func (r Rule) keepsAll(e Evidence) bool {
+	return r.passesLive(e) && r.Check(e.Recorded.Text, e.Recorded.Text, e.Recorded.Window) == nil
 }
 
 // isStopwatch reports whether what looks like a time of day is rather an uptime, which also moves with the clock.

@@ -36,7 +36,13 @@ func recordedZone(l layout, e Evidence) (*time.Location, bool) {
 		return nil, false
 	}
 	was := l.decode(recorded, recorded)
-	for _, offset := range realOffsets() {
+	// A date alone fits many offsets. The likeliest is this machine's, which the last run had.
+	last := e.Live[len(e.Live)-1]
+	offsets := realOffsets()
+	if rough, ok := was.near(last.Window.End, 0); ok && last.Text == e.Recorded.Text && len(e.Live) > len(Zones) {
+		offsets = append([]int{offsetIn(last.Window.Zone, rough.from)}, offsets...)
+	}
+	for _, offset := range offsets {
 		zone := fixedZone(offset)
 		common := was.in(zone, cmp.Or(e.Live[0].Window.End, someDay()))
 		if len(common) == 0 {

@@ -16,7 +16,7 @@ type item struct {
 	text       string
 }
 
-const knownFields = " Y y EY Ey m -m b B d -d o a A w H -H I -I p M -M S -S f -f 3f 6f 9f s 3s 6s 9s z :z Z * "
+const knownFields = " Y y EY Ey m -m b B d -d o a A w V j q H -H I -I p M -M S -S f -f 3f 6f 9f s 3s 6s 9s z :z Z * "
 
 // namedLayouts are short names for the commonest layouts.
 var namedLayouts = [...][2]string{
@@ -69,7 +69,7 @@ func parseLayout(text string) (layout, error) {
 	switch {
 	case isOpen:
 		return nil, errors.New("the layout lacks a ]")
-	case !l.has("YymbBdaAwHIMSfs"):
+	case !l.has("YymbBdaAwVjqHIMSfs"):
 		return nil, errors.New("the layout has no field of a time, such as %Y or %H")
 	}
 	return l, nil

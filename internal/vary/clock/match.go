@@ -106,7 +106,9 @@ func (it item) matchNumber(text string, at int) int {
 		fewest, most = 10+it.width(), 10+it.width()
 	case it.verb == 'f':
 		fewest, most = 1, 9
-	case it.flag == '-' || it.verb == 'w':
+	case it.verb == 'j':
+		fewest, most = 1, 3
+	case it.flag == '-' || it.is("wVq"):
 		fewest = 1
 	}
 	value, count, end := digitsAt(text, at, most)
@@ -124,6 +126,8 @@ func (it item) allows(value int64) bool {
 		return 1 <= value && value <= 12
 	case 'd':
 		return 1 <= value && value <= 31
+	case 'V', 'j', 'q':
+		return 1 <= value && value <= 366
 	case 'w':
 		return value <= 7
 	case 'H':

@@ -2,6 +2,7 @@ package clock
 
 import (
 	"math"
+	"slices"
 	"time"
 )
 
@@ -19,6 +20,7 @@ type moment struct {
 	year, day, hour, minute, second int
 	isShortYear                     bool
 	months, weekdays                uint16 // as bits, from January and from Sunday
+	week, yearDay, quarter          int    // or 0
 	fraction                        time.Duration
 	unit                            time.Duration // of the finest field
 	epoch                           time.Time
@@ -34,7 +36,7 @@ func (it item) unit() time.Duration {
 		return year
 	case 'm', 'b', 'B':
 		return month
-	case 'd', 'o', 'a', 'A', 'w':
+	case 'd', 'o', 'a', 'A', 'w', 'V', 'j', 'q':
 		return day
 	case 'H', 'I', 'p':
 		return time.Hour
@@ -79,6 +81,12 @@ func (l layout) decode(parts, recorded []string) moment {
 			m.months = meanings(parts[i], recorded[i], monthName)
 		case 'd':
 			m.day = value
+		case 'V':
+			m.week = value
+		case 'j':
+			m.yearDay = value
+		case 'q':
+			m.quarter = value
 		case 'w':
 			m.weekdays = 1 << (value % 7)
 		case 'a', 'A':
@@ -174,6 +182,13 @@ func (m moment) starts(wall time.Time) []time.Time {
 		}
 	}
 	switch {
+	case m.week+m.yearDay+m.quarter > 0:
+		addSteps(day, 183)
+		return slices.DeleteFunc(starts, func(t time.Time) bool {
+			year, week := t.ISOWeek()
+			isInWeek := week == m.week && (m.year == absent || m.year == year)
+			return !isInWeek && t.YearDay() != m.yearDay && (int(t.Month())+2)/3 != m.quarter
+		})
 	case m.isShortYear:
 		addYear(m.year + (wall.Year()-m.year+50)/100*100)
 	case m.year != absent:

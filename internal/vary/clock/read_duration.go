@@ -54,15 +54,22 @@ func readDuration(text string, at int) (end, side int) {
 		return end, -1
 	}
 	if next := phraseEnd(text, at, pastPrefix|futurePrefix); next >= 0 {
-		if end, _ := readAmounts(text, skip(text, next, isSpace)); end >= 0 {
-			if phraseEnd(text, at, pastPrefix) == next {
-				return end, -1
-			}
+		end, side := readAmounts(text, skip(text, next, isSpace))
+		switch {
+		case end < 0:
+		case strings.EqualFold(text[at:next], "for") && !strings.HasSuffix(text[:end], "siden"):
+			// This "for" is English, not the Danish of "for 3 dage siden".
+		case side < 0 || phraseEnd(text, at, pastPrefix) == next:
+			return end, -1
+		default:
 			return end, 1
 		}
 	}
 	return readAmounts(text, at)
 }
+
+// sideOfDays has the words that make an age of a number of days.
+var sideOfDays = map[string]int{"old": -1, "overdue": -1, "late": -1, "since": -1, "left": 1, "remaining": 1, "until": 1}
 
 // readAmounts reads "1m3s", "about a minute" or "2 hours and 3 minutes ago".
 func readAmounts(text string, at int) (end, side int) {
@@ -100,6 +107,12 @@ func readAmounts(text string, at int) (end, side int) {
 		return end + len(" ago"), -1
 	case strings.HasPrefix(text[end:], " from now"):
 		return end + len(" from now"), 1
+	case strings.HasSuffix(text[:end], "day") || strings.HasSuffix(text[:end], "days"):
+		next := skip(text, end, isSpace)
+		word := text[next:wordEnd(text, next)]
+		if side := sideOfDays[word]; side != 0 {
+			return next + len(word), side
+		}
 	}
 	return end, side
 }

@@ -49,7 +49,7 @@ var pieces = sync.OnceValue(func() []piece {
 		}
 	}
 	add(date, 0, "%-d%o~%b~%Y", "%b~%-d%o~%Y", "%-d-%b-%y", "%Y.~%b~%-d", "%Y-%b-%-d", "%Y m. %b %-d", "%Y. gada %-d. %b",
-		"%b~%Y", "%Y年%-m月%-d日", "%Y년 %-m월 %-d일", "%Y年%-m月", "%Y-%m", "%Y%m%d", "%Y, %-m, %-d")
+		"%b~%Y", "%Y年%-m月%-d日", "%Y년 %-m월 %-d일", "%Y年%-m月", "%Y-%m", "%Y-W%V", "%Y%m%d", "%Y, %-m, %-d")
 	add(roleDate, 0, "%-d%o~%b", "%b~%-d%o", "%-m月%-d日", "%-m월 %-d일")
 	add(roleDate, roleWeekday, "%-m/%-d", "%-d/%-m")
 	add(date|clock, 0, "%Y%m%d%H%M%S", "%Y%m%d%H%M%S%3f", "%Y%m%dT%H%M", "%Y%m%d_%H%M",
@@ -90,7 +90,17 @@ type reader struct {
 	layouts []layout
 }
 
+var isoLayouts = sync.OnceValue(func() []layout {
+	return []layout{pieceLayout("%Y-%-m-%-dT%-H:%M:%S%Z"), pieceLayout("%Y-%-m-%-dT%-H:%M:%S.%f%Z")}
+})
+
 func readTime(text string, at int) (end int, layouts []layout) {
+	// Most times are like this, and nothing after the offset belongs to them.
+	for i, l := range isoLayouts() {
+		if end := l.match(text, at, nil); end >= 0 && endsWord(text, end) {
+			return end, isoLayouts()[i : i+1]
+		}
+	}
 	r := reader{text: text, start: at, end: -1}
 	r.extend(at, 0, nil)
 	return r.end, r.layouts

@@ -53,7 +53,12 @@ func isSpace(r rune) bool { return r == ' ' || r > utf8.RuneSelf && unicode.Is(u
 
 // digitsAt reads up to limit digits of any script.
 func digitsAt(text string, at, limit int) (value int64, count, end int) {
-	for count < limit {
+	for count < limit && at < len(text) && '0' <= text[at] && text[at] <= '9' {
+		value = value*10 + int64(text[at]-'0')
+		count++
+		at++
+	}
+	for count < limit && at < len(text) && text[at] >= utf8.RuneSelf {
 		r, size := utf8.DecodeRuneInString(text[at:])
 		if !unicode.IsDigit(r) {
 			break

@@ -13,6 +13,9 @@ func Scan(text, key string) []Span {
 		return []Span{{0, len(text)}}
 	}
 	return findAll(text, func(at int) int {
+		if first := runeAt(text, at); isLetter(first) && first != 'P' && phrasesAt(text, at) == nil {
+			return zoneEnd(text, at)
+		}
 		end := max(timeEnd(text, at), epochEnd(text, at), loneFieldEnd(text, at))
 		return max(end, durationEnd(text, at), zoneInProseEnd(text, at))
 	})
@@ -92,7 +95,10 @@ func loneFieldEnd(text string, at int) int {
 var keyedFields = [...]struct{ keys, layouts string }{
 	{"year yyyy", "%Y"},
 	{"month mon", "%-m %b"},
-	{"weekday dow wday week", "%w %a"},
+	{"weekday dow wday", "%w %a"},
+	{"week weeknumber isoweek", "%V"},
+	{"yday doy", "%j"},
+	{"quarter", "%q"},
 	{"day date mday today", "%-d %a"},
 	{"hour", "%-H"},
 	{"minute", "%-M"},
@@ -100,20 +106,21 @@ var keyedFields = [...]struct{ keys, layouts string }{
 	{"millisecond microsecond nanosecond", "%-f"},
 }
 
+var partsOf = map[string]string{"day of week": "dow", "day of month": "mday", "day of year": "doy", "week of year": "week"}
+
 func keyedLayout(text string, words []string) layout {
-	isDayOf := len(words) == 3 && words[0] == "day" && words[1] == "of"
+	if len(words) == 0 || slices.Contains(words, "per") {
+		return nil
+	}
+	name := words[len(words)-1]
 	switch {
-	case len(words) == 0, slices.Contains(words, "per"):
-		return nil
-	case isDayOf && words[2] == "month":
-		words = words[:1]
-	case isDayOf && words[2] != "week", !isDayOf && words[len(words)-1] == "week":
-		return nil
-	case len(words) > 1 && hasAny(words[len(words)-1:], "name short abbr number"):
-		words = words[:len(words)-1]
+	case len(words) > 2 && words[len(words)-2] == "of":
+		name = partsOf[strings.Join(words[len(words)-3:], " ")]
+	case len(words) > 1 && hasAny([]string{name}, "name short abbr number num"):
+		name = words[len(words)-2]
 	}
 	for _, field := range keyedFields {
-		if !hasAny(words[len(words)-1:], field.keys) {
+		if !hasAny([]string{name}, field.keys) {
 			continue
 		}
 		for template := range strings.FieldsSeq(field.layouts) {

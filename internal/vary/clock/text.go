@@ -150,11 +150,14 @@ func (r *Rule) parseTime(text string) error {
 }
 
 func parseNow(text string) (distance, error) {
-	rest, ok := strings.CutPrefix(text, "now")
-	if !ok {
-		return distance{}, fmt.Errorf("%q is not a distance such as now, now+7d or now-1mo", text)
+	for from, name := range originTexts {
+		if rest, ok := strings.CutPrefix(text, name); ok {
+			d, err := parseDistance(rest)
+			d.origin = origin(from)
+			return d, err
+		}
 	}
-	return parseDistance(rest)
+	return distance{}, fmt.Errorf("%q is not a distance such as now, now+7d or start of month-1d", text)
 }
 
 func (r *Rule) parseInstant(text string) error {

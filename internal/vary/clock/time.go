@@ -121,12 +121,33 @@ func (r Rule) targets(zone *time.Location, w Window) []interval {
 	}
 	var targets []interval
 	for _, d := range r.distances {
+		if d.origin != fromNow {
+			targets = append(targets, r.targetsFromStart(d, cmp.Or(zone, w.Zone), w)...)
+			continue
+		}
 		for _, end := range d.after(w.End, zone, w.Zone) {
 			targets = append(targets, interval{end.Add(-w.length() - r.tolerance), end.Add(r.tolerance + 1)})
 		}
 		for _, start := range d.after(w.End.Add(-w.length()), zone, w.Zone) {
 			targets = append(targets, interval{start.Add(-r.tolerance), start.Add(r.tolerance + 1)})
 		}
+	}
+	return targets
+}
+
+// targetsFromStart gives the tolerance to now, not to the result: midnight less two minutes is another date.
+func (r Rule) targetsFromStart(d distance, zone *time.Location, w Window) []interval {
+	if d.origin == fromLocalDay {
+		zone = w.Zone
+	}
+	earliest, latest := w.End.Add(-w.length()-r.tolerance), w.End.Add(r.tolerance)
+	if zone != nil {
+		return []interval{{d.fromStart(earliest.In(zone)), d.fromStart(latest.In(zone)).Add(1)}}
+	}
+	var targets []interval
+	for _, offset := range realOffsets() {
+		w.Zone = fixedZone(offset)
+		targets = append(targets, r.targetsFromStart(d, w.Zone, w)...)
 	}
 	return targets
 }

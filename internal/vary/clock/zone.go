@@ -18,6 +18,13 @@ var Zones = [2]struct {
 	{"Pacific/Pago_Pago", time.FixedZone("Pacific/Pago_Pago", -11*3600)},
 }
 
+// seasonalZones has a zone for each common abbreviation that gives way to another when summer time starts or ends.
+var seasonalZones = map[string]string{
+	"EST": "America/New_York", "EDT": "America/New_York", "CST": "America/Chicago", "CDT": "America/Chicago",
+	"PST": "America/Los_Angeles", "PDT": "America/Los_Angeles", "MDT": "America/Denver", "BST": "Europe/London",
+	"CET": "Europe/Berlin", "CEST": "Europe/Berlin", "AEDT": "Australia/Sydney",
+}
+
 // realOffsets are the offsets that are in use, in seconds, the nearest to UTC first.
 var realOffsets = sync.OnceValue(func() []int {
 	var offsets []int
