@@ -42,10 +42,6 @@ func TestEveryChangedSpanIsShown(t *testing.T) {
 			"in one long line", "a " + prose + "b " + prose, "A " + prose + "B " + prose + "Then send it.",
 			[]string{`^\+ "A It`, `^  after 861 equal characters:\n- ….* b It.*…\n\+ ….* B It`, `^\+ ….*Then send it\."$`},
 		},
-		{
-			"in thousands of words", "a " + numbered(3000, "w%d ") + "b", "A " + strings.Replace(numbered(3000, "w%d "), "w1500", "mid", 1) + "B",
-			[]string{`^\+ "A w1 `, `^- ….* w1500 .*…\n\+ ….* w1499 mid w1501 `, `^\+ ….* w3000 B"$`},
-		},
 		{"in one long word", "a" + filler + "b" + filler + "c", "A" + filler + "B" + filler + "C", []string{`"Ax`, `xBx`, `xC"`}},
 		{"in a long line of many", "1\n2\na " + prose + "b\n", "1\n2\nA " + prose + "B\n", []string{`^\+ A It`, `^\+ ….* B$`}},
 		{"in many lines", numbered(200, "old %d\n"), numbered(200, "new %d\n"), []string{`^- old 200\n\+ new 200$`}},

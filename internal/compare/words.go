@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"hash/crc32"
 	"hash/maphash"
 	"strings"
 	"unicode"
@@ -31,49 +30,19 @@ func changedSpans(old, fresh string) []spanPair {
 	}
 	oldWords := splitWords(old[start : len(old)-end])
 	freshWords := splitWords(fresh[start : len(fresh)-end])
-	if min(len(oldWords), len(freshWords)) <= window || areUnrelated(oldWords, freshWords) {
-		return changedWords(oldWords, freshWords, start, start)
+	if areUnrelated(oldWords, freshWords) {
+		return []spanPair{{span{start, len(old) - end}, span{start, len(fresh) - end}}}
 	}
-	// Words repeat, which makes many of them slow to align. Phrases seldom do.
+
 	var changes []spanPair
-	for _, change := range changedPieces(phrasesOf(oldWords), phrasesOf(freshWords), start, start) {
-		oldWords = splitWords(old[change.old.start:change.old.end])
-		freshWords = splitWords(fresh[change.fresh.start:change.fresh.end])
-		changes = append(changes, changedWords(oldWords, freshWords, change.old.start, change.fresh.start)...)
-	}
-	return changes
-}
-
-// phrasesOf joins words into phrases. A phrase's last word alone decides that it ends, so equal passages are cut alike.
-func phrasesOf(words []string) (phrases []string) {
-	const oneIn = 8
-	start := 0
-	for i, word := range words {
-		if i == len(words)-1 || (word != " " && crc32.ChecksumIEEE([]byte(word))%oneIn == 0) {
-			phrases = append(phrases, strings.Join(words[start:i+1], ""))
-			start = i + 1
-		}
-	}
-	return phrases
-}
-
-// changedWords is changedPieces, but gives one change for texts that have little in common.
-func changedWords(old, fresh []string, oldAt, freshAt int) []spanPair {
-	if areUnrelated(old, fresh) {
-		return []spanPair{{span{oldAt, oldAt + sizeOf(old)}, span{freshAt, freshAt + sizeOf(fresh)}}}
-	}
-	return changedPieces(old, fresh, oldAt, freshAt)
-}
-
-// changedPieces aligns the pieces of two texts, which start at the given places.
-func changedPieces(old, fresh []string, oldAt, freshAt int) (changes []spanPair) {
-	next := 0
-	for _, hunk := range DiffLines(old, fresh) {
-		equal := sizeOf(old[next:hunk.Start])
+	nextWord := 0
+	oldAt, freshAt := start, start
+	for _, hunk := range DiffLines(oldWords, freshWords) {
+		equal := sizeOf(oldWords[nextWord:hunk.Start])
 		removed := span{oldAt + equal, oldAt + equal + sizeOf(hunk.Removed)}
 		added := span{freshAt + equal, freshAt + equal + sizeOf(hunk.Added)}
 		changes = append(changes, spanPair{removed, added})
-		next = hunk.End()
+		nextWord = hunk.End()
 		oldAt, freshAt = removed.end, added.end
 	}
 	return changes
