@@ -140,8 +140,43 @@ func TestGuessedDates(t *testing.T) {
 		for range 5 {
 			at := d.timeAfter(now.Add(40 * day))
 			mustPass(t, r, e, s.sample(at, pick(d, d.zones...)))
-			mustFail(t, r, e, s.sample(at, time.UTC).Window, s(time.Unix(0, 0)), s(at.Add(4*day)))
+			wrong := []string{s(time.Unix(0, 0))}
+			// A date that was also the first or last of a period when it was learned may be that again.
+			if len(r.distances) == 1 || !isEdgeOfPeriod(at.Add(4*day+after).UTC()) {
+				wrong = append(wrong, s(at.Add(4*day)))
+			}
+			mustFail(t, r, e, s.sample(at, time.UTC).Window, wrong...)
 		}
+	}
+}
+
+func isEdgeOfPeriod(t time.Time) bool {
+	return t.Day() == 1 || t.Add(day).Day() == 1 || t.Weekday() <= time.Monday
+}
+
+func TestStartsOfPeriods(t *testing.T) {
+	date := func(t time.Time, months, days int) time.Time {
+		return time.Date(t.Year(), t.Month()+time.Month(months), days, 0, 0, 0, 0, time.UTC)
+	}
+	d := newDice(t)
+	for name, format := range map[string]func(time.Time) string{
+		"midnight":    func(t time.Time) string { return fmt.Sprint(date(t, 0, t.Day()).Unix()) },
+		"Monday":      func(t time.Time) string { return date(t, 0, t.Day()-(int(t.Weekday())+6)%7).Format(time.DateOnly) },
+		"next month":  func(t time.Time) string { return date(t, 1, 1).Format(time.DateOnly) },
+		"month's end": func(t time.Time) string { return date(t, 1, 0).Format("January 2, 2006") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := server(func(now time.Time) string { return format(now.UTC()) })
+			for range 100 {
+				now := d.timeAfter(learnedAt).Truncate(time.Minute).Add(10 * time.Second)
+				e := s.evidence(now, now)
+				e.Key = "period"
+				r := learn(t, e)
+				later := s.sample(d.timeAfter(now.Add(40*day)), pick(d, d.zones...))
+				mustPass(t, r, e, later)
+				mustFail(t, r, e, later.Window, s(later.Window.End.AddDate(2, 0, 0)))
+			}
+		})
 	}
 }
 

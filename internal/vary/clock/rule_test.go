@@ -143,7 +143,7 @@ func TestWhatARuleTellsTheEngine(t *testing.T) {
 		"instant as iso":                                  "iso:",
 		"duration as a number, or unchanged":              "number: guess bare",
 		"zone":                                            "zone:",
-		"days counting up from 2026-12-25T18:51Z":         "number:",
+		"days counting up from 2026-12-25T18:51Z":         "days:",
 		"time now+1y-1d ±5s in Asia/Tokyo as %Y-%m-%d %H": "%Y-%m-%d %H: observed",
 	} {
 		r := mustParse(t, text)

@@ -57,7 +57,7 @@ func TestScan(t *testing.T) {
 
 func TestScanReadsAWholeValueByItsKey(t *testing.T) {
 	for key, want := range map[string]string{
-		"year": "«2026»", "count": "2026", "dayOfWeek": "«Fri»", "day_of_month": "«25»", "day_of_year": "25", "hour": "«7»",
+		"year": "«2026»", "count": "2026", "dayOfWeek": "«Fri»", "day_of_month": "«25»", "day_of_year": "«25»", "hour": "«7»",
 		"calls_per_minute": "30", "elapsed_ms": "«0.5»", "utc_offset": "«-660»", "age_days": "«3»", "delta": "-11",
 	} {
 		if got := marked(unmark(want), Scan(unmark(want), key)); got != want {
