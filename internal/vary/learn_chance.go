@@ -132,11 +132,8 @@ func (p *orderPool) wantedInLines(n *node, own *shuffle) []string {
 
 // wantedInLine judges a line whose items did not move. Only one that starts like a shuffled line may be the same list.
 func (p *orderPool) wantedInLine(line string, isAlone bool, runs int) string {
-	size := len(strings.Fields(line))
-	if p.order.level == ofItems {
-		isNoSeparator := func(text string) bool { return !slices.Contains(itemSeparators, text) }
-		size = 1 + len(slices.DeleteFunc(fieldTexts(line), isNoSeparator))
-	}
+	isBracket := func(text string) bool { return strings.Contains("()[]{}", text) }
+	size := len(p.order.splitLine(slices.DeleteFunc(p.order.unitsOf(line), isBracket)))
 	if size >= 2 && !isAlone && !p.firstWords[firstWord(line)] {
 		return mustHold
 	}

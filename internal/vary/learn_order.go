@@ -52,6 +52,17 @@ type textRuns struct {
 	renames  []subst.Table
 }
 
+// ordersInLines are tried in turn. Words come last, since they explain the most and so hold the least.
+var ordersInLines = []order{
+	{level: ofItems},
+	{level: ofSentences},
+	{level: ofJoined, marker: ","},
+	{level: ofJoined, marker: "&"},
+	{level: ofJoined, marker: "+"},
+	{level: ofJoined, marker: "/"},
+	{level: ofWords},
+}
+
 // findTextOrder returns the samples in the recorded order, and notes the smallest changes of order that explain them.
 func (o *observer) findTextOrder(recorded *node, lines []string, runs []int, samples [][]string) [][]string {
 	t := textRuns{recorded: lines, samples: samples}
@@ -62,7 +73,7 @@ func (o *observer) findTextOrder(recorded *node, lines []string, runs []int, sam
 	if moved, _ := t.moved(); len(moved) > 0 {
 		t, found = t.explainLines(slices.Min(keysOf(moved)))
 	}
-	for _, inLine := range []level{ofItems, ofWords} {
+	for _, inLine := range ordersInLines {
 		if shuffled := t.explainInLines(inLine); len(shuffled.lines) > 0 {
 			found = append(found, shuffled)
 		}
@@ -130,6 +141,9 @@ func (t textRuns) explainLines(firstMoved int) (textRuns, []shuffle) {
 	for _, withLines := range []bool{false, true} {
 		for _, renumbered := range []bool{false, true} {
 			for _, blocks := range append(blockOrdersOf(t.recorded, firstMoved), order{}) {
+				if withLines && blocks.level == ofSized {
+					continue // a few shuffled lines would often fit that by chance
+				}
 				blocks.renumbered = renumbered
 				arranged, found := t.tryOrder(blocks, withLines)
 				if found != nil && runsDiffer {
@@ -162,7 +176,7 @@ func (t textRuns) tryOrder(blocks order, withLines bool) (textRuns, []shuffle) {
 		lines.lines, _ = t.moved()
 		var a arrangement
 		for i := range lines.lines {
-			if blocks.level == "" || blocks.level == ofParagraphs || isBlank(t.recorded[i]) || !blocks.startsBlock(t.recorded, i) {
+			if !blocks.keepsInPlace(t.recorded, i) {
 				a.allow(lines.order, i)
 			}
 		}
@@ -175,9 +189,23 @@ func (t textRuns) tryOrder(blocks order, withLines bool) (textRuns, []shuffle) {
 	return t, found
 }
 
+// keepsInPlace reports whether a line is what makes a block, so that it cannot move inside one.
+func (o order) keepsInPlace(lines []string, i int) bool {
+	switch o.level {
+	case "", ofParagraphs:
+		return false
+	case ofSeparated:
+		return o.isSeparator(lines[i])
+	}
+	return !isBlank(lines[i]) && o.startsBlock(lines, i)
+}
+
 // blockOrdersOf returns the ways in which some lines can be cut into blocks, near the first line that moved.
 func blockOrdersOf(lines []string, firstMoved int) []order {
-	const lookBack = 3
+	const (
+		lookBack     = 3
+		longestBlock = 8
+	)
 	var orders []order
 	for i := firstMoved; i >= max(0, firstMoved-lookBack); i-- {
 		marked := order{level: ofMarked, marker: firstWord(lines[i])}
@@ -185,11 +213,24 @@ func blockOrdersOf(lines []string, firstMoved int) []order {
 			orders = append(orders, marked)
 		}
 	}
-	orders = slices.DeleteFunc(append(orders, order{level: ofHeaded}), func(o order) bool { return !o.makesLongBlocks(lines) })
-	if slices.ContainsFunc(lines, func(line string) bool { return indentOf(line) != indentOf(lines[firstMoved]) && !isBlank(line) }) {
+	orders = append(orders, order{level: ofHeaded})
+	orders = slices.DeleteFunc(orders, func(o order) bool { return !o.makesLongBlocks(lines) })
+	hasOtherIndent := func(line string) bool { return indentOf(line) != indentOf(lines[firstMoved]) && !isBlank(line) }
+	if slices.ContainsFunc(lines, hasOtherIndent) {
 		orders = slices.Insert(orders, 0, order{level: ofIndented})
 	}
+	if i := slices.IndexFunc(lines[firstMoved:], isDividingLine); i >= 0 {
+		orders = append(orders, order{level: ofSeparated, marker: strings.TrimSpace(lines[firstMoved+i])})
+	}
+	for size := 2; size <= min(longestBlock, len(lines)/2); size++ {
+		orders = append(orders, order{level: ofSized, size: size})
+	}
 	return slices.Insert(orders, 0, order{level: ofParagraphs})
+}
+
+// isDividingLine reports whether a line is one such as --- or * * *.
+func isDividingLine(line string) bool {
+	return !isBlank(line) && strings.Trim(line, "-=*_~#%─━═ \t") == ""
 }
 
 // makesLongBlocks reports whether an order finds several blocks, none of which is a single line.
@@ -198,27 +239,28 @@ func (o order) makesLongBlocks(lines []string) bool {
 	return len(starts) >= 2 && !slices.ContainsFunc(starts, func(s span) bool { return s.End-s.Start > 1 })
 }
 
-// explainInLines puts in order the items or words of each line in which that explains the runs.
-func (t textRuns) explainInLines(inLine level) shuffle {
-	found := shuffle{order: order{level: inLine}, lines: map[int]bool{}}
+// explainInLines puts in order the parts of each line in which that explains the runs.
+func (t textRuns) explainInLines(o order) shuffle {
+	found := shuffle{order: o, lines: map[int]bool{}}
 	for i, line := range t.recorded {
-		if !slices.ContainsFunc(identity(len(t.samples)), func(k int) bool { return t.mayHaveMoved(k, line, t.samples[k][i]) }) {
+		mayHaveMoved := func(k int) bool { return t.mayHaveMoved(k, line, t.samples[k][i]) }
+		if !strings.Contains(line, o.marker) || !slices.ContainsFunc(identity(len(t.samples)), mayHaveMoved) {
 			continue
 		}
-		fields := textRuns{recorded: fieldTexts(line), renames: t.renames}
+		units := textRuns{recorded: o.unitsOf(line), renames: t.renames}
 		for _, sample := range t.samples {
-			fields.samples = append(fields.samples, fieldTexts(sample[i]))
+			units.samples = append(units.samples, o.unitsOf(sample[i]))
 		}
-		moved, runsDiffer := fields.moved()
+		moved, runsDiffer := units.moved()
 		if len(moved) == 0 || !runsDiffer {
 			continue
 		}
 		arranged := make([]string, len(t.samples))
 		for k, sample := range t.samples {
-			arranged[k] = rearrangeLine(line, sample[i], inLine, t.renames[k])
-			fields.samples[k] = fieldTexts(arranged[k])
+			arranged[k] = rearrangeLine(line, sample[i], o, t.renames[k])
+			units.samples[k] = o.unitsOf(arranged[k])
 		}
-		if fields.isInOrder() {
+		if units.isInOrder() {
 			found.lines[i] = true
 			for k := range t.samples {
 				t.samples[k][i] = arranged[k]

@@ -155,6 +155,32 @@ func TestIDsKeepTheirShapeAndTheirIdentity(t *testing.T) {
 			rules: []string{`next \| @base64d \| .query: id uuid4`},
 			bugs:  []string{"page"},
 		},
+		"a UUID of version 7": {
+			serve: func(s *server) {
+				id := s.uuid()
+				s.answer("t", nil, unless(s, "zeros", id[:14]+unless(s, "version", "7", "4")+id[15:], "00000000-0000-0000-0000-000000000000"))
+			},
+			rules: []string{`id uuid7$`},
+			bugs:  []string{"version", "zeros"},
+		},
+		"addresses of a network card": {
+			serve: func(s *server) {
+				hex := func(length int) string { return s.token(hexDigits, length) }
+				mac := fmt.Sprintf("02:42:%s:%s:%s:%s", hex(2), hex(2), hex(2), hex(2))
+				s.say("ether %s inet6 %s up", unless(s, "no mac", mac, "none"), unless(s, "v4", "fd00::a"+hex(3)+":b"+hex(3), "10.0.0.1"))
+			},
+			rules: []string{`id mac$`, `id ipv6$`},
+			bugs:  []string{"no mac", "v4"},
+		},
+		"a short hash of a long one": {
+			serve: func(s *server) {
+				hash := s.token(hexDigits, 40)
+				s.answer("commit", nil, object{"hash": hash})
+				s.answer("show", object{"revision": hash[:8]}, "commit "+unless(s, "other", hash, s.token(hexDigits, 40)))
+			},
+			rules: []string{`^commit .result.out.hash: id \[0-9a-f\]\{40\}$`},
+			bugs:  []string{"other"},
+		},
 		"after a lone surrogate": {
 			serve: func(s *server) {
 				s.say("X at %s by %s", s.now.UTC().Format(time.RFC3339), s.uuid())
@@ -257,6 +283,56 @@ func TestOrderVariesAtTheSmallestLevel(t *testing.T) {
 			},
 			rules: []string{`, renumbered$`},
 			bugs:  []string{"line"},
+		},
+		"records between rules": {
+			serve: func(s *server) {
+				x, y := unless(s, "moved", "Oslo", "Rome"), unless(s, "moved", "Rome", "Oslo")
+				s.say("%s", join(shuffled(s, "ann\n"+x, "bo\n"+y+"\nadmin", "cy\nLima"), "\n---\n"))
+			},
+			rules: []string{`order of blocks between ---$`},
+			bugs:  []string{"moved"},
+		},
+		"records of two lines": {
+			serve: func(s *server) {
+				x, y := unless(s, "moved", "Oslo", "Rome"), unless(s, "moved", "Rome", "Oslo")
+				s.say("People\n%s\n", join(shuffled(s, "ann\n"+x, "bo\n"+y, "cy\nLima"), "\n"))
+			},
+			rules: []string{`order of blocks of 2 lines$`},
+			bugs:  []string{"moved"},
+		},
+		"sentences": {
+			serve: func(s *server) {
+				x, y := unless(s, "moved", "up", "down"), unless(s, "moved", "down", "up")
+				s.say("%s", join(shuffled(s, "Mail is "+x+".", "Chat is "+y+".", "Search is slow!"), " "))
+			},
+			rules: []string{`order of sentences$`},
+			bugs:  []string{"moved"},
+		},
+		"a query string": {
+			serve: func(s *server) {
+				x, y := unless(s, "moved", "en", "de"), unless(s, "moved", "de", "en")
+				s.say("https://t.example/find?%s", join(shuffled(s, "from="+x, "to="+y, "q=cat"), "&"))
+			},
+			rules: []string{`order of items between &$`},
+			bugs:  []string{"moved"},
+		},
+		"items after an equals sign": {
+			serve: func(s *server) {
+				s.say("granted scope=%s to ann", join(shuffled(s, "read", "list", unless(s, "member", "write", "admin")), ","))
+			},
+			rules: []string{`order of items between ,$`},
+			bugs:  []string{"member"},
+		},
+		"ids before what they stand for": {
+			serve: func(s *server) {
+				a, b, c := s.uuid(), s.uuid(), s.uuid()
+				s.answer("t", nil, object{
+					"all":  shuffled(s, a, b, unless(s, "stranger", c, s.uuid())),
+					"rows": []object{{"id": a, "name": "a"}, {"id": b, "name": "b"}, {"id": c, "name": "c"}},
+				})
+			},
+			rules: []string{`out.all: order$`},
+			bugs:  []string{"stranger"},
 		},
 		"printed JSON": {
 			serve: func(s *server) {

@@ -215,7 +215,8 @@ func (o *observer) object(recorded *node, lives []*node, changed *changes) {
 			partners[run] = pairKeys(recorded, live, o.minted[run].Inverse())
 		}
 	}
-	for i, child := range recorded.children {
+	for _, i := range recorded.flatListsLast() {
+		child := recorded.children[i]
 		key := child.name.text
 		if o.isProtocolKey(key) && recorded == o.roots[o.index] {
 			continue

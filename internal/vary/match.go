@@ -212,7 +212,9 @@ func (x *matching) list(recorded, live *node) []byte {
 
 func (x *matching) object(recorded, live *node) []byte {
 	var edits []rawjson.Edit
-	for i, partner := range pairKeys(recorded, live, x.minted.Inverse()) {
+	partners := pairKeys(recorded, live, x.minted.Inverse())
+	for _, i := range recorded.flatListsLast() {
+		partner := partners[i]
 		if partner == unpaired || !recorded.children[i].marks.below {
 			continue
 		}

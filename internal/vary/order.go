@@ -20,28 +20,43 @@ const (
 	ofIndented   level = "order of indented blocks"
 	ofHeaded     level = "order of blocks under headings"
 	ofMarked     level = "order of blocks that start with"
+	ofSeparated  level = "order of blocks between"
+	ofSized      level = "order of blocks of"
 	ofLines      level = "order of lines"
+	ofSentences  level = "order of sentences"
 	ofItems      level = "order of items"
+	ofJoined     level = "order of items between"
 	ofWords      level = "order of words"
 )
 
-var levels = []level{ofList, ofParagraphs, ofIndented, ofHeaded, ofMarked, ofLines, ofItems, ofWords}
+var (
+	plainLevels      = []level{ofList, ofParagraphs, ofIndented, ofHeaded, ofLines, ofSentences, ofItems, ofWords}
+	levelsWithMarker = []level{ofMarked, ofSeparated, ofJoined}
+)
 
 // An order is a rule that lets the parts of a list or a text change places.
 type order struct {
 	level level
-	// marker is the first word of each block, for ofMarked.
+	// marker is the first word of each block, or what stands between two parts.
 	marker string
+	// size is the number of lines in a block, for ofSized.
+	size int
 	// renumbered means that the numbers 1, 2, 3 before the lines or blocks stay where they are.
 	renumbered bool
 }
 
-const renumberedSuffix = ", renumbered"
+const (
+	renumberedSuffix = ", renumbered"
+	sizedFormat      = string(ofSized) + " %d lines"
+)
 
 func (o order) String() string {
 	text := string(o.level)
-	if o.level == ofMarked {
+	if o.marker != "" {
 		text += " " + o.marker
+	}
+	if o.level == ofSized {
+		text = fmt.Sprintf(sizedFormat, o.size)
 	}
 	if o.renumbered {
 		text += renumberedSuffix
@@ -50,21 +65,30 @@ func (o order) String() string {
 }
 
 func parseOrder(text string) (*order, error) {
-	o := &order{}
-	text, o.renumbered = strings.CutSuffix(text, renumberedSuffix)
-	o.level = level(text)
-	if marker, ok := strings.CutPrefix(text, string(ofMarked)+" "); ok {
-		o.level = ofMarked
-		o.marker = marker
+	name, renumbered := strings.CutSuffix(text, renumberedSuffix)
+	if slices.Contains(plainLevels, level(name)) {
+		return &order{level: level(name), renumbered: renumbered}, nil
 	}
-	if !slices.Contains(levels, o.level) || (o.level == ofMarked && o.marker == "") {
-		return nil, fmt.Errorf("vary: %q is none of %q", text, levels)
+	for _, withMarker := range levelsWithMarker {
+		if marker, ok := strings.CutPrefix(name, string(withMarker)+" "); ok && marker != "" {
+			return &order{level: withMarker, marker: marker, renumbered: renumbered}, nil
+		}
 	}
-	return o, nil
+	sized := &order{level: ofSized, renumbered: renumbered}
+	if _, err := fmt.Sscanf(name, sizedFormat, &sized.size); err == nil && sized.size > 0 && sized.String() == text {
+		return sized, nil
+	}
+	return nil, fmt.Errorf("vary: %q is none of %q, nor one of %q with a word after it, nor like %q",
+		name, plainLevels, levelsWithMarker, order{level: ofSized, size: 3})
+}
+
+// isInLine reports whether the parts that change places are those of one line.
+func (o order) isInLine() bool {
+	return slices.Contains([]level{ofSentences, ofItems, ofJoined, ofWords}, o.level)
 }
 
 // isByLine reports whether Nth counts lines for this order, rather than whole lists or texts.
-func (o order) isByLine() bool { return o.level == ofLines || o.level == ofItems || o.level == ofWords }
+func (o order) isByLine() bool { return o.level == ofLines || o.isInLine() }
 
 // An arrangement is all that may move in one recorded text.
 type arrangement struct {
@@ -72,22 +96,22 @@ type arrangement struct {
 	renumbered bool
 	// movable has the indexes of the lines that may change places with their neighbours.
 	movable map[int]bool
-	// inLine has ofItems or ofWords for a line's index.
-	inLine map[int]level
+	// inLine has the order of a line's parts, by the line's index.
+	inLine map[int]order
 }
 
 // allow adds an order, for the line with the given index if it is by line.
 func (a *arrangement) allow(o order, line int) {
 	if a.movable == nil {
 		a.movable = map[int]bool{}
-		a.inLine = map[int]level{}
+		a.inLine = map[int]order{}
 	}
 	a.renumbered = a.renumbered || o.renumbered
 	switch {
 	case o.level == ofLines:
 		a.movable[line] = true
-	case o.isByLine():
-		a.inLine[line] = o.level
+	case o.isInLine():
+		a.inLine[line] = o
 	default:
 		a.blocks = &o
 	}
@@ -133,7 +157,8 @@ func (a arrangement) movableRuns(lines []string) []span {
 func runsOf(length int, belongs func(int) bool) []span {
 	var runs []span
 	for i := range length {
-		switch last := len(runs) - 1; {
+		last := len(runs) - 1
+		switch {
 		case !belongs(i):
 		case last >= 0 && runs[last].End == i:
 			runs[last].End++
@@ -147,7 +172,8 @@ func runsOf(length int, belongs func(int) bool) []span {
 // keepCommasInPlace mends a list with one item a line, such as printed JSON, whose last item has no comma.
 func keepCommasInPlace(before, moved []string) {
 	for i, line := range moved {
-		switch hadComma := strings.HasSuffix(before[i], ","); {
+		hadComma := strings.HasSuffix(before[i], ",")
+		switch {
 		case hadComma && !strings.HasSuffix(line, ","):
 			moved[i] += ","
 		case !hadComma:
@@ -159,7 +185,9 @@ func keepCommasInPlace(before, moved []string) {
 // numberMark takes the place of an item's number while the items move.
 const numberMark = "\x00"
 
-var itemNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^\pL0-9]*(?:\pL+ #?)?([0-9]+)(?:[.):\]]|\s|$)`) })
+var itemNumber = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[^\pL0-9]*(?:\pL+ #?)?([0-9]+)(?:[.):\]]|\s|$)`)
+})
 
 // withoutNumbers replaces the numbers of the items, if both texts count from 1 to the same number.
 func withoutNumbers(recorded, live []string) (_, _ []string, ok bool) {

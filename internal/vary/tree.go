@@ -176,3 +176,17 @@ func (n *node) eachScalar(visit func(*node)) {
 		child.eachScalar(visit)
 	}
 }
+
+// flatListsLast returns the indexes of an object's members, with the lists of plain values at the end.
+// A shuffled list of ids can be paired only after other members have shown what the ids stand for.
+func (n *node) flatListsLast() []int {
+	var first, last []int
+	for i, child := range n.children {
+		if child.kind == listNode && len(child.children) > 0 && child.children[0].isText() {
+			last = append(last, i)
+		} else {
+			first = append(first, i)
+		}
+	}
+	return append(first, last...)
+}
