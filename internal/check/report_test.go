@@ -104,6 +104,15 @@ func TestJUnitHasTheStderrOfASessionThatFailed(t *testing.T) {
 		`\A… \d+ earlier lines left out\n`, `^500$`, `^DB_PASSWORD=\[redacted:`, `^\\u001b\[0m\\u0000\\xff\]\]>`)
 }
 
+func TestAKeyOnSeveralLinesOfStderrIsHidden(t *testing.T) {
+	body := strings.Repeat("MIIEvQIBADANBgkq", 4)
+	key := "-----BEGIN PRIVATE KEY-----\n" + body + "\n" + body + "\n-----END PRIVATE KEY-----"
+	checker := newChecker(client.Target{Command: []string{"sh", "-c", `echo "$0" >&2; exec peer`, key}})
+	stderr := parseJUnit(t, reportOn(t, checker, testkit.ToolCall(1, "sum", `{}`, text("1")))).Suites[0].Stderr
+	testkit.Matches(t, stderr, `\[redacted:`)
+	testkit.Equal(t, strings.Contains(stderr, body), false)
+}
+
 func TestMarkdownFitsIntoAComment(t *testing.T) {
 	long := strings.Repeat("a line of some length that is gone\n", 900)
 	for count, want := range map[int]string{

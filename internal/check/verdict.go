@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -203,11 +204,12 @@ func (s *Session) addEvidence() {
 	}
 }
 
-func (s *Session) hideLines(lines []string) (hidden []string) {
-	for _, line := range lines {
-		hidden = append(hidden, s.run.hider.Text(line))
+// hideLines hides the lines as one text, since a private key has many.
+func (s *Session) hideLines(lines []string) []string {
+	if len(lines) == 0 {
+		return nil
 	}
-	return hidden
+	return strings.Split(s.run.hider.Text(strings.Join(lines, "\n")), "\n")
 }
 
 func (s *Session) hasFailed() bool {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/vary"
 	"github.com/mcptape/mcptape/redact"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -172,13 +173,15 @@ func (d *differ) comparerFor(p pair) *compare.Comparer {
 	a, b := d.a.sessions[p.a.session], d.b.sessions[p.b.session]
 	key := [2]*session{a, b}
 	if d.comparers[key] == nil {
+		rulesOfA, rulesOfB := a.rules, b.rules
 		settings := d.Settings
 		if !slices.EqualFunc(a.rules, b.rules, func(x, y *tape.Line) bool { return *x.Rule == *y.Rule }) {
+			rulesOfA, rulesOfB = vary.WithoutContradictions(a.rules, b.rules)
 			var err error
-			settings, err = settings.With(b.rules, d.b.file)
+			settings, err = settings.With(rulesOfB, d.b.file)
 			d.fail(err)
 		}
-		comparer, err := settings.For(a.Session, a.rules, d.a.file, input.Cwd(b.Session))
+		comparer, err := settings.For(a.Session, rulesOfA, d.a.file, input.Cwd(b.Session))
 		comparer.BothRecorded = true
 		comparer.Varying.Clock.Started = b.started
 		comparer.OnRoughAlignment = func() { d.hasRoughList = true }

@@ -82,7 +82,8 @@ func (l *ruleLog) startAudit(comparer *compare.Comparer, ofA, ofB []compare.Rule
 	isInA, isInB := textsOf(ofA), textsOf(ofB)
 	onlyIn := map[string]string{}
 	for _, rule := range own {
-		switch text := rule.String(); {
+		text := rule.String()
+		switch {
 		case l.isGiven[text]:
 		case !isInB[text]:
 			onlyIn[text] = "a"

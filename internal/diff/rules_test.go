@@ -94,6 +94,16 @@ identical
 `)
 }
 
+func TestRulesThatDisagreeOnATimeLetNothingThrough(t *testing.T) {
+	expiring := func(distance, at string) string {
+		return `{"path":".result.at","vary":"time ` + distance + ` ±2m in UTC as iso"}` +
+			testkit.ToolCall(1, "t", `{}`, `{"at":"`+at+`"}`)
+	}
+	inAWeek := expiring("now+7d", "2026-01-08T10:00:00Z")
+	testkit.Equal(t, compareRuns(t, inAWeek, expiring("now+1d", "2026-03-02T11:00:00Z"), diff.Options{}).Identical, false)
+	testkit.Equal(t, compareRuns(t, inAWeek, expiring("now+1mo or now+7d", "2026-03-08T11:00:00Z"), diff.Options{}).Identical, true)
+}
+
 func TestARuleIsUnusedOnlyIfNoCallMatches(t *testing.T) {
 	shared := testkit.ToolCall(1, "t", `{}`, `{"inBoth":1}`)
 	const second = "\n" + `{"tape":1,"session":"2"}` + "\n" + `{"ignore":"inBoth"}`

@@ -8,6 +8,7 @@ package vary
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mcptape/mcptape/internal/vary/clock"
@@ -70,7 +71,8 @@ func parseRule(line tape.Rule) (*rule, error) {
 	var kindErr, pathErr, nthErr error
 	r.path, pathErr = parsePath(line.Path)
 	r.nth, nthErr = parseOrdinals(line.Nth)
-	switch kind, rest, _ := strings.Cut(line.Vary, " "); {
+	kind, rest, _ := strings.Cut(line.Vary, " ")
+	switch {
 	case kind == "order":
 		r.order, kindErr = parseOrder(line.Vary)
 	case kind == "id":
@@ -91,6 +93,31 @@ func (r *rule) form() string {
 		return r.order.String()
 	}
 	return r.shape.Shape()
+}
+
+// WithoutContradictions leaves out the rules in which two sessions give one time different distances from the clock.
+// Without times of their own, that is all that two tapes show of a changed expiry.
+func WithoutContradictions(a, b []*tape.Line) (keptOfA, keptOfB []*tape.Line) {
+	placeOf := func(line *tape.Line) tape.Rule {
+		return tape.Rule{Call: line.Rule.Call, Path: line.Rule.Path, ID: line.Rule.ID, Nth: line.Rule.Nth}
+	}
+	timesAt := func(lines []*tape.Line) map[tape.Rule][]clock.Rule {
+		times := map[tape.Rule][]clock.Rule{}
+		for _, line := range lines {
+			if r, err := clock.Parse(line.Rule.Vary); err == nil {
+				times[placeOf(line)] = append(times[placeOf(line)], r)
+			}
+		}
+		return times
+	}
+	keep := func(lines []*tape.Line, others map[tape.Rule][]clock.Rule) []*tape.Line {
+		return slices.DeleteFunc(slices.Clone(lines), func(line *tape.Line) bool {
+			r, err := clock.Parse(line.Rule.Vary)
+			isRival := func(other clock.Rule) bool { return other.Shape() == r.Shape() && other.Contradicts(r) }
+			return err == nil && slices.ContainsFunc(others[placeOf(line)], isRival)
+		})
+	}
+	return keep(a, timesAt(b)), keep(b, timesAt(a))
 }
 
 // Describe returns a rule line as a report shows it.

@@ -191,8 +191,9 @@ func testBehaviours(t *testing.T, runs int, behaviours map[string]behaviour) {
 						t.Fatalf("seed %d: a false failure:\n%sunder:\n%s", seed, report, describe(learned.Rules))
 					}
 					for _, bug := range b.bugs {
-						if w.check(learned.Rules, w.later(bug)) == "" {
-							t.Fatalf("seed %d: the bug %q passes under:\n%s", seed, bug, describe(learned.Rules))
+						live := w.later(bug)
+						if w.check(learned.Rules, live) == "" {
+							t.Fatalf("seed %d: the bug %q passes at %v under:\n%s", seed, bug, live.now.UTC(), describe(learned.Rules))
 						}
 					}
 				}

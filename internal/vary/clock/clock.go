@@ -91,6 +91,12 @@ func (r Rule) MayBeCarried() bool {
 	return r.kind == kindTime && r.layouts[0].unit() <= time.Second && r.layouts[0].has("sM")
 }
 
+// Contradicts reports whether two rules put a time at different distances from the clock.
+func (r Rule) Contradicts(other Rule) bool {
+	isShared := func(d distance) bool { return slices.Contains(other.distances, d) }
+	return r.kind == kindTime && other.kind == kindTime && !slices.ContainsFunc(r.distances, isShared)
+}
+
 // IsBareNumber reports whether the rule is for a duration without a unit, which could hide a count.
 func (r Rule) IsBareNumber() bool { return r.kind == kindBareDuration }
 
