@@ -103,8 +103,7 @@ func (p *orderPool) wantedAt(call *tape.Call, s spot) string {
 		return p.steadyUnlessChance(len(distinct), s.node.evidence.runs)
 	}
 	lines, _ := splitLines(s.node.text)
-	starts := runsOf(len(lines), func(i int) bool { return !isBlank(lines[i]) && p.order.startsBlock(lines, i) })
-	return p.steadyUnlessChance(len(starts), s.node.evidence.runs)
+	return p.steadyUnlessChance(len(p.order.blockStarts(lines)), s.node.evidence.runs)
 }
 
 func (p *orderPool) wantedInLines(n *node, own *shuffle) []string {

@@ -222,10 +222,18 @@ func blockOrdersOf(lines []string, firstMoved int) []order {
 	if i := slices.IndexFunc(lines[firstMoved:], isDividingLine); i >= 0 {
 		orders = append(orders, order{level: ofSeparated, marker: strings.TrimSpace(lines[firstMoved+i])})
 	}
+	orders = slices.Insert(orders, 0, order{level: ofParagraphs})
+	// The longest blocks hold the most: the diff of one file may have several paragraphs.
+	slices.SortStableFunc(orders, func(a, b order) int { return len(a.blockStarts(lines)) - len(b.blockStarts(lines)) })
 	for size := 2; size <= min(longestBlock, len(lines)/2); size++ {
 		orders = append(orders, order{level: ofSized, size: size})
 	}
-	return slices.Insert(orders, 0, order{level: ofParagraphs})
+	return orders
+}
+
+// blockStarts returns the runs of lines that start a block.
+func (o order) blockStarts(lines []string) []span {
+	return runsOf(len(lines), func(i int) bool { return !isBlank(lines[i]) && o.startsBlock(lines, i) })
 }
 
 // isDividingLine reports whether a line is one such as --- or * * *.
@@ -235,7 +243,7 @@ func isDividingLine(line string) bool {
 
 // makesLongBlocks reports whether an order finds several blocks, none of which is a single line.
 func (o order) makesLongBlocks(lines []string) bool {
-	starts := runsOf(len(lines), func(i int) bool { return !isBlank(lines[i]) && o.startsBlock(lines, i) })
+	starts := o.blockStarts(lines)
 	return len(starts) >= 2 && !slices.ContainsFunc(starts, func(s span) bool { return s.End-s.Start > 1 })
 }
 

@@ -265,6 +265,15 @@ func TestOrderVariesAtTheSmallestLevel(t *testing.T) {
 			rules: []string{`order of blocks that start with ---$`},
 			bugs:  []string{"moved", "swapped"},
 		},
+		"blocks of two paragraphs": {
+			serve: func(s *server) {
+				x, y := unless(s, "moved", "+a()", "+b()"), unless(s, "moved", "+b()", "+a()")
+				blocks := shuffled(s, "--- a.go\n package\n \n"+x, "--- b.go\n package\n \n"+y, "--- c.go\n package\n \n+c()")
+				s.say("Make these changes:\n%s\n\n", join(blocks, "\n\n"))
+			},
+			rules: []string{`order of blocks that start with ---$`},
+			bugs:  []string{"moved"},
+		},
 		"blocks, and the lines in them": {
 			serve: func(s *server) {
 				x, y := unless(s, "moved", "  c", "  f"), unless(s, "moved", "  f", "  c")

@@ -80,6 +80,10 @@ func (l *learner) observeCall(index int) {
 	o.zones = slices.Concat(clock.ZonesIn(call.Params), clock.ZonesIn(raw))
 	lives := make([]*node, len(l.Runs))
 	changed := &changes{}
+	if call.From == tape.Server {
+		// Comparisons blank this id, but an answer that names it must name the same one.
+		changed.add([]string{field, "elicitationId"})
+	}
 	for i, run := range l.Runs {
 		live := run.Live[call]
 		if live == nil || (call.From == tape.Client && live.Status != call.Status) {
