@@ -57,6 +57,6 @@ var everythingServer = realServer{
 		file: "server-everything/dist/tools/trigger-url-elicitation.js",
 		from: "`Elicitation ID: ${elicitationId}",
 		to:   "`Elicitation ID: ${randomUUID()}",
-		at:   "tools/call trigger-url-elicitation",
+		at:   "elicitation/create #2",
 	}},
 }

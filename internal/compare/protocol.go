@@ -33,7 +33,7 @@ func dropResultNoise(method string, result map[string]any) {
 	}
 	questions := objectAt(result, "inputRequests")
 	for key := range questions {
-		blank(objectAt(objectAt(questions, key), "params"), "elicitationId")
+		blank(objectAt(objectAt(questions, key), "params"), mcp.ElicitationID)
 	}
 	for _, opaque := range mcp.OpaqueValues {
 		switch {

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/internal/vary"
 	"github.com/mcptape/mcptape/tape"
@@ -34,7 +35,8 @@ func (c *Comparer) compareVarying(old, translated, fresh *tape.Call, plain func(
 	return c.withViolations(changes, match.Violations, ignored), err
 }
 
-// withViolations says of each change why its rule did not hold, and adds one for a value that should have changed.
+// withViolations says of each change why its rule did not hold, and adds one for a value that should have
+// changed, or that the plain comparison does not see.
 func (c *Comparer) withViolations(changes []Change, violations []vary.Violation, ignored [][]any) []Change {
 	byPath := map[string]int{}
 	for i, change := range changes {
@@ -42,10 +44,12 @@ func (c *Comparer) withViolations(changes []Change, violations []vary.Violation,
 	}
 	for _, v := range violations {
 		i, isListed := byPath[Path(v.Path).String()]
+		isBlanked := Path(v.Path).String() == ".params."+mcp.ElicitationID
 		switch {
 		case isListed:
 			changes[i].Why = v.Why
-		case v.IsUnchanged && !c.BothRecorded && !c.Ignores(v.Path, ignored):
+		case c.Ignores(v.Path, ignored):
+		case isBlanked, v.IsUnchanged && !c.BothRecorded:
 			changes = append(changes, Change{Path: v.Path, Old: v.Recorded, New: v.Live, Why: v.Why})
 		}
 	}

@@ -13,13 +13,16 @@ type OpaqueValue struct {
 	InTask bool
 }
 
+// ElicitationID is the key of the id that a server gives to its own request.
+const ElicitationID = "elicitationId"
+
 // OpaqueValues lists them all. Comparisons blank them. Of those that a result hands out,
 // check sends the live ones, replay requires the recorded ones, and redaction hides none.
 var OpaqueValues = []OpaqueValue{
 	{ParamKey: "requestState", ResultKey: "requestState"},
 	{ParamKey: "cursor", ResultKey: "nextCursor"},
 	{ParamKey: "taskId", ResultKey: "taskId", InTask: true},
-	{ParamKey: "elicitationId"},
+	{ParamKey: ElicitationID},
 }
 
 // ResultPaths returns the places in a result where a server hands the value out.

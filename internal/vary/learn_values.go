@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/internal/vary/clock"
 	"github.com/mcptape/mcptape/tape"
@@ -82,7 +83,7 @@ func (l *learner) observeCall(index int) {
 	changed := &changes{}
 	if call.From == tape.Server {
 		// Comparisons blank this id, but an answer that names it must name the same one.
-		changed.add([]string{field, "elicitationId"})
+		changed.add([]string{field, mcp.ElicitationID})
 	}
 	for i, run := range l.Runs {
 		live := run.Live[call]
