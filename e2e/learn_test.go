@@ -19,7 +19,8 @@ import (
 
 // Each of these has a file, learn_NAME_test.go. The slowest come first.
 var realServers = []realServer{
-	mlflowServer, helpdeskServer, everythingServer, goplsServer, filesystemServer, memoryServer, ticketsServer,
+	mlflowServer, playwrightServer, helpdeskServer, everythingServer, gitServer,
+	timeServer, goplsServer, filesystemServer, memoryServer, ticketsServer,
 }
 
 // A realServer is a server, a session with it, and bugs that a check of that session must catch.
@@ -32,6 +33,8 @@ type realServer struct {
 	command []string
 	env     []string
 	client  peer
+	// breaksProtocol means that lint finds an error in the recording.
+	breaksProtocol bool
 	// clockAt is the first call whose answer shows the clock, or "" if none does.
 	clockAt string
 	bugs    []bug
@@ -108,7 +111,11 @@ const setup = "sh -e setup.sh"
 func (s realServer) learn(ws *workspace) {
 	ws.run(0, strings.Fields(setup)...)
 	s.client(ws, mcptape("record -o tape.jsonl", s.command)...)
-	ws.run(0, "mcptape", "lint", "tape.jsonl")
+	lintCode := 0
+	if s.breaksProtocol {
+		lintCode = 1
+	}
+	ws.run(lintCode, "mcptape", "lint", "tape.jsonl")
 	report := ws.run(0, mcptape("check --learn tape.jsonl --setup", s.command, setup)...)
 	ws.write("stable.jsonl", ws.run(0, "mcptape", "export", "--stable", "tape.jsonl"))
 	ws.Cleanup(func() {
