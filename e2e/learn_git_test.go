@@ -21,7 +21,7 @@ GIT_AUTHOR_DATE=2024-05-06T07:08:09Z GIT_COMMITTER_DATE=2024-05-06T07:08:09Z git
 echo two >> notes.txt
 `,
 	command: []string{"node", "git-mcp-server/dist/index.js"},
-	env:     []string{"NO_ROOTS=1", "GIT_SIGN_COMMITS=false", "OTEL_ENABLED=false"},
+	env:     []string{"NO_ROOTS=1", "GIT_SIGN_COMMITS=false"},
 	client: tsClient("v1", `[
 		{"method":"listTools"},
 		{"tool":"git_set_working_dir","args":{"path":"$PWD/repo"}},

@@ -3,18 +3,24 @@
 package e2e
 
 // Playwright's server names its files after the time, and shows a page as YAML. The bugs are in that page.
+// Chromium hangs under faketime, so it runs on the real clock, and the page is told the time.
 var playwrightServer = realServer{
 	name: "playwright",
 	files: `
+-- setup.sh --
+echo "const now = $(date +%s)000;" > now.js
+printf '#!/bin/sh\nunset LD_PRELOAD\nexec chromium "$@"\n' > browser
+chmod +x browser
 -- shop.html --
 <!doctype html>
 <title>Shop</title>
 <button onclick="order()">Order</button>
 <p id="out"></p>
+<script src="now.js"></script>
 <script>
 function order() {
 	const id = crypto.randomUUID();
-	const due = new Date(Date.now() + 3 * 86400e3);
+	const due = new Date(now + 3 * 86400e3);
 	out.textContent = "Order " + id + " arrives " + due.toUTCString();
 	console.log("ordered", id);
 }
@@ -22,7 +28,7 @@ function order() {
 `,
 	command: []string{
 		"node", "node_modules/@playwright/mcp/cli.js", "--headless", "--isolated", "--no-sandbox",
-		"--allow-unrestricted-file-access", "--executable-path", "/usr/bin/chromium",
+		"--allow-unrestricted-file-access", "--executable-path", "./browser",
 	},
 	env: []string{"NO_ROOTS=1"},
 	client: tsClient("v1", `[
