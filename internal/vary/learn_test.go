@@ -52,6 +52,14 @@ func TestTimesAreHeldToTheClock(t *testing.T) {
 			rules: []string{`nth 1-9/2: time now `, `nth 2-10/2: time now\+1h`},
 			bugs:  []string{"short"},
 		},
+		"a Unix time with its unit": {
+			serve: func(s *server) {
+				seconds, millis := unless(s, "ms", s.now.Unix(), s.now.UnixMilli()), unless(s, "s", s.now.UnixMilli(), s.now.Unix())
+				s.say("It is %d seconds, or %d ms, or %dms.", seconds, millis, unless(s, "old", s.now, fixedTime).UnixMilli())
+			},
+			rules: []string{`as unix$`, `as unix ms$`},
+			bugs:  []string{"ms", "s", "old"},
+		},
 		"a fixed time in the local zone": {
 			serve: func(s *server) {
 				s.say("issued %s", unless(s, "late", fixedTime, fixedTime.Add(time.Hour)).In(s.now.Location()).Format(time.DateTime))

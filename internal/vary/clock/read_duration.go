@@ -135,10 +135,20 @@ func readAmount(text string, at int) (unit string, end int) {
 	unit = text[start:end]
 	// 5M and "a s" are not durations, and 123456d is a hash.
 	isHash := unit == "d" && (next-at > 4 || strings.Contains(text[at:next], "e"))
-	if isHash || len(unit) == 1 && (isWord || unicode.IsUpper(rune(unit[0]))) {
+	isLoneLetter := len(unit) == 1 && (isWord || unicode.IsUpper(rune(unit[0])))
+	if isHash || isLoneLetter || isUnixTime(text[at:next], unit) {
 		return "", -1
 	}
 	return unit, end
+}
+
+// unitsOfUnixTime has how the units start that go with a Unix time, by its number of digits.
+var unitsOfUnixTime = map[int][]string{10: {"s"}, 13: {"ms", "mil"}, 16: {"µs", "μs", "us", "mic"}, 19: {"n"}}
+
+// isUnixTime reports whether an amount would be over 30 years, as in "the time is 1798370931000 ms".
+func isUnixTime(number, unit string) bool {
+	digits := skip(number, 0, unicode.IsDigit)
+	return slices.ContainsFunc(unitsOfUnixTime[digits], func(start string) bool { return strings.HasPrefix(unit, start) })
 }
 
 // sideOfUnit tells the past from the future in languages that put the word for it last.

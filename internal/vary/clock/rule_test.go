@@ -50,6 +50,8 @@ func TestCheck(t *testing.T) {
 		{"zone as a number", "0", "0", "is not the offset of the local zone"},
 		{"duration", "12ms", "1m3s", ""},
 		{"duration", "12ms", "-3ms", "is negative"},
+		{"duration", "12ms", "1798370931000ms", "is not a duration"},
+		{"duration", "12ms", "1798370931ms", ""},
 		{"duration", "12ms", "NaNms", "is not a duration"},
 		{"duration", "12ms", "", "is not a duration"},
 		{"duration", "just now", "2 months ago", ""},

@@ -1,6 +1,7 @@
 package clock
 
 import (
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -94,13 +95,20 @@ func findAll(text string, endAt func(at int) int) []Span {
 	return spans
 }
 
-// endsWord reports whether a value may end at the offset. A date may end before the T of a timestamp.
+// endsWord reports whether a value may end at the offset. A date may end before the T of a timestamp, and a
+// Unix time before its unit.
 func endsWord(text string, at int) bool {
 	next := runeAt(text, at)
 	if next == 'T' && unicode.IsDigit(runeAt(text, at+1)) {
 		return true
 	}
-	return !isLetterOrDigit(next) || isUnspaced(runeBefore(text, at))
+	if !isLetterOrDigit(next) || isUnspaced(runeBefore(text, at)) {
+		return true
+	}
+	const longestUnit = len("µs")
+	number := text[len(strings.TrimRightFunc(text[:at], unicode.IsDigit)):at]
+	unit := text[at:skip(text, at, isLetterOrDigit)]
+	return len(unit) <= longestUnit && strings.HasSuffix(unit, "s") && isUnixTime(number, unit)
 }
 
 // isInID reports whether a hyphen joins the span to more letters or digits, as it does the groups of a UUID.
