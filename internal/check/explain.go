@@ -34,7 +34,8 @@ func (e *explainer) explain(v *Verdict) {
 	for _, label := range v.result.Unfilled {
 		v.addHint("it was sent the placeholder %s; --fill %s=ENVVAR sends the real value", subst.Placeholder(label), label)
 	}
-	switch problem := v.result.Problem; {
+	problem := v.result.Problem
+	switch {
 	case problem.IsCut():
 		v.addHint("record this call again with mcptape, or leave it out with --select")
 	case problem == drive.NotSent && e.stopper != nil:

@@ -16,7 +16,7 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
-// These are in docs/check.md.
+// These are in docs/learn.md.
 const (
 	// runGap is enough for a clock that counts whole seconds to move.
 	runGap = 1100 * time.Millisecond
@@ -149,7 +149,10 @@ func (l *learning) evidence() (vary.Session, error) {
 	}
 	comparer.Table = subst.Table{} // the runs are put in the recording's terms
 	comparer.Hide = l.runs[len(l.runs)-1].hider.Text
-	s := vary.Session{Dir: input.Cwd(l.session.Session), Compare: func(a, b *tape.Call) [][]string { return changedKeys(comparer, a, b) }}
+	s := vary.Session{
+		Dir:     input.Cwd(l.session.Session),
+		Compare: func(a, b *tape.Call) [][]string { return changedKeys(comparer, a, b) },
+	}
 	if !l.hasLiveValues {
 		s.Clock.Started = l.session.Parts[0].Line.Time
 	}
@@ -289,7 +292,8 @@ func (l *learning) addHints(s *Session) {
 		case isState[v.result.Recorded]:
 			v.Hints = []string{"this differs from run to run, and is no time, id or order; if it is state, reset it with --setup CMD"}
 		case l.setbackOf(s.run) == nil:
-			v.Hints = []string{"every run gave this answer; it is a real change, or state left by the recording, which --setup CMD can reset"}
+			v.Hints = []string{"every run gave this answer; it is a real change, " +
+				"or state left by the recording, which --setup CMD can reset"}
 		}
 	}
 	for _, note := range l.found.Notes {

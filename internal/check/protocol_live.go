@@ -130,7 +130,8 @@ func (w *protocolWatch) found(found lint.Fault) {
 	isAnswer := answersClient(found.Part)
 	isForOwnRequest := f.isDuring && !w.isOnTape[f.after] && !mcp.IsHandshake(f.after.Method)
 	key := spot{f.wording, f.after}
-	switch earlier := w.unplaced[key]; {
+	earlier := w.unplaced[key]
+	switch {
 	case isForOwnRequest && !isAnswer:
 		// The tape cannot show what the server does for a request that it lacks.
 	case earlier != nil && !isAnswer:

@@ -146,7 +146,8 @@ func (s *shrinker) try(calls []*tape.Call) (_ failure, sent []*tape.Call, err er
 func (s *shrinker) failureIn(r *run) (_ failure, failing *tape.Call, err error) {
 	until := s.options.Until
 	for _, result := range r.Results {
-		switch live := result.Live; {
+		live := result.Live
+		switch {
 		case live == nil:
 		case until != nil:
 			if matches, err := until.Match(live); matches || err != nil {

@@ -136,7 +136,8 @@ type edit struct {
 
 func newEdit(result *drive.Result, acceptable *tape.Call, hider *compare.Hider) (edit, error) {
 	recorded, live := messageOf(result.Recorded), messageOf(result.Live)
-	for field, payload := range map[string][]byte{"params": acceptable.Params, "result": acceptable.Result, "error": acceptable.Error} {
+	payloads := map[string][]byte{"params": acceptable.Params, "result": acceptable.Result, "error": acceptable.Error}
+	for field, payload := range payloads {
 		if payload != nil {
 			live = rawjson.Replace(live, payload, field)
 		}

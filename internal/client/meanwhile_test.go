@@ -55,7 +55,8 @@ func TestATimeoutShowsWhatCame(t *testing.T) {
 func TestATimeoutShowsAnUnfinishedResponse(t *testing.T) {
 	remote := testkit.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		switch m := mcp.Parse(body); {
+		m := mcp.Parse(body)
+		switch {
 		case m.Method == "slow":
 			w.Header().Set("Content-Type", "text/event-stream")
 			_, _ = io.WriteString(w, ": hello\n\ndata: {}\n")

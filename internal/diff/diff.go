@@ -129,7 +129,8 @@ func (d *differ) shelveNeeded(al *alignment) {
 
 func (d *differ) takeFingerprints(al *alignment) {
 	for i := range al.len() {
-		switch p := al.at(i); {
+		p := al.at(i)
+		switch {
 		case p.b == nil:
 			d.takeFingerprint(d.a, p.a)
 		case p.a == nil:
@@ -173,11 +174,12 @@ func (d *differ) comparerFor(p pair) *compare.Comparer {
 	a, b := d.a.sessions[p.a.session], d.b.sessions[p.b.session]
 	key := [2]*session{a, b}
 	if d.comparers[key] == nil {
-		rulesOfA, rulesOfB := a.rules, b.rules
+		rulesOfA := a.rules
 		settings := d.Settings
 		if !slices.EqualFunc(a.rules, b.rules, func(x, y *tape.Line) bool { return *x.Rule == *y.Rule }) {
-			rulesOfA, rulesOfB = vary.WithoutContradictions(a.rules, b.rules)
+			var rulesOfB []*tape.Line
 			var err error
+			rulesOfA, rulesOfB = vary.WithoutContradictions(a.rules, b.rules)
 			settings, err = settings.With(rulesOfB, d.b.file)
 			d.fail(err)
 		}

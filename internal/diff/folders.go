@@ -80,7 +80,8 @@ func (f *folderDiffer) add(path string, sources [2]input.Source) error {
 	defer closeFiles()
 	var isTape [2]bool
 	for side, source := range sources {
-		switch err := errs[side]; {
+		err := errs[side]
+		switch {
 		case source == input.Source{}:
 		case input.IsNotTape(err), err == nil && runs[side].isScriptOrRules():
 			f.in.Skip(source)

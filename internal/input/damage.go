@@ -32,7 +32,8 @@ func (r *damageReport) add(err error) {
 }
 
 func (r *damageReport) finish() {
-	switch more := r.count - maxDamageWarnings; {
+	more := r.count - maxDamageWarnings
+	switch {
 	case more == 1:
 		r.warn(r.last)
 	case more > 1:

@@ -64,7 +64,8 @@ func (w *textWriter) start(subject string) {
 
 // writeRefused writes what would make a reader give up, and reports whether raw is such a line.
 func (w *textWriter) writeRefused(raw []byte) bool {
-	switch err := rawjson.Check(raw); {
+	err := rawjson.Check(raw)
+	switch {
 	case errors.Is(err, rawjson.ErrTooDeep):
 		w.writeDamaged(raw)
 	case err == nil && (rawjson.Get(raw, "jsonrpc") != nil || rawjson.Get(raw, "tape") != nil):

@@ -131,7 +131,7 @@ func (p *orderPool) wantedInLines(n *node, own *shuffle) []string {
 
 // wantedInLine judges a line whose items did not move. Only one that starts like a shuffled line may be the same list.
 func (p *orderPool) wantedInLine(line string, isAlone bool, runs int) string {
-	isBracket := func(text string) bool { return strings.Contains("()[]{}", text) }
+	isBracket := func(text string) bool { return strings.ContainsAny(text, "()[]{}") }
 	size := len(p.order.splitLine(slices.DeleteFunc(p.order.unitsOf(line), isBracket)))
 	if size >= 2 && !isAlone && !p.firstWords[firstWord(line)] {
 		return mustHold

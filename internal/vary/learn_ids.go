@@ -164,7 +164,8 @@ func (o *observer) numberID(s site, texts []string) finding {
 
 // leadsToPort reports whether a number's name, or the text before it, says that it is a port.
 func leadsToPort(name, before string) bool {
-	hasHost := strings.Contains(before, "://") || strings.Contains(before, ".") || strings.HasSuffix(before, "]:") || name == "localhost"
+	hasHost := strings.Contains(before, "://") || strings.Contains(before, ".") ||
+		strings.HasSuffix(before, "]:") || name == "localhost"
 	return isNamedAs(name, "port", "addr") || name == "address" || (hasHost && strings.HasSuffix(before, ":"))
 }
 

@@ -95,7 +95,8 @@ func (t textRuns) moved() (units map[int]bool, runsDiffer bool) {
 	var orders []uint64
 	for k, sample := range t.samples {
 		var signature uint64
-		if len(sample) > 1 && len(sample) == len(t.recorded) && t.mayHaveMoved(k, strings.Join(t.recorded, " "), strings.Join(sample, " ")) {
+		hasSameCount := len(sample) > 1 && len(sample) == len(t.recorded)
+		if hasSameCount && t.mayHaveMoved(k, strings.Join(t.recorded, " "), strings.Join(sample, " ")) {
 			recordedKeys, liveKeys := unitKeys(t.recorded, sample, t.renames[k])
 			var balance uint64
 			for i, key := range liveKeys {

@@ -127,7 +127,8 @@ func wantedAt(s spot, form shape, durationsAfter map[string]bool) string {
 	i := sort.Search(len(findings), func(i int) bool { return findings[i].End > s.span.Start })
 	if i < len(findings) && findings[i].Start < s.span.End {
 		f := findings[i]
-		switch isInside := f.Start <= s.span.Start && s.span.End <= f.End && f.span != s.span; {
+		isInside := f.Start <= s.span.Start && s.span.End <= f.End && f.span != s.span
+		switch {
 		case f.shape.Shape() == form.Shape():
 			return f.shape.String()
 		case isInside:

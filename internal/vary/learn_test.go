@@ -122,7 +122,10 @@ func TestIDsKeepTheirShapeAndTheirIdentity(t *testing.T) {
 		"as keys": {
 			serve: func(s *server) {
 				a, b := s.token(hexDigits, 12), s.token(hexDigits, 12)
-				s.answer("t", nil, object{a: object{"state": "ok", "owner": s.uuid()}, b: object{"state": unless(s, "state", "new", "old")}})
+				s.answer("t", nil, object{
+					a: object{"state": "ok", "owner": s.uuid()},
+					b: object{"state": unless(s, "state", "new", "old")},
+				})
 				s.answer("stop", object{"job": b}, "stopped")
 			},
 			rules: []string{`out \| keys: id \[0-9a-f\]\{12\}`, `out\[\].owner: id uuid4`},
@@ -138,7 +141,8 @@ func TestIDsKeepTheirShapeAndTheirIdentity(t *testing.T) {
 		"a port, an address and a process": {
 			serve: func(s *server) {
 				port := 32768 + s.IntN(28000)
-				s.say("pid %d serves %d files on http://172.17.%d.%d:%d/", 1000+s.run*7, unless(s, "count", 1200, 1201), s.IntN(250), s.IntN(250), port)
+				s.say("pid %d serves %d files on http://172.17.%d.%d:%d/",
+					1000+s.run*7, unless(s, "count", 1200, 1201), s.IntN(250), s.IntN(250), port)
 				s.answer("ping", object{"port": port}, fmt.Sprintf("<Socket at 0x7f%s>", s.token(hexDigits, 10)))
 			},
 			rules: []string{`id port$`, `id address$`, `id number$`, `id 0x\[0-9a-f\]`},
@@ -156,7 +160,8 @@ func TestIDsKeepTheirShapeAndTheirIdentity(t *testing.T) {
 		},
 		"in a cursor in base64": {
 			serve: func(s *server) {
-				cursor := base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, `{"query":%q,"page":%d}`, s.uuid(), unless(s, "page", 2, 1)))
+				page := unless(s, "page", 2, 1)
+				cursor := base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, `{"query":%q,"page":%d}`, s.uuid(), page))
 				s.answer("search", nil, object{"next": cursor})
 				s.answer("more", object{"after": cursor}, "end")
 			},
@@ -166,7 +171,8 @@ func TestIDsKeepTheirShapeAndTheirIdentity(t *testing.T) {
 		"a UUID of version 7": {
 			serve: func(s *server) {
 				id := s.uuid()
-				s.answer("t", nil, unless(s, "zeros", id[:14]+unless(s, "version", "7", "4")+id[15:], "00000000-0000-0000-0000-000000000000"))
+				id = id[:14] + unless(s, "version", "7", "4") + id[15:]
+				s.answer("t", nil, unless(s, "zeros", id, "00000000-0000-0000-0000-000000000000"))
 			},
 			rules: []string{`id uuid7$`},
 			bugs:  []string{"version", "zeros"},
@@ -285,7 +291,9 @@ func TestOrderVariesAtTheSmallestLevel(t *testing.T) {
 		"blocks, and the lines in them": {
 			serve: func(s *server) {
 				x, y := unless(s, "moved", "  c", "  f"), unless(s, "moved", "  f", "  c")
-				s.say("%s\n", join(shuffled(s, "A\n"+join(shuffled(s, "  a", "  b", x), "\n"), "B\n"+join(shuffled(s, "  d", "  e", y), "\n")), "\n"))
+				a := "A\n" + join(shuffled(s, "  a", "  b", x), "\n")
+				b := "B\n" + join(shuffled(s, "  d", "  e", y), "\n")
+				s.say("%s\n", join(shuffled(s, a, b), "\n"))
 			},
 			rules: []string{`order of indented blocks$`, `order of lines$`},
 			bugs:  []string{"moved"},

@@ -248,7 +248,8 @@ func (o *observer) noteSteady(s site) {
 		if p.kind != clockPiece || o.trustsOneRun {
 			continue
 		}
-		same := site{s.node, s.start, s.runs, slices.Repeat(s.lines[:1], len(s.lines)), slices.Repeat([]field{s.parts[0][i : i+1]}, len(s.parts))}
+		same := s.with(slices.Repeat([]field{s.parts[0][i : i+1]}, len(s.parts)))
+		same.lines = slices.Repeat(s.lines[:1], len(s.lines))
 		o.noteKindOfTime(s.node.key, p.text)
 		o.steady = append(o.steady, func() {
 			if e := o.explainAsTime(same); e != nil {

@@ -55,7 +55,8 @@ func parsePath(text string) (path, error) {
 			return nil, fmt.Errorf("path: %q is not made of keys and [], like .result.rows[].id; nth picks among the values", text)
 		}
 		rest = rest[len(match[0]):]
-		switch step := match[0]; {
+		step := match[0]
+		switch {
 		case match[1] != "":
 			steps = append(steps, keyStep(rawjson.String([]byte(match[1]))))
 		case strings.HasSuffix(step, everyMember):

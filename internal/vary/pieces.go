@@ -164,7 +164,7 @@ func (f field) String() string {
 func fieldsOf(line, key string) []field {
 	pieces := piecesOf(line, key)
 	joins := func(p piece) bool {
-		return p.isValue() || (p.kind == markPiece && strings.Contains("-_+/=.:%~", p.text))
+		return p.isValue() || (p.kind == markPiece && strings.ContainsAny(p.text, "-_+/=.:%~"))
 	}
 	var fields []field
 	for start := 0; start < len(pieces); {

@@ -51,7 +51,9 @@ func TestMatchPutsTheRecordedValuesBack(t *testing.T) {
 		"a line is added":            {id, `{"t":"a aa11\nb bb22"}`, `{"t":"new\na cc33\nb dd44"}`, `{"t":"new\na aa11\nb bb22"}`},
 		"another shape stays":        {id, `{"t":"a aa11"}`, `{"t":"a aa112"}`, `{"t":"a aa112"}`},
 		"another type stays":         {tape.Rule{Path: ".result.t", Vary: "id number"}, `{"t":7}`, `{"t":"8"}`, `{"t":"8"}`},
-		"another call's rule":        {tape.Rule{Call: "tools/call u", Path: id.Path, Vary: id.Vary}, `{"t":"aa11"}`, `{"t":"bb22"}`, `{"t":"bb22"}`},
+		"another call's rule": {
+			tape.Rule{Call: "tools/call u", Path: id.Path, Vary: id.Vary}, `{"t":"aa11"}`, `{"t":"bb22"}`, `{"t":"bb22"}`,
+		},
 		"the directory is not counted": {
 			tape.Rule{Path: id.Path, Vary: id.Vary, Nth: "1"},
 			`{"t":"/work/ab12/aa11"}`, `{"t":"/work/ab12/bb22"}`, `{"t":"/work/ab12/aa11"}`,

@@ -116,7 +116,8 @@ func (r Rule) strength(e Evidence) int {
 	l, d := r.layouts[0], r.distances[0]
 	isNow := d == distance{}
 	days := d.span.Abs() / day
-	switch unit := l.unit(); {
+	unit := l.unit()
+	switch {
 	case isNow:
 		return common
 	case l.has("w") && days == 1:
