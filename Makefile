@@ -64,7 +64,7 @@ e2e: $(PEERS) e2e-learn
 	go test -tags e2e -count=1 -timeout 30m -skip 'TestConcurrentClients|TestLearnOnRealServers' ./e2e
 	go test -tags e2e -count=1 -timeout 30m -race -run TestConcurrentClients ./e2e
 
-# Prints a table of runs passed and bugs caught. Needs Linux, Node 20 or later, micromamba, faketime and tzdata.
+# Prints a table of runs passed and bugs caught. Needs Linux, Node 20 or later, Chromium, git, micromamba, faketime and tzdata.
 e2e-learn: $(PEERS) $(GOPLS) $(PYTHON)
 	ln -sf $(notdir $(GOPLS)) .tools/gopls
 	go test -tags e2e -count=1 -timeout 30m -v -run TestLearnOnRealServers ./e2e

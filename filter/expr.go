@@ -21,8 +21,8 @@ type Expr struct {
 	source  string
 	program *program
 	reach   fieldSet
-	// editedPlace is the assignedPath of the expression.
-	editedPlace func() *Expr
+	// editedPlace is the assignedPath of the expression. It is a pointer, since an Expr must stay comparable.
+	editedPlace *func() *Expr
 }
 
 // Compile compiles a jq expression.
@@ -37,7 +37,7 @@ func compile(source string, asPath bool) (*Expr, error) {
 		return nil, fmt.Errorf("bad expression `%s`: %w", source, err)
 	}
 	e := &Expr{source: source, reach: reach(query)}
-	e.editedPlace = sync.OnceValue(func() *Expr { return assignedPath(source) })
+	e.editedPlace = new(sync.OnceValue(func() *Expr { return assignedPath(source) }))
 	if asPath {
 		query = callTo("path", query)
 	}

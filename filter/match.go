@@ -105,7 +105,7 @@ func (t *target) isEditedBy(expr *Expr) bool {
 	if !isKnown {
 		before = t.recorded
 	}
-	if place := expr.editedPlace(); place != nil && before.hasPath(place) {
+	if place := (*expr.editedPlace)(); place != nil && before.hasPath(place) {
 		return true
 	}
 	after, err := expr.normalized(before)

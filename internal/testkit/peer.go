@@ -177,6 +177,13 @@ func (p *peer) statefulResult(tool string, word func(string) string) []byte {
 			return structured(rawjson.Encode(object{"id": newUUID(), "title": title}))
 		}
 		return structured(rawjson.Encode(object{"id": word("id"), "title": title}))
+	case "renew": // exchanges a lease for the next one
+		if _, found := p.state.LoadAndDelete(word("lease")); !found && word("lease") != "" {
+			return toolError("no such lease")
+		}
+		next := newUUID()
+		p.state.Store(next, "lease")
+		return text("%s", next)
 	case "open_order":
 		id := "ord-" + newUUID()[:8]
 		p.state.Store(id, "order")

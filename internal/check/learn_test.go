@@ -1,0 +1,67 @@
+package check_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/mcptape/mcptape/internal/check"
+	"github.com/mcptape/mcptape/internal/testkit"
+)
+
+// renewals returns a session in which each call sends the lease that the one before it got.
+func renewals(leases ...string) string {
+	var transcript strings.Builder
+	sent := ""
+	for i, lease := range leases {
+		transcript.WriteString(testkit.ToolCall(i+1, "renew", fmt.Sprintf(`{"lease":%q}`, sent), text(lease)))
+		sent = lease
+	}
+	return transcript.String()
+}
+
+func lease(n int) string { return fmt.Sprintf("1111aaaa-2222-4333-a444-%012d", n) }
+
+// learnAndCheck returns the report of learning, once a check of the learned tape has passed.
+func learnAndCheck(t *testing.T, transcript string) checked {
+	t.Helper()
+	learned := runCheck(t, peer, transcript, check.Job{Learn: true})
+	testkit.Matches(t, learned.printed, ` 0 failed$`)
+	testkit.Matches(t, runCheck(t, peer, learned.rewritten, check.Job{}).printed, ` 0 failed$`)
+	return learned
+}
+
+func TestALongChainOfIDsTakesFewRuns(t *testing.T) {
+	t.Parallel()
+	var leases []string
+	for i := range 60 {
+		leases = append(leases, lease(i))
+	}
+	learned := learnAndCheck(t, renewals(leases...))
+	testkit.Matches(t, learned.printed, `^learned: tools/call renew \.result\.content\[\]\.text: id uuid4$`, `^60 passed`)
+	if runs := learned.Sessions[0].Runs; runs > 24 {
+		t.Errorf("%d runs, want at most 24", runs)
+	}
+}
+
+func TestARedactedTokenIsCarried(t *testing.T) {
+	t.Parallel()
+	learned := learnAndCheck(t, renewals("[redacted:lease]", lease(1)))
+	testkit.Matches(t, learned.printed, `^learned: tools/call renew .*: secret$`)
+}
+
+func TestLearningReplacesTheRulesOfTheFirstReleaseAndKeepsTheUsers(t *testing.T) {
+	t.Parallel()
+	const released = `{"carry":"select(.name == \"renew\") | .result.content[0].text",` +
+		`"reason":"renew: a later request sends it back"}`
+	const own = `{"ignore":"elapsed","reason":"ours"}`
+	learned := learnAndCheck(t, released+"\n"+own+renewals(lease(1), lease(2)))
+	testkit.Matches(t, learned.rewritten, `"ignore":"elapsed"`, `"vary":"id uuid4"`)
+	testkit.Equal(t, strings.Contains(learned.rewritten, `"carry"`), false)
+}
+
+func TestAnUpdateThatTheNextRunContradictsFails(t *testing.T) {
+	t.Parallel()
+	updated := runCheck(t, peer, testkit.ToolCall(1, "shuffle", `{}`, text("none")), check.Job{Update: true})
+	testkit.Matches(t, updated.printed, `this differs again in a second run; --learn`, ` 1 failed`)
+}
