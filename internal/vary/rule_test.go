@@ -31,7 +31,7 @@ func match(t *testing.T, rule tape.Rule, recorded, live string) (vary.Matcher, v
 	rules, err := vary.Rules{}.With(rule)
 	testkit.Must(t, err)
 	matcher := vary.NewMatcher(rules)
-	matcher.Dir = "/work/ab12"
+	matcher.Dir = "/srv/ab12"
 	callWith := func(result string) *tape.Call { return testkit.Calls(t, testkit.ToolCall(1, "t", `{}`, result))[0] }
 	found := matcher.Match("tools/call t", callWith(recorded), callWith(live))
 	return matcher, found
@@ -56,7 +56,7 @@ func TestMatchPutsTheRecordedValuesBack(t *testing.T) {
 		},
 		"the directory is not counted": {
 			tape.Rule{Path: id.Path, Vary: id.Vary, Nth: "1"},
-			`{"t":"/work/ab12/aa11"}`, `{"t":"/work/ab12/bb22"}`, `{"t":"/work/ab12/aa11"}`,
+			`{"t":"/srv/ab12/aa11"}`, `{"t":"/srv/ab12/bb22"}`, `{"t":"/srv/ab12/aa11"}`,
 		},
 		"a member is added": {
 			tape.Rule{Path: ".result.t", Vary: "order"}, `{"t":["a", "b"]}`, `{"t":["c", "b", "a"]}`, `{"t":["a", "b", "c"]}`,
