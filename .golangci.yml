@@ -69,7 +69,6 @@ linters:
           deny: *ours
           allow:
             - github.com/mcptape/mcptape/internal/compare$
-            - github.com/mcptape/mcptape/internal/vary$
             - github.com/mcptape/mcptape/internal/input$
             - github.com/mcptape/mcptape/tape$
             - github.com/mcptape/mcptape/filter$

@@ -2,7 +2,7 @@
 
 package e2e
 
-// The hashes of git-mcp-server follow the second of a commit, and come back whole and short.
+// A new commit's hash depends on its time. git-mcp-server prints that hash both whole and shortened.
 var gitServer = realServer{
 	name: "git",
 	code: "e2e/peers/node_modules/@cyanheads/git-mcp-server",

@@ -43,13 +43,14 @@ func (c *Comparer) withViolations(changes []Change, violations []vary.Violation,
 		byPath[change.Path.String()] = i
 	}
 	for _, v := range violations {
-		i, isListed := byPath[Path(v.Path).String()]
-		isBlanked := Path(v.Path).String() == ".params."+mcp.ElicitationID
+		path := Path(v.Path).String()
+		i, isListed := byPath[path]
+		isBlanked := path == ".params."+mcp.ElicitationID
+		shouldHaveChanged := v.IsUnchanged && !c.BothRecorded
 		switch {
 		case isListed:
 			changes[i].Why = v.Why
-		case c.Ignores(v.Path, ignored):
-		case isBlanked, v.IsUnchanged && !c.BothRecorded:
+		case (isBlanked || shouldHaveChanged) && !c.Ignores(v.Path, ignored):
 			changes = append(changes, Change{Path: v.Path, Old: v.Recorded, New: v.Live, Why: v.Why})
 		}
 	}

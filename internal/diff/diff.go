@@ -177,10 +177,9 @@ func (d *differ) comparerFor(p pair) *compare.Comparer {
 		rulesOfA := a.rules
 		settings := d.Settings
 		if !slices.EqualFunc(a.rules, b.rules, func(x, y *tape.Line) bool { return *x.Rule == *y.Rule }) {
-			var rulesOfB []*tape.Line
+			rulesOfA = vary.Uncontradicted(a.rules, b.rules)
 			var err error
-			rulesOfA, rulesOfB = vary.WithoutContradictions(a.rules, b.rules)
-			settings, err = settings.With(rulesOfB, d.b.file)
+			settings, err = settings.With(vary.Uncontradicted(b.rules, a.rules), d.b.file)
 			d.fail(err)
 		}
 		comparer, err := settings.For(a.Session, rulesOfA, d.a.file, input.Cwd(b.Session))

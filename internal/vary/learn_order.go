@@ -52,7 +52,7 @@ type textRuns struct {
 	renames  []subst.Table
 }
 
-// ordersInLines are tried in turn. Words come last, since they explain the most and so hold the least.
+// ordersInLines are tried in turn. Words come last, since that order lets the most move.
 var ordersInLines = []order{
 	{level: ofItems},
 	{level: ofSentences},
@@ -139,9 +139,10 @@ func (t textRuns) hasSameSamples(other textRuns) bool {
 // explainLines tries whole blocks, then lines inside blocks, and only then lines alone.
 func (t textRuns) explainLines(firstMoved int) (textRuns, []shuffle) {
 	_, runsDiffer := t.moved()
+	candidates := append(blockOrdersOf(t.recorded, firstMoved), order{})
 	for _, withLines := range []bool{false, true} {
 		for _, renumbered := range []bool{false, true} {
-			for _, blocks := range append(blockOrdersOf(t.recorded, firstMoved), order{}) {
+			for _, blocks := range candidates {
 				if withLines && blocks.level == ofSized {
 					continue // a few shuffled lines would often fit that by chance
 				}
@@ -190,7 +191,7 @@ func (t textRuns) tryOrder(blocks order, withLines bool) (textRuns, []shuffle) {
 	return t, found
 }
 
-// keepsInPlace reports whether a line is what makes a block, so that it cannot move inside one.
+// keepsInPlace reports whether a line heads or divides blocks, and so may not move among a block's lines.
 func (o order) keepsInPlace(lines []string, i int) bool {
 	switch o.level {
 	case "", ofParagraphs:
@@ -224,7 +225,7 @@ func blockOrdersOf(lines []string, firstMoved int) []order {
 		orders = append(orders, order{level: ofSeparated, marker: strings.TrimSpace(lines[firstMoved+i])})
 	}
 	orders = slices.Insert(orders, 0, order{level: ofParagraphs})
-	// The longest blocks hold the most: the diff of one file may have several paragraphs.
+	// Fewer blocks let less move, so they are tried first: the diff of one file may have several paragraphs.
 	slices.SortStableFunc(orders, func(a, b order) int { return len(a.blockStarts(lines)) - len(b.blockStarts(lines)) })
 	for size := 2; size <= min(longestBlock, len(lines)/2); size++ {
 		orders = append(orders, order{level: ofSized, size: size})

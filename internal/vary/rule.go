@@ -95,29 +95,24 @@ func (r *rule) form() string {
 	return r.shape.Shape()
 }
 
-// WithoutContradictions leaves out the rules in which two sessions give one time different distances from the clock.
-// Without times of their own, that is all that two tapes show of a changed expiry.
-func WithoutContradictions(a, b []*tape.Line) (keptOfA, keptOfB []*tape.Line) {
-	placeOf := func(line *tape.Line) tape.Rule {
-		return tape.Rule{Call: line.Rule.Call, Path: line.Rule.Path, ID: line.Rule.ID, Nth: line.Rule.Nth}
-	}
-	timesAt := func(lines []*tape.Line) map[tape.Rule][]clock.Rule {
-		times := map[tape.Rule][]clock.Rule{}
-		for _, line := range lines {
-			if r, err := clock.Parse(line.Rule.Vary); err == nil {
-				times[placeOf(line)] = append(times[placeOf(line)], r)
-			}
+// Uncontradicted returns a session's rules, but for those whose time another session's rules put at a different
+// distance from the clock. On tapes without times, that is the only sign of a changed expiry.
+func Uncontradicted(lines, others []*tape.Line) []*tape.Line {
+	othersAt := map[tape.Rule][]clock.Rule{}
+	for _, line := range others {
+		if other, err := clock.Parse(line.Rule.Vary); err == nil {
+			othersAt[placeOf(line)] = append(othersAt[placeOf(line)], other)
 		}
-		return times
 	}
-	keep := func(lines []*tape.Line, others map[tape.Rule][]clock.Rule) []*tape.Line {
-		return slices.DeleteFunc(slices.Clone(lines), func(line *tape.Line) bool {
-			r, err := clock.Parse(line.Rule.Vary)
-			isRival := func(other clock.Rule) bool { return other.Shape() == r.Shape() && other.Contradicts(r) }
-			return err == nil && slices.ContainsFunc(others[placeOf(line)], isRival)
-		})
-	}
-	return keep(a, timesAt(b)), keep(b, timesAt(a))
+	return slices.DeleteFunc(slices.Clone(lines), func(line *tape.Line) bool {
+		own, err := clock.Parse(line.Rule.Vary)
+		return err == nil && slices.ContainsFunc(othersAt[placeOf(line)], own.Contradicts)
+	})
+}
+
+// placeOf returns only the fields of a rule that say where it applies.
+func placeOf(line *tape.Line) tape.Rule {
+	return tape.Rule{Call: line.Rule.Call, Path: line.Rule.Path, ID: line.Rule.ID, Nth: line.Rule.Nth}
 }
 
 // Describe returns a rule line as a report shows it.

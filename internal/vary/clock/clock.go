@@ -91,10 +91,12 @@ func (r Rule) MayBeCarried() bool {
 	return r.kind == kindTime && r.layouts[0].unit() <= time.Second && r.layouts[0].has("sM")
 }
 
-// Contradicts reports whether two rules put a time at different distances from the clock.
+// Contradicts reports whether two rules for times of one layout have no distance from the clock in common.
 func (r Rule) Contradicts(other Rule) bool {
-	isShared := func(d distance) bool { return slices.Contains(other.distances, d) }
-	return r.kind == kindTime && other.kind == kindTime && !slices.ContainsFunc(r.distances, isShared)
+	if r.kind != kindTime || other.kind != kindTime || r.Shape() != other.Shape() {
+		return false
+	}
+	return !slices.ContainsFunc(r.distances, func(d distance) bool { return slices.Contains(other.distances, d) })
 }
 
 // IsBareNumber reports whether the rule is for a duration without a unit, which could hide a count.

@@ -142,10 +142,10 @@ func readAmount(text string, at int) (unit string, end int) {
 	return unit, end
 }
 
-// unitsOfUnixTime has how the units start that go with a Unix time, by its number of digits.
+// unitsOfUnixTime has the first letters of the unit that a Unix time is in, by its number of digits.
 var unitsOfUnixTime = map[int][]string{10: {"s"}, 13: {"ms", "mil"}, 16: {"µs", "μs", "us", "mic"}, 19: {"n"}}
 
-// isUnixTime reports whether an amount would be over 30 years, as in "the time is 1798370931000 ms".
+// isUnixTime reports whether an amount such as "1798370931000 ms" is a time. As a duration it would be over 30 years.
 func isUnixTime(number, unit string) bool {
 	digits := skip(number, 0, unicode.IsDigit)
 	return slices.ContainsFunc(unitsOfUnixTime[digits], func(start string) bool { return strings.HasPrefix(unit, start) })

@@ -102,13 +102,15 @@ func endsWord(text string, at int) bool {
 	if next == 'T' && unicode.IsDigit(runeAt(text, at+1)) {
 		return true
 	}
-	if !isLetterOrDigit(next) || isUnspaced(runeBefore(text, at)) {
-		return true
-	}
-	const longestUnit = len("µs")
+	return !isLetterOrDigit(next) || isUnspaced(runeBefore(text, at)) || endsUnixTime(text, at)
+}
+
+// endsUnixTime reports whether the offset is between a Unix time and the symbol of its unit, as in 1798370931000ms.
+func endsUnixTime(text string, at int) bool {
+	const longestSymbol = len("µs")
 	number := text[len(strings.TrimRightFunc(text[:at], unicode.IsDigit)):at]
 	unit := text[at:skip(text, at, isLetterOrDigit)]
-	return len(unit) <= longestUnit && strings.HasSuffix(unit, "s") && isUnixTime(number, unit)
+	return len(unit) <= longestSymbol && strings.HasSuffix(unit, "s") && isUnixTime(number, unit)
 }
 
 // isInID reports whether a hyphen joins the span to more letters or digits, as it does the groups of a UUID.
