@@ -2,10 +2,13 @@ package check_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/mcptape/mcptape/internal/check"
+	"github.com/mcptape/mcptape/internal/client"
 	"github.com/mcptape/mcptape/internal/testkit"
 )
 
@@ -23,9 +26,9 @@ func renewals(leases ...string) string {
 func lease(n int) string { return fmt.Sprintf("1111aaaa-2222-4333-a444-%012d", n) }
 
 // learnAndCheck returns the report of learning, once a check of the learned tape has passed.
-func learnAndCheck(t *testing.T, transcript string) checked {
+func learnAndCheck(t *testing.T, learnOn client.Target, transcript string) checked {
 	t.Helper()
-	learned := runCheck(t, peer, transcript, check.Job{Learn: true})
+	learned := runCheck(t, learnOn, transcript, check.Job{Learn: true})
 	testkit.Matches(t, learned.printed, ` 0 failed$`)
 	testkit.Matches(t, runCheck(t, peer, learned.rewritten, check.Job{}).printed, ` 0 failed$`)
 	return learned
@@ -37,16 +40,21 @@ func TestALongChainOfIDsTakesFewRuns(t *testing.T) {
 	for i := range 60 {
 		leases = append(leases, lease(i))
 	}
-	learned := learnAndCheck(t, renewals(leases...))
+	// The report counts only the runs since learning last started over, so the server notes each start.
+	log := filepath.Join(t.TempDir(), "starts")
+	counted := client.Target{Command: []string{"sh", "-c", `echo >> "$0"; exec peer`, log}}
+	learned := learnAndCheck(t, counted, renewals(leases...))
 	testkit.Matches(t, learned.printed, `^learned: tools/call renew \.result\.content\[\]\.text: id uuid4$`, `^60 passed`)
-	if runs := learned.Sessions[0].Runs; runs > 24 {
+	starts, err := os.ReadFile(log)
+	testkit.Must(t, err)
+	if runs := len(starts); runs > 24 {
 		t.Errorf("%d runs, want at most 24", runs)
 	}
 }
 
 func TestARedactedTokenIsCarried(t *testing.T) {
 	t.Parallel()
-	learned := learnAndCheck(t, renewals("[redacted:lease]", lease(1)))
+	learned := learnAndCheck(t, peer, renewals("[redacted:lease]", lease(1)))
 	testkit.Matches(t, learned.printed, `^learned: tools/call renew .*: secret$`)
 }
 
@@ -55,7 +63,7 @@ func TestLearningReplacesTheRulesOfTheFirstReleaseAndKeepsTheUsers(t *testing.T)
 	const released = `{"carry":"select(.name == \"renew\") | .result.content[0].text",` +
 		`"reason":"renew: a later request sends it back"}`
 	const own = `{"ignore":"elapsed","reason":"ours"}`
-	learned := learnAndCheck(t, released+"\n"+own+renewals(lease(1), lease(2)))
+	learned := learnAndCheck(t, peer, released+"\n"+own+renewals(lease(1), lease(2)))
 	testkit.Matches(t, learned.rewritten, `"ignore":"elapsed"`, `"vary":"id uuid4"`)
 	testkit.Equal(t, strings.Contains(learned.rewritten, `"carry"`), false)
 }
