@@ -30,6 +30,7 @@ twice if an answer changed: point check only at a server whose writes and
 deletes you can afford.`,
 	Examples: []string{
 		"mcptape check testdata/ -- ./server",
+		"mcptape check --server shop testdata/refund.jsonl -- ./shop",
 		"mcptape check -q testdata/ -- ./server",
 		"mcptape check --learn testdata/tickets.jsonl -- ./server",
 		"mcptape check --update testdata/tickets.jsonl -- ./server",
@@ -49,6 +50,7 @@ func setupCheck(f *cli.Flags) func(*cli.Env) error {
 	asJSON := f.Bool("json", "print the report as JSON")
 	asMarkdown := f.Bool("markdown", "print the report as Markdown, for a pull request")
 	junit := f.String("junit FILE", "also write the report as JUnit XML")
+	serverName := pickServerFlag(f)
 	reading, server, rules, secrets := inputFlags(f), serverFlags(f), ruleFlags(f), redactFlags(f)
 	allowFlag(f, rules)
 	clockFlag(f, rules)
@@ -61,6 +63,10 @@ func setupCheck(f *cli.Flags) func(*cli.Env) error {
 			return nil, err
 		}
 		tapes, err := loadForCheck(reading(env), env.Args, *learn || *update)
+		if err != nil {
+			return nil, err
+		}
+		tapes, err = keepServer(tapes, *serverName)
 		if err != nil {
 			return nil, err
 		}
@@ -160,6 +166,23 @@ func loadForCheck(in *input.Input, args []string, rewrites bool) (tapes []*input
 		return nil, fmt.Errorf("nothing to check: no tape in %s", strings.Join(args, ", "))
 	}
 	return tapes, nil
+}
+
+// keepServer narrows tapes to one server. A folder may also hold tapes that lack it.
+func keepServer(tapes []*input.Tape, name string) (kept []*input.Tape, err error) {
+	for _, t := range tapes {
+		err = t.KeepServer(name)
+		switch {
+		case err == nil:
+			kept = append(kept, t)
+		case name == "" || !t.InFolder:
+			return nil, err
+		}
+	}
+	if len(kept) == 0 {
+		return nil, err
+	}
+	return kept, nil
 }
 
 // isScriptOrRules reports whether a file is one of those that a folder of tapes also holds.

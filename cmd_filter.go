@@ -19,7 +19,7 @@ var filterCommand = &cli.Command{
 header, rules and handshake, so that it still replays and checks. A call is
 written when it ends. An expression sees
 
-  {n, session, time, from, id, method, name, label, status, latency_ms, params, result, error}
+  {n, session, server, time, from, id, method, name, label, status, latency_ms, params, result, error}
 
 --edit rewrites the params, result or error of the calls that are kept; where
 it gives no output, the call stays as it is. With --edit, EXPR may be left out.`,
@@ -56,7 +56,11 @@ it gives no output, the call stays as it is. With --edit, EXPR may be left out.`
 			}
 			return writeTo(env, *output, func(out io.Writer) error {
 				excerpt := &input.Excerpt{Edit: *edit, Write: tape.NewWriter(out).Write}
-				return in.Read(sources, excerpt.Handler())
+				err := in.Read(sources, excerpt.Handler())
+				if err == nil && *edit != nil && excerpt.Edited == 0 {
+					env.Warnf("--edit changed no call: `%s`", *edit)
+				}
+				return err
 			})
 		}
 	},

@@ -120,7 +120,7 @@ func checkRecordFlags(f *cli.Flags, scripted, remote bool) error {
 	case f.Given("no-save") && f.Given("output"):
 		return errors.New("--no-save and --output contradict each other")
 	}
-	for flag := range strings.FieldsSeq("select fill setup carry rules replace ignore ignore-key normalize") {
+	for flag := range strings.FieldsSeq("select fill setup carry rules replace var ignore ignore-key normalize") {
 		if f.Given(flag) && !scripted {
 			return fmt.Errorf("--%s needs --script", flag)
 		}

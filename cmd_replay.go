@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/mcptape/mcptape/internal/cli"
 	"github.com/mcptape/mcptape/internal/replay"
@@ -18,18 +19,27 @@ with the progress, logs and requests that the server sent.
 
 A request is matched by its method and params, or else, with a warning, by its
 tool, prompt or resource. Anything else gets an error that names the nearest
-recorded call. Over stdio a piped tape is passed as <(...).`,
+recorded call. Over stdio a piped tape is passed as <(...).
+
+` + faultHelp,
 	Examples: []string{
 		"mcptape replay testdata/fs.jsonl",
 		"mcptape replay fs --strict --listen :7000",
+		`mcptape replay nightly --server shop --fault 'error=down,times=1 if .name == "pay"'`,
 		`mcptape replay <(mcptape filter --edit 'select(.name == "pay") | .error = {code: -32603, message: "down"}' shop)`,
 	},
 	Setup: func(f *cli.Flags) func(*cli.Env) error {
 		strict := f.Bool("strict", "match exactly or not at all, and exit 1 if anything missed")
-		timing := f.Choice("timing", "answer at once, or after the recorded delays", "instant", "recorded")
 		listen := listenFlags(f, "serve Streamable HTTP at ADDR, such as :7000")
-		reading, rules := inputFlags(f), ruleFlags(f)
+		serverName, reading, playback := pickServerFlag(f), inputFlags(f), playbackFlags(f)
 		return func(env *cli.Env) error {
+			options := playback()
+			options.Strict = *strict
+			options.Server = *serverName
+			options.Warnf = env.Warnf
+			if slices.ContainsFunc(options.Faults, (*replay.Fault).NeedsHTTP) && !f.Given("listen") {
+				return errors.New("--fault: a status needs --listen, since stdio has none")
+			}
 			in := reading(env)
 			in.Strict = true
 			source, err := oneTape(in, env.Args)
@@ -46,16 +56,20 @@ recorded call. Over stdio a piped tape is passed as <(...).`,
 			}
 			defer file.Close()
 			paceGC(16, 12) // the index is nearly all of the heap, and never becomes garbage
-			server, err := replay.Load(file, replay.Options{
-				Settings: *rules,
-				Strict:   *strict,
-				Timing:   *timing == "recorded",
-				Warnf:    env.Warnf,
-			})
+			server, err := replay.Load(file, options)
 			if err != nil {
 				return err
 			}
-			if err := serveReplay(env, server, listen); err != nil || !*strict || server.Misses() == 0 {
+			err = serveReplay(env, server, listen)
+			if crash, ok := errors.AsType[replay.Crash](err); ok {
+				return cli.Exit(transport.ExitCode(crash.End))
+			}
+			for _, fault := range options.Faults {
+				if fault.Struck() == 0 {
+					env.Warnf("the fault '%s' never struck: %s", fault, fault.WhyIdle())
+				}
+			}
+			if err != nil || !*strict || server.Misses() == 0 {
 				return err
 			}
 			env.Warnf("%s missed the tape", term.Count(server.Misses(), "request"))

@@ -35,6 +35,7 @@ The calls are really executed, many times over, each time on a fresh server.`,
 			filter.Compile)
 		maxRuns := f.Int("max-runs N", "stop after N runs (default 200)", 200, 1)
 		output := f.String("o,output FILE", "write the tape to FILE, not to stdout")
+		serverName := pickServerFlag(f)
 		reading, server, rules := inputFlags(f), serverFlags(f), ruleFlags(f)
 		return func(env *cli.Env) error {
 			live, err := server(env)
@@ -52,6 +53,9 @@ The calls are really executed, many times over, each time on a fresh server.`,
 			}
 			t, err := in.Load(source)
 			if err != nil {
+				return err
+			}
+			if err := t.KeepServer(*serverName); err != nil {
 				return err
 			}
 			secrets := live.withSecrets(redact.Options{Environ: os.Environ()})

@@ -18,7 +18,9 @@ Percentiles are by nearest rank. Pending calls got no answer. After Ctrl-C in a
 live pipeline it still prints the table.
 
 A row in JSON, and for --fail-if, is {name, calls, errors, pending, cancelled,
-p50, p95, max, bytes, max_bytes}, with times in milliseconds.`,
+p50, p95, max, bytes, max_bytes}, with times in milliseconds. Servers with
+different names get rows of their own, which also have server; --by .label
+pools them.`,
 	Examples: []string{
 		"mcptape stats fs",
 		"mcptape stats ~/.mcptape/*.jsonl --by .status",
@@ -65,7 +67,7 @@ func failingRows(env *cli.Env, rows []*report.StatsRow, conditions []*filter.Exp
 			}
 			if fails {
 				_ = env.Flush() // so that the table comes first
-				env.Warnf("%s: %s", row.Name, condition)
+				env.Warnf("%s: %s", row.Title(), condition)
 				finding = cli.Finding
 			}
 		}

@@ -15,6 +15,8 @@ import (
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/drive"
 	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/replay"
+	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/internal/transport"
 	"github.com/mcptape/mcptape/redact"
@@ -71,8 +73,31 @@ func ruleFlags(f *cli.Flags) *compare.Settings {
 		settings.Replace = append(settings.Replace, [2]string{old, fresh})
 		return nil
 	})
+	f.Func("var NAME=VALUE", "a value that differs in each run, such as a temporary folder", func(text string) error {
+		v, err := subst.ParseVar(text)
+		settings.Vars = append(settings.Vars, v)
+		return err
+	})
 	return settings
 }
+
+func pickServerFlag(f *cli.Flags) *string {
+	return f.String("server NAME", "of a tape with several servers, take this one")
+}
+
+// playbackFlags declares the flags of the commands that answer from a tape.
+func playbackFlags(f *cli.Flags) func() replay.Options {
+	timing := f.Choice("timing", "answer at once, or with the recorded delays, hangs and crashes", "instant", "recorded")
+	faults := cli.List(f, "fault 'KIND if EXPR'", "make the calls go wrong for which a jq expression is true",
+		func(text string) (*replay.Fault, error) { return replay.ParseFault(text, cli.ParseDuration) })
+	rules := ruleFlags(f)
+	return func() replay.Options {
+		return replay.Options{Settings: *rules, Timing: *timing == "recorded", Faults: *faults}
+	}
+}
+
+const faultHelp = `A fault is 'KIND[,times=N] if EXPR', where KIND is error=MESSAGE,
+tool-error=MESSAGE, delay=DURATION, hang, crash or, over HTTP, status=CODE.`
 
 func clockFlag(f *cli.Flags, settings *compare.Settings) {
 	f.Func("clock DURATION", "how far the server's clock is ahead, such as 40d or -5m", func(text string) (err error) {

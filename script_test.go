@@ -36,9 +36,10 @@ func TestMain(m *testing.M) {
 //	await FILE REGEXP    waits until the file matches
 //	refusing STATUS      starts a server that answers each tools/call with that HTTP status, and sets $URL
 //	utf8                 checks that the last command printed something, and that it is valid UTF-8
-func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
+func TestScripts(t *testing.T) { runScripts(t, "testdata/script", func(string) error { return nil }) }
 
-func runScripts(t *testing.T, dir string) {
+// runScripts runs the scripts in dir. Prepare gets each one's folder first.
+func runScripts(t *testing.T, dir string, prepare func(workDir string) error) {
 	root, err := os.Getwd()
 	if err != nil {
 		t.Fatal(err)
@@ -50,7 +51,7 @@ func runScripts(t *testing.T, dir string) {
 			env.Setenv("MCPTAPE_DIR", filepath.Join(env.WorkDir, "tapes"))
 			env.Setenv("REPO", root)
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
-			return nil
+			return prepare(env.WorkDir)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits":     exits,

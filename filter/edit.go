@@ -3,9 +3,12 @@ package filter
 import (
 	"bytes"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/rawjson"
+	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -21,29 +24,51 @@ func (e *Expr) Edit(call *tape.Call) (request, answer []byte, err error) {
 	if err != nil || len(outputs) == 0 {
 		return request, answer, err
 	}
+	for _, other := range outputs[1:] {
+		if !isSame(other, outputs[0]) {
+			return request, answer, fmt.Errorf("`%s` gives several different calls for one", e.source)
+		}
+	}
 	edited, err := e.editedCall(outputs[0], original, opened)
 	if err != nil {
 		return request, answer, err
 	}
-	if err := e.checkReadOnly(original, edited); err != nil {
+	if err := e.checkFields(call, original, edited); err != nil {
 		return request, answer, err
 	}
-	hasOutcome := edited["result"] != nil || edited["error"] != nil
-	if answer == nil && original["error"] == nil && hasOutcome {
+	dropOldOutcome(original, edited)
+	hasNewOutcome := !isSame(edited["result"], original["result"]) || !isSame(edited["error"], original["error"])
+	if answer == nil && hasNewOutcome {
 		answer = emptyAnswer(call.ID)
 	}
-	dropOldOutcome(original, edited)
 	request = patchMember(request, "params", original, edited)
 	answer = patchMember(answer, "result", original, edited)
 	answer = patchMember(answer, "error", original, edited)
 	return request, answer, nil
 }
 
-func (e *Expr) checkReadOnly(original, edited map[string]any) error {
-	for _, field := range []string{"id", "method", "name", "label", "status"} {
-		if !bytes.Equal(rawjson.Encode(edited[field]), rawjson.Encode(original[field])) {
-			return fmt.Errorf("`%s` changes .%s, but only .params, .result and .error can be edited", e.source, field)
+func isSame(a, b any) bool { return bytes.Equal(rawjson.Encode(a), rawjson.Encode(b)) }
+
+// checkFields refuses a change that the call's messages cannot hold.
+func (e *Expr) checkFields(call *tape.Call, original, edited map[string]any) error {
+	isNew := func(field string) bool { return edited[field] != nil && !isSame(edited[field], original[field]) }
+	fields := slices.Concat(slices.Sorted(maps.Keys(edited)), slices.Sorted(maps.Keys(original)))
+	for _, field := range fields {
+		isPayload := field == "params" || field == "result" || field == "error"
+		if isPayload || isSame(edited[field], original[field]) {
+			continue
 		}
+		err := fmt.Errorf("`%s` changes .%s, but only .params, .result and .error can be edited", e.source, field)
+		if field == "latency_ms" {
+			return term.Hint(err, "replay and test slow a call down with --fault 'delay=2s if EXPR'")
+		}
+		return err
+	}
+	switch {
+	case isNew("result") && isNew("error"):
+		return fmt.Errorf("`%s` sets both .result and .error, but an answer has only one", e.source)
+	case isNew("params") && call.Request.Msg == nil:
+		return fmt.Errorf("`%s` sets .params, but the call's request is not on the tape", e.source)
 	}
 	return nil
 }
@@ -58,7 +83,7 @@ func dropOldOutcome(original, edited map[string]any) {
 	if edited["error"] == nil || edited["result"] == nil {
 		return
 	}
-	if original["error"] != nil {
+	if isSame(edited["error"], original["error"]) {
 		delete(edited, "error")
 	} else {
 		delete(edited, "result")

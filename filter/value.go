@@ -15,6 +15,7 @@ var callFields = []struct {
 }{
 	{"n", func(c *tape.Call) any { return c.N }},
 	{"session", func(c *tape.Call) any { return nonEmpty(c.Session.ID) }},
+	{"server", func(c *tape.Call) any { return nonEmpty(c.Session.Name()) }},
 	{"time", func(c *tape.Call) any {
 		if c.Time.IsZero() {
 			return nil

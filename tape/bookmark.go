@@ -126,7 +126,7 @@ type inBatch struct {
 	request, answer int32
 }
 
-var statuses = []Status{NoAnswer, OK, Failed, ToolError, InputRequired, Cancelled, Open}
+var statuses = []Status{NoAnswer, OK, Failed, ToolError, InputRequired, Cancelled, Open, Unsupported}
 
 // Shelve returns what Load needs to rebuild call, except for its Related. File is as for Mark.
 func Shelve(call *Call, file io.ReaderAt) Shelved {

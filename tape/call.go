@@ -19,24 +19,40 @@ const (
 	Cancelled     Status = "cancelled"
 	Open          Status = "open"
 	NoAnswer      Status = "no answer"
+	// Unsupported is a server/discover probe that a server of another era turned down. That is no error.
+	Unsupported Status = "unsupported"
 )
 
 // IsError reports whether the answer was a JSON-RPC error or a tool error.
 func (s Status) IsError() bool { return s == Failed || s == ToolError }
 
 // IsAnswered reports whether the client got an answer while it still waited for one.
-func (s Status) IsAnswered() bool { return s == OK || s == InputRequired || s.IsError() }
+func (s Status) IsAnswered() bool {
+	return s == OK || s == InputRequired || s == Unsupported || s.IsError()
+}
 
-func statusOf(answer *mcp.Message) Status {
+func statusOf(method string, answer *mcp.Message, response *HTTP) Status {
 	switch {
 	case answer.Error != nil:
-		return Failed
+		return statusOfError(method, answer.Error, response)
 	case answer.IsError:
 		return ToolError
 	case answer.InputRequired:
 		return InputRequired
 	}
 	return OK
+}
+
+// statusOfError returns the status of a call that got an error. Response is nil over stdio.
+func statusOfError(method string, failure []byte, response *HTTP) Status {
+	httpStatus := 0
+	if response != nil {
+		httpStatus = response.Status
+	}
+	if mcp.IsProbe(method) && mcp.MeansOtherEra(mcp.ErrorCode(failure), httpStatus) {
+		return Unsupported
+	}
+	return Failed
 }
 
 // A Call is a request with its answer. On a partial tape either may be missing.
@@ -104,6 +120,7 @@ func (c *Call) MarshalJSON() ([]byte, error) {
 	o := openObject(make([]byte, 0, 256+len(c.Params)+len(c.Result)+len(c.Error)))
 	o.int("n", c.N)
 	o.text("session", c.Session.ID)
+	o.text("server", c.Session.Name())
 	if !c.Time.IsZero() {
 		o.time("time", c.Time)
 	}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -39,6 +41,14 @@ type Session struct {
 	Header *Header
 }
 
+// Name returns the name that the session was recorded under, or "".
+func (s *Session) Name() string {
+	if s.Header == nil {
+		return ""
+	}
+	return s.Header.Name
+}
+
 // A Header is what the first line of a session says about it.
 type Header struct {
 	Name      string   `json:"name,omitempty"`
@@ -46,6 +56,8 @@ type Header struct {
 	Command   []string `json:"command,omitempty"`
 	URL       string   `json:"url,omitempty"`
 	Cwd       string   `json:"cwd,omitempty"`
+	// Vars names the values that differ in each run, for which the session's messages have markers.
+	Vars []string `json:"vars,omitempty"`
 }
 
 // A Rule says which differences do not matter. One of Ignore, Normalize, Carry and Vary is set.
@@ -78,6 +90,15 @@ func (e End) Describe() string {
 		return "was killed by " + e.Signal
 	}
 	return fmt.Sprintf("exited with code %d", e.Code)
+}
+
+// IsCrash is false if the server exited cleanly or was stopped. Which of those happens first is a race.
+func (e End) IsCrash() bool {
+	if e.Signal != "" {
+		return !slices.Contains([]string{"SIGHUP", "SIGINT", "SIGKILL", "SIGTERM"}, e.Signal)
+	}
+	// A shell reports those signals as 128 plus their numbers.
+	return !slices.Contains([]int{0, 129, 130, 137, 143}, e.Code)
 }
 
 // HTTP places a line in an HTTP exchange.
@@ -197,7 +218,8 @@ func (l *Line) WithMsg(msg []byte) *Line {
 		raw = rawjson.Replace(raw, quoteLabel(m.Label()), "label")
 	case mcp.Answer:
 		if was := Status(rawjson.String(l.status)); was != Cancelled && was != Open {
-			raw = rawjson.Replace(raw, rawjson.Quote(string(statusOf(&m))), "status")
+			method, _, _ := strings.Cut(rawjson.String(l.label), " ")
+			raw = rawjson.Replace(raw, rawjson.Quote(string(statusOf(method, &m, l.HTTP))), "status")
 		}
 	}
 	return l.WithRaw(raw)

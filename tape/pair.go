@@ -178,7 +178,7 @@ func (p *Pairer) answer(c *conversation, part Part, m *mcp.Message) *Call {
 		p.forget(c, call)
 		return call
 	}
-	call.Status = statusOf(m)
+	call.Status = statusOf(call.Method, m, line.HTTP)
 	if call.Status == InputRequired && !p.LabelsOnly {
 		if c.needInput == nil {
 			c.needInput = map[string]int{}
@@ -251,9 +251,9 @@ func (p *Pairer) endExchange(c *conversation, line *Line) {
 		case call.ended:
 			// It was forgotten to make room for another call of this exchange.
 		case line.HTTP.Status >= 400:
-			call.Status = Failed
 			call.Answer = Part{Line: line, Role: Answer, Call: call}
 			call.Error = fmt.Appendf(nil, `{"code":%d,"message":"HTTP %d"}`, mcp.CodeInternal, line.HTTP.Status)
+			call.Status = statusOfError(call.Method, call.Error, line.HTTP)
 			call.Latency = line.Time.Sub(call.Time)
 			call.Timed = !line.Time.IsZero() && !call.Time.IsZero()
 			p.parts = append(p.parts, call.Answer)

@@ -26,7 +26,7 @@ const sample = `{"time":"2026-03-01T09:30:00.000000Z","session":"a","tape":1,"na
 	`"status":"ok","latency_ms":3,"msg":{"id":1,"result":{"n":9007199254740993,"s":"a } b"}}}
 `
 
-const sampleCall = `{"n":1,"session":"a","time":"2026-03-01T09:30:00.001000Z","from":"client","id":1,` +
+const sampleCall = `{"n":1,"session":"a","server":"fs","time":"2026-03-01T09:30:00.001000Z","from":"client","id":1,` +
 	`"method":"tools/call","name":"é","label":"tools/call é","status":"ok","latency_ms":3,` +
 	`"params":{"name":"é"},"result":{"n":9007199254740993,"s":"a } b"}}`
 
@@ -93,10 +93,16 @@ func variants() map[string]string {
 	}
 }
 
+func withoutServer(call string) string { return strings.Replace(call, `"server":"fs",`, "", 1) }
+
 func TestTapesAsPeoplePassThemAround(t *testing.T) {
 	for name, text := range variants() {
 		calls, err := callsIn(iotest.OneByteReader(strings.NewReader(text)))
-		if err != nil || !slices.Equal(calls, []string{sampleCall}) {
+		want := sampleCall
+		if name == "tail" { // the server's name is in the header
+			want = withoutServer(want)
+		}
+		if err != nil || !slices.Equal(calls, []string{want}) {
 			t.Errorf("%s: %q, %v", name, calls, err)
 		}
 	}
@@ -113,7 +119,7 @@ func TestJoinedTapesKeepTheirSessionsApart(t *testing.T) {
 
 func TestAnAnswerAloneIsACall(t *testing.T) {
 	calls, err := callsIn(strings.NewReader(strings.SplitAfter(sample, "\n")[2]))
-	want := strings.Replace(sampleCall, `"params":{"name":"é"},`, "", 1)
+	want := strings.Replace(withoutServer(sampleCall), `"params":{"name":"é"},`, "", 1)
 	if err != nil || !slices.Equal(calls, []string{want}) {
 		t.Errorf("%q, %v", calls, err)
 	}

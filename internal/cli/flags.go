@@ -144,7 +144,7 @@ func (f *Flags) Int(spec, usage string, initial, minimum int) *int {
 
 // Duration declares a flag such as 500ms, 2m or 30d. A bare number is seconds.
 func (f *Flags) Duration(spec, usage string, initial time.Duration) *time.Duration {
-	return declare(f, spec, usage, initial, parseDuration)
+	return declare(f, spec, usage, initial, ParseDuration)
 }
 
 // ParseOffset reads a duration that may also be zero or negative.
@@ -159,7 +159,8 @@ func ParseOffset(text string) (time.Duration, error) {
 	return d, nil
 }
 
-func parseDuration(text string) (time.Duration, error) {
+// ParseDuration reads a positive duration.
+func ParseDuration(text string) (time.Duration, error) {
 	d, err := ParseOffset(text)
 	if err != nil || d <= 0 {
 		return 0, fmt.Errorf("%q is not a positive duration, such as 500ms, 30s or 7d", text)

@@ -102,7 +102,7 @@ func (c *Client) CheckHandshake(call *tape.Call, awaitErr error, expected tape.S
 		c.Fail(c.withMeanwhile(startError("the server did not answer %s within %s", call.Method, c.options.Timeout)))
 	case call.Status == tape.OK:
 		c.handshake.owesInitialized = call.Method == mcp.Initialize
-	case expected == tape.OK, c.transportErr != nil && expected != tape.Failed:
+	case expected == tape.OK, c.transportErr != nil && expected != tape.Failed && expected != tape.Unsupported:
 		c.Fail(c.refusalOf(call))
 	}
 	// Any other refusal may only mean that the server is of the other era.

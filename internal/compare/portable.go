@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/mcptape/mcptape/filter"
+	"github.com/mcptape/mcptape/internal/subst"
+	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/internal/vary"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -23,6 +25,8 @@ type Settings struct {
 	Ahead time.Duration
 	// Replace holds the pairs of --replace OLD=NEW.
 	Replace [][2]string
+	// Vars are the values for the markers on a tape.
+	Vars []subst.Var
 	// Allow lists the changes in tools/list that pass.
 	Allow []Impact
 	// Command is the live server's command line, if there is one.
@@ -77,7 +81,24 @@ func (s Settings) For(session *tape.Session, rules []*tape.Line, file, cwd strin
 		c.Table.AddText(pair[0], pair[1])
 		c.Table.AddURI(pair[0], pair[1])
 	}
+	for _, v := range s.Vars {
+		c.Table.FillVar(v)
+	}
 	return c, nil
+}
+
+// CheckVars returns an error if a session has markers for a value that was not given.
+func (s Settings) CheckVars(session *tape.Session, file string) error {
+	if session.Header == nil {
+		return nil
+	}
+	for _, name := range session.Header.Vars {
+		if !slices.ContainsFunc(s.Vars, func(v subst.Var) bool { return v.Name == name }) {
+			err := &tape.Error{File: file, Err: fmt.Errorf("it was recorded with --var %s, and needs a value for it", name)}
+			return term.Hint(err, "give --var %s=VALUE", name)
+		}
+	}
+	return nil
 }
 
 // unmovedPaths returns the paths under the recorded directory that the live server is still given as arguments.

@@ -56,8 +56,7 @@ func newDiffer(a, b *Run, options Options, unusedGiven []compare.Rule) *differ {
 // compare returns a report with only its verdict, and the differences to list in it.
 func (d *differ) compare() (*Report, []finding) {
 	report := &Report{A: d.a, B: d.b, Differences: []*Difference{}}
-	report.client = d.align(d.a.client, d.b.client)
-	report.server = d.align(d.a.server, d.b.server)
+	report.lanes = d.alignServers()
 	findings := d.judgeAll(report)
 	d.findUnused(report)
 	report.Identical = report.Count == 0
@@ -73,7 +72,7 @@ func (d *differ) describe(report *Report, findings []finding, unused []compare.R
 	if len(findings)+len(tallies)+len(unused) == 0 || d.err != nil {
 		return d.err
 	}
-	isRough := report.client.isRough || report.server.isRough || d.hasRoughList
+	isRough := d.hasRoughList || slices.ContainsFunc(report.lanes, lane.isRough)
 	if isRough && !report.Identical {
 		report.Hints = append(report.Hints, compare.RoughAlignment)
 	}

@@ -129,13 +129,12 @@ func (r *Run) isScriptOrRules() bool { return r.hasOthers && !r.hasTraffic }
 // detached returns the report without the calls of its runs, which many reports could not all hold in memory.
 func (r *Report) detached() *Report {
 	summary := func(run *Run) *Run {
-		return &Run{ID: run.ID, Name: run.Name, Peers: run.Peers, Calls: run.Calls, file: run.file}
+		return &Run{ID: run.ID, Name: run.Name, Peers: run.Peers, Calls: run.Calls, file: run.file, servers: run.servers}
 	}
 	less := *r
 	less.A = summary(r.A)
 	less.B = summary(r.B)
-	less.client = nil
-	less.server = nil
+	less.lanes = nil
 	less.hider = nil
 	return &less
 }

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/input"
@@ -13,9 +14,15 @@ import (
 // come last: a newer client or server changes it, and would hide where the calls first part.
 func (d *differ) judgeAll(report *Report) []finding {
 	var inCalls, inHandshakes []finding
-	for p := range merge(report.client, report.server) {
+	overtaken := report.findOvertaken()
+	d.shelveOvertaken(report, overtaken)
+	for p := range report.pairs() {
 		f := finding{pair: p, row: len(report.Rows)}
 		f.kind, f.changes = d.judge(p)
+		if other, isOvertaken := overtaken[p.a]; isOvertaken && f.kind == "" {
+			f.kind = DifferentOrder
+			f.changes = d.orderChanges(other)
+		}
 		if d.Rows {
 			report.Rows = append(report.Rows, Row{A: p.a.number(), B: p.b.number(), Kind: f.kind})
 		}
@@ -32,6 +39,30 @@ func (d *differ) judgeAll(report *Report) []finding {
 		}
 	}
 	return append(inCalls, inHandshakes...)
+}
+
+// shelveOvertaken finds the calls that Skim passed by, and that differ only in their order.
+func (d *differ) shelveOvertaken(report *Report, overtaken map[*item]pair) {
+	if len(overtaken) == 0 {
+		return
+	}
+	wanted := map[int32]*item{}
+	for _, p := range report.sharedWork() {
+		if overtaken[p.a].a != nil && !p.b.shelved {
+			wanted[p.b.n] = p.b
+		}
+	}
+	d.fail(d.b.shelveAgain(wanted))
+}
+
+// orderChanges says that a call no longer comes before other.
+func (d *differ) orderChanges(other pair) []compare.Change {
+	call, err := d.a.shelf.load(other.a)
+	if d.fail(err) {
+		return nil
+	}
+	name := fmt.Sprintf("call %d, %s: %s", call.N, call.Session.Name(), call.Label)
+	return []compare.Change{{Path: compare.Path{"order"}, Old: "before " + name, New: "after " + name}}
 }
 
 // hashesSettle reports whether two calls are known to be equal without their payloads.

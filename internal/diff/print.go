@@ -113,8 +113,13 @@ func (r *Run) summary() string {
 		}
 	}
 	addFact("client", r.Client)
-	addFact("server", r.Server)
-	addFact("protocol", r.Version)
+	if len(r.servers) > 1 {
+		facts[0] = r.file
+		addFact("servers", strings.Join(r.servers, " and "))
+	} else {
+		addFact("server", r.Server)
+		addFact("protocol", r.Version)
+	}
 	return strings.Join(facts, ", ")
 }
 
@@ -130,6 +135,9 @@ func (d *Difference) title() title {
 		place: fmt.Sprintf("call %d", d.Call),
 		label: rawjson.GetString(call, "label"),
 		kind:  d.Kind.inWords(),
+	}
+	if d.namesServer {
+		t.label = cmp.Or(rawjson.GetString(call, "server"), "(no name)") + ": " + t.label
 	}
 	if n, _ := rawjson.Int(rawjson.Get(d.B, "n")); d.B != nil && n != d.Call {
 		t.place += fmt.Sprintf(" (%d in b)", n)

@@ -17,6 +17,7 @@ const (
 	DifferentCall      Kind = "different_call"
 	DifferentArguments Kind = "different_arguments"
 	DifferentResult    Kind = "different_result"
+	DifferentOrder     Kind = "different_order"
 	OnlyInA            Kind = "only_in_a"
 	OnlyInB            Kind = "only_in_b"
 )
@@ -29,6 +30,8 @@ type Difference struct {
 	Details []compare.Detail `json:"details"`
 	A       json.RawMessage  `json:"a"`
 	B       json.RawMessage  `json:"b"`
+
+	namesServer bool // the runs have several
 }
 
 // A Row is one place in the alignment. A and B are call numbers, or 0, and Kind is "" if they agree.
@@ -80,8 +83,8 @@ type Report struct {
 	// Count is how many rows differ, listed or not.
 	Count int `json:"-"`
 
-	client, server *alignment
-	hider          *compare.Hider
+	lanes []lane
+	hider *compare.Hider
 }
 
 // IsIdentical reports whether the runs have no difference.
@@ -108,6 +111,8 @@ func (r *Report) list(f finding, hide func(string) string) error {
 		Details: compare.Details(f.changes, hide),
 		A:       a,
 		B:       b,
+
+		namesServer: len(r.lanes) > 1,
 	}
 	r.Differences = append(r.Differences, difference)
 	r.FirstDivergence = r.Differences[0]
@@ -135,12 +140,15 @@ func (r *Report) Hider(options redact.Options) (*compare.Hider, error) {
 		return r.hider, nil
 	}
 	hider := compare.NewHider(options)
-	half := r.client.len() / 2
-	err := hider.SeeCalls(
-		r.callsIn(r.client, 0, half),
-		r.callsIn(r.client, half, r.client.len()),
-		r.callsIn(r.server, 0, r.server.len()))
-	if err != nil {
+	var sources []func(see func(*tape.Call)) error
+	for _, l := range r.lanes {
+		half := l.client.len() / 2
+		sources = append(sources,
+			r.callsIn(l.client, 0, half),
+			r.callsIn(l.client, half, l.client.len()),
+			r.callsIn(l.server, 0, l.server.len()))
+	}
+	if err := hider.SeeCalls(sources...); err != nil {
 		return nil, err
 	}
 	r.hider = hider

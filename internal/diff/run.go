@@ -22,7 +22,8 @@ type Run struct {
 	mcp.Peers
 	Calls int `json:"calls"`
 
-	file string
+	file    string
+	servers []string // the names of the sessions that are compared, sorted
 	// hasTraffic and hasOthers say whether the file has a header or a message, and whether it has any other line.
 	hasTraffic, hasOthers bool
 	sessions              []*session
@@ -30,6 +31,8 @@ type Run struct {
 	shelf                 shelf
 	// The client's calls and the server's are aligned apart, since how they interleave is chance.
 	client, server sequence
+	// housekeeping has the numbers of the handshakes and lists, whose order across servers is chance.
+	housekeeping map[int32]bool
 	// unselected has the numbers of the calls that the selection leaves out. Only rules are tried on them.
 	unselected []int32
 }
@@ -71,7 +74,7 @@ type reader struct {
 
 func read(f *input.File, callsShelved int) (*Run, error) {
 	r := &reader{
-		Run:          &Run{file: f.Name, shelf: shelf{file: f.ReaderAt()}},
+		Run:          &Run{file: f.Name, shelf: shelf{file: f.ReaderAt()}, housekeeping: map[int32]bool{}},
 		known:        map[*tape.Session]*session{},
 		callsShelved: callsShelved,
 	}
@@ -86,6 +89,7 @@ func read(f *input.File, callsShelved int) (*Run, error) {
 		s.named = compare.RulesOn(r.file, s.rules)
 	}
 	r.skipProbes()
+	r.servers = r.serverNames()
 	r.client.numbers = r.inOrder(r.client.numbers)
 	r.server.numbers = r.inOrder(r.server.numbers)
 	r.Calls = r.client.len() + r.server.len()
@@ -116,7 +120,7 @@ func (r *reader) sessionOf(recorded *tape.Session) *session {
 	r.sessions = append(r.sessions, s)
 	if s.index == 0 {
 		r.ID = recorded.ID
-		r.Name = cmp.Or(recorded.Header, &tape.Header{}).Name
+		r.Name = recorded.Name()
 	}
 	return s
 }
@@ -144,6 +148,9 @@ func (r *reader) add(call *tape.Call) error {
 	// A tape that is still being recorded may have the answer by the time that it is read again.
 	if call.N <= r.callsShelved || call.Answer.Line == nil {
 		r.shelf.put(it, call)
+	}
+	if mcp.IsHousekeeping(call.Method) {
+		r.housekeeping[it.n] = true
 	}
 	r.addPage(s, it, call)
 	if earlier, repeats := s.polls.Add(it, call.Method, call.Params, call.Result); repeats {

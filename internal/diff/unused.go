@@ -13,7 +13,7 @@ func (d *differ) findUnused(report *Report) {
 	if len(d.unusedGiven) == 0 && !d.a.hasRules() && !d.b.hasRules() {
 		return
 	}
-	for p := range merge(report.client, report.server) {
+	for p := range report.pairs() {
 		d.tryRules(p)
 	}
 	// A rule is not unused just because --select leaves its calls out.

@@ -162,6 +162,9 @@ func NoCallsError(t *input.Tape) error {
 
 // Comparer returns a session's rules, with the table that turns its paths into those of the live server.
 func (p *Player) Comparer(session *input.Session) (compare.Comparer, error) {
+	if err := p.Settings.CheckVars(session.Session, session.File); err != nil {
+		return compare.Comparer{}, err
+	}
 	settings := p.Settings
 	settings.Command = p.Target.Command
 	return settings.For(session.Session, session.Rules, session.File, fsutil.Cwd())

@@ -20,6 +20,9 @@ type Excerpt struct {
 	// Write gets the lines.
 	Write func(*tape.Line) error
 
+	// Edited counts the calls that Edit has changed.
+	Edited int
+
 	sessions map[*tape.Session]*excerptSession
 	ready    []tape.Part // to be written once the current line has been handled
 	lines    lineMaker
@@ -214,28 +217,13 @@ func (e *Excerpt) requestAndAnswer(call *tape.Call, selected bool) ([]tape.Part,
 	request, answer := call.Request, call.Answer
 	if selected && e.Edit != nil {
 		var err error
-		request.Msg, answer.Msg, err = e.Edit.Edit(call)
+		request, answer, err = e.edit(call)
 		if err != nil {
 			return nil, fmt.Errorf("call %d: %w", call.N, err)
-		}
-		if answer.Line == nil && answer.Msg != nil {
-			answer.Line = newAnswerLine(call, answer.Msg)
-			answer.Role = tape.Answer
 		}
 	}
 	isMissing := func(part tape.Part) bool { return part.Line == nil }
 	return slices.DeleteFunc([]tape.Part{request, answer}, isMissing), nil
-}
-
-// newAnswerLine returns a line for the answer that an edit gave to an unanswered call.
-func newAnswerLine(call *tape.Call, msg []byte) *tape.Line {
-	from := tape.Server
-	if call.From == tape.Server {
-		from = tape.Client
-	}
-	line := tape.NewLine(call.Session, call.Time, from, msg)
-	line.Number = call.Request.Line.Number // so that flush puts it right after the request
-	return line
 }
 
 // flush writes the queued messages in the order that they were read.

@@ -75,6 +75,23 @@ func (f *File) Close() {
 	}
 }
 
+// Rewind starts the file anew, and reports whether that was possible.
+func (f *File) Rewind() bool {
+	if f.file == nil || f.IsLive() {
+		return false
+	}
+	_, err := f.file.Seek(0, io.SeekStart)
+	f.Convert = newConverter(f.Name, nil)
+	return err == nil
+}
+
+// Warn passes a warning about the file to its Input.
+func (f *File) Warn(err error) {
+	if f.in.Warn != nil {
+		f.in.Warn(err)
+	}
+}
+
 // IsLive reports whether reading may have to wait for a writer.
 func (f *File) IsLive() bool { return f.size < 0 || f.in.Follow }
 

@@ -28,6 +28,8 @@ type lineMaker struct {
 	batch    *tape.Line
 	messages [][]byte   // of batch, sorted
 	empty    *tape.Line // batch without its messages and their labels, once it is needed
+	// relabels means that an edit has renamed a call, so the label of an answer may be out of date.
+	relabels bool
 }
 
 func (m *lineMaker) linesOf(parts []tape.Part) iter.Seq[*tape.Line] {
@@ -37,7 +39,11 @@ func (m *lineMaker) linesOf(parts []tape.Part) iter.Seq[*tape.Line] {
 			for end < len(parts) && parts[end].Line == parts[start].Line {
 				end++
 			}
-			if !yield(m.lineWith(parts[start:end])) {
+			line := m.lineWith(parts[start:end])
+			if m.relabels {
+				line = relabelled(line, parts[start:end])
+			}
+			if !yield(line) {
 				return
 			}
 			start = end
@@ -62,7 +68,7 @@ func (m *lineMaker) lineWith(parts []tape.Part) *tape.Line {
 func (m *lineMaker) batchWith(parts []tape.Part) *tape.Line {
 	line := parts[0].Line
 	if m.batch != line {
-		*m = lineMaker{batch: line, messages: sortedMessages(line.Msg)}
+		*m = lineMaker{batch: line, messages: sortedMessages(line.Msg), relabels: m.relabels}
 	}
 	messages := make([][]byte, len(parts))
 	for i, part := range parts {
@@ -90,6 +96,15 @@ func sortedMessages(batch []byte) [][]byte {
 // withLabel replaces the label of line, if it has one.
 func withLabel(line *tape.Line, label string) *tape.Line {
 	return line.WithRaw(rawjson.Replace(line.Editable(), rawjson.Quote(rawjson.ReplaceSurrogates(label)), "label"))
+}
+
+// relabelled gives a line of answers the labels that their calls have now.
+func relabelled(line *tape.Line, parts []tape.Part) *tape.Line {
+	isAnswer := func(part tape.Part) bool { return part.Role == tape.Answer && part.Call.Label != "" }
+	if !slices.ContainsFunc(parts, isAnswer) {
+		return line
+	}
+	return withLabel(line, labelOf(parts))
 }
 
 // labelOf returns the label of a batch of parts.

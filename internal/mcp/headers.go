@@ -86,7 +86,7 @@ func (p ParamHeaders) mirror(m Message) []mirrored {
 func (p ParamHeaders) Set(header http.Header, m Message) {
 	for _, want := range p.mirror(m) {
 		if want.present {
-			header.Set(want.header, encodeHeader(want.value))
+			header.Set(want.header, EncodeHeader(want.value))
 		}
 	}
 }
@@ -118,7 +118,8 @@ func isPlain(value string) bool {
 	return !strings.ContainsFunc(value, func(r rune) bool { return (r < ' ' && r != '\t') || r > '~' })
 }
 
-func encodeHeader(value string) string {
+// EncodeHeader returns a value as a header such as Mcp-Name carries it.
+func EncodeHeader(value string) string {
 	if _, looksEncoded := cutBase64(value); looksEncoded || !isPlain(value) || value != strings.TrimSpace(value) {
 		return base64Open + base64.StdEncoding.EncodeToString([]byte(value)) + base64Close
 	}

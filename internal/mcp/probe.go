@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"iter"
+	"net/http"
 	"slices"
 )
 
@@ -15,6 +16,16 @@ func IsProbe(method string) bool { return method == Discover }
 // IsFailedProbe reports whether a call is a probe that did not succeed. That is
 // normal with a legacy server, and says nothing else about it.
 func IsFailedProbe(method string, succeeded bool) bool { return IsProbe(method) && !succeeded }
+
+// MeansOtherEra reports whether an error for a probe only says that the server speaks another
+// version, rather than that it failed or turned the client away. HTTPStatus is 0 over stdio.
+func MeansOtherEra(code, httpStatus int) bool {
+	switch httpStatus {
+	case http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests:
+		return false
+	}
+	return httpStatus < http.StatusInternalServerError && code != CodeHeaderMismatch && code != CodeMissingCapability
+}
 
 // Activity sums up the requests of a session or tape. The zero value has seen none.
 type Activity struct {

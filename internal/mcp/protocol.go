@@ -88,6 +88,16 @@ func IsHandshake(method string) bool {
 	return method == Initialize || method == Initialized || method == Discover
 }
 
+// IsHousekeeping reports whether a request is one that an SDK sends of its own accord, whenever and
+// as often as it likes: a handshake, a probe, a ping, a list, or what sets up logs and change notifications.
+func IsHousekeeping(method string) bool {
+	switch method {
+	case Initialize, Discover, Ping, SetLogLevel, Listen:
+		return true
+	}
+	return strings.HasSuffix(method, "/list")
+}
+
 // IsNotification reports whether method is one that is sent without an id.
 func IsNotification(method string) bool { return strings.HasPrefix(method, "notifications/") }
 
@@ -143,19 +153,6 @@ func ServerInfo(method string, result []byte) []byte {
 		return rawjson.Get(result, "serverInfo")
 	}
 	return Meta(result, MetaServerInfo)
-}
-
-// ClientCapability returns what a client must declare before a server may send it method.
-func ClientCapability(method string) string {
-	switch method {
-	case Sample:
-		return "sampling"
-	case Elicit:
-		return "elicitation"
-	case ListRoots:
-		return "roots"
-	}
-	return ""
 }
 
 // LogLevelRank orders log levels from debug up; an unknown level is -1.

@@ -17,6 +17,9 @@ func (p *playback) ask(ctx context.Context, recorded *tape.Call, send func([]byt
 		p.askWithoutWaiting(recorded, send)
 		return mcp.Message{}, nil
 	}
+	if !p.canBeAsked(recorded) && recorded.Error != nil {
+		return mcp.Parse(recorded.Answer.Msg), nil // the recorded client could not answer either
+	}
 	if !p.canBeAsked(recorded) {
 		err := fmt.Errorf("the recorded answer needed %s, and this client lacks that capability", recorded.Method)
 		return mcp.Message{}, err
@@ -52,11 +55,27 @@ func decidesAnswer(asked *tape.Call) bool {
 	return asked.Method != mcp.ListRoots && asked.Method != mcp.Ping && asked.Status.IsAnswered()
 }
 
-// canBeAsked is false for a client that has declared its capabilities, and lacks the one needed.
+// canBeAsked is false for a client whose handshake lacks the capability. A script may have no handshake at all.
 func (p *playback) canBeAsked(recorded *tape.Call) bool {
-	needed := mcp.ClientCapability(recorded.Method)
-	declared := p.live.profile.capabilities
-	return needed == "" || declared == nil || rawjson.Get(declared, needed) != nil
+	declared := p.live.profile
+	hasNoHandshake := declared.version == "" && declared.capabilities == nil
+	return hasNoHandshake || mcp.MissingCapability(declared.capabilities, recorded.Method, recorded.Params) == nil
+}
+
+// lacksCapability returns a miss if a recorded result of the modern era asks what the client has not declared.
+func lacksCapability(r request, recorded *tape.Call) *miss {
+	if !r.modern {
+		return nil
+	}
+	missing := mcp.MissingForInput(r.profile.capabilities, recorded.Result)
+	if missing == nil {
+		return nil
+	}
+	return &miss{
+		code: mcp.CodeMissingCapability,
+		why:  fmt.Sprintf("the recorded answer asks for input, and this client lacks the capabilities %s", missing),
+		data: map[string]any{"requiredCapabilities": rawjson.Decode(missing)},
+	}
 }
 
 // newRequestID returns an id for a request to the client. The reply is sent to replies, unless that is nil.

@@ -6,7 +6,8 @@ import (
 	"slices"
 )
 
-// A history is what one client has used of the tape. It decides which of several equal recordings answers.
+// A history is what one client has used of the tape, or all under SharedPlace.
+// It decides which of several equal recordings answers.
 type history struct {
 	// A session's score is how many of the client's requests it has recorded. A request that few sessions
 	// have is counted for each, in ownMatches. One that many have is counted once for their set, in wideMatches.
@@ -23,10 +24,12 @@ type history struct {
 
 	approximateUses map[*entry]int // by a group's first entry
 	turns           map[listID]turn
+	attempts        map[groupID]*attempts
 }
 
-func newHistory() history {
-	return history{
+func newHistory() *history {
+	return &history{
+		attempts:        map[groupID]*attempts{},
 		ownMatches:      map[*session]int{},
 		wideMatches:     map[*sessionSet]*int{},
 		played:          map[int32]uint64{},
@@ -38,17 +41,24 @@ func newHistory() history {
 }
 
 // choose picks which of the recordings of a request answers it this time.
-func (c *Client) choose(equals []group, r request) *entry {
-	for _, g := range equals {
-		c.countMatch(c.server.sessionsOf(g))
+func (c *Client) choose(equals []group, r request) match {
+	if !c.server.SharedPlace { // with it the sessions are parts of one run, so none is preferred
+		for _, g := range equals {
+			c.countMatch(c.server.sessionsOf(g))
+		}
 	}
+	best := c.next(equals, r)
+	c.played[best.entry.id/64] |= 1 << (best.entry.id % 64)
+	return match{best.entry, equals, best.isPlayed}
+}
+
+// next returns the best of the recordings of a request, and does not consume it.
+func (c *Client) next(equals []group, r request) (best choice) {
 	live := r.profile.key()
-	best := c.bestOf(equals[0], live)
-	for _, g := range equals[1:] {
+	for _, g := range equals {
 		best = better(best, c.bestOf(g, live))
 	}
-	c.played[best.entry.id/64] |= 1 << (best.entry.id % 64)
-	return best.entry
+	return best
 }
 
 func (h *history) isPlayed(e *entry) bool { return h.played[e.id/64]&(1<<(e.id%64)) != 0 }

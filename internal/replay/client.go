@@ -19,6 +19,8 @@ type Client struct {
 	hurry <-chan struct{}
 	// isShared means that this is all the HTTP clients without a session, whose ids may collide.
 	isShared bool
+	overHTTP bool
+	upstream *upstream // nil unless misses are forwarded
 
 	mu sync.Mutex // guards all that follows
 
@@ -30,7 +32,7 @@ type Client struct {
 	subscribed        map[string]bool
 
 	// What it has used of the tape.
-	history
+	*history                // guarded by the server's lock too
 	notified map[string]int // how often a notification has come, by method
 
 	// What is in progress.
@@ -43,18 +45,25 @@ type Client struct {
 // NewClient returns a client at the start of the tape. Push gets the messages
 // that belong to no request. Ctx ends the waits for the client's replies.
 func (s *Server) NewClient(ctx context.Context, push func(msg []byte)) *Client {
-	return &Client{
+	c := &Client{
 		server:     s,
 		ctx:        ctx,
 		push:       push,
 		hurry:      ctx.Done(),
 		subscribed: map[string]bool{},
-		history:    newHistory(),
+		history:    s.place,
 		notified:   map[string]int{},
 		listeners:  map[*listener]bool{},
 		playing:    map[string]*context.CancelFunc{},
 		awaited:    map[string]chan mcp.Message{},
 	}
+	if c.history == nil {
+		c.history = newHistory()
+	}
+	if s.startReal != nil {
+		c.upstream = newUpstream(c)
+	}
+	return c
 }
 
 // Receive takes a message or batch, and returns nil if it needs no answer.
@@ -100,14 +109,34 @@ func (c *Client) receiveRequest(m mcp.Message, modern bool) *Response {
 	r := c.newRequest(m, modern)
 	c.server.mu.Lock()
 	defer c.server.mu.Unlock()
-	if response := c.respondByProtocol(r); response != nil {
-		return response
+	var response *Response
+	fault, delay := c.faultsFor(r)
+	if fault != nil {
+		response = c.strike(r, fault)
+	} else {
+		response = c.respond(r)
 	}
-	found, refusal := c.find(r)
-	if refusal != nil {
-		return answerWith(refusal)
+	if delay > 0 {
+		response.delayBy(delay)
 	}
-	return c.play(r, found)
+	if response.Waits && !response.Open {
+		c.makeCancellable(r.ID, response)
+	}
+	return response
+}
+
+// makeCancellable lets the client cancel a response, also before its Play starts.
+func (c *Client) makeCancellable(id []byte, response *Response) {
+	callCtx, cancel := context.WithCancel(context.Background())
+	forget := c.cancelOnNotice(id, cancel)
+	play := response.Play
+	response.Play = func(ctx context.Context, send func([]byte)) {
+		stop := context.AfterFunc(ctx, cancel)
+		defer stop()
+		defer cancel()
+		defer forget()
+		play(callCtx, send)
+	}
 }
 
 func (c *Client) newRequest(m mcp.Message, modernTransport bool) request {

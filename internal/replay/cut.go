@@ -19,7 +19,7 @@ func (s *Server) withholds(method string, part tape.Part) bool {
 	if !isCut(part) {
 		return false
 	}
-	s.misses.Add(1)
-	s.Warnf("%v", cutError("the server's "+method, part))
+	why := cutError("the server's "+method, part).Error()
+	s.countMiss(Use{Outcome: Missed, Why: why}, why)
 	return true
 }

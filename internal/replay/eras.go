@@ -25,6 +25,9 @@ func (c *Client) respondLegacy(r request) *Response {
 		return methodNotFound(r)
 	case mcp.Initialize:
 		c.profile = r.profile
+		if c.upstream != nil {
+			c.upstream.initialize = r.Params
+		}
 		return c.handshake(r, c.server.facts.initializeResult(r.profile.version))
 	case mcp.SetLogLevel:
 		c.logLevel = rawjson.GetString(r.Params, "level")
@@ -91,13 +94,12 @@ func (c *Client) unsupportedVersion(r request) *Response {
 func (c *Client) handshake(r request, madeUp []byte) *Response {
 	recorded := c.server.handshakesFor(r)
 	if len(recorded.usable) > 0 {
-		equals := []group{recorded.usable}
-		return c.play(r, match{c.choose(equals, r), equals})
+		return c.play(r, c.choose([]group{recorded.usable}, r))
 	}
 	if recorded.cut != nil {
 		// An error would make all the rest of the tape useless.
-		c.server.misses.Add(1)
-		c.server.Warnf("%s: %v; answering with a made-up one", r.Label, recorded.cut)
+		use := Use{Outcome: Missed, Request: r.Call, Why: recorded.cut.Error()}
+		c.server.countMiss(use, fmt.Sprintf("%s: %v; answering with a made-up one", r.Label, recorded.cut))
 	}
 	return answerWith(mcp.NewResult(r.ID, madeUp))
 }
@@ -120,15 +122,21 @@ func (s *Server) handshakesFor(r request) *handshakes {
 		return p.handshakes
 	}
 	p.handshakes = &handshakes{}
+	var unanswered group
 	neverWorked := s.facts.features == nil
 	for _, e := range g {
 		switch call, err := e.call.Load(); {
 		case err != nil:
 		case isCut(call.Answer):
 			p.handshakes.cut = cutError("the recorded answer", call.Answer)
-		case call.Status == tape.OK, call.Status == tape.Failed && neverWorked:
+		case call.Status == tape.OK, call.Error != nil && neverWorked:
 			p.handshakes.usable = append(p.handshakes.usable, e)
+		case call.Status == tape.NoAnswer && s.Timing:
+			unanswered = append(unanswered, e)
 		}
+	}
+	if p.handshakes.usable == nil {
+		p.handshakes.usable = unanswered // the server hung or crashed as it started
 	}
 	return p.handshakes
 }

@@ -19,6 +19,7 @@ type httpServer struct {
 func (s *Server) Handler(ctx context.Context) http.Handler {
 	shared := s.NewClient(ctx, func([]byte) {}) // they have no stream for messages that belong to no request
 	shared.isShared = true
+	shared.overHTTP = true
 	return &httpServer{Server: s, sessions: newHTTPSessions(ctx, s), shared: shared}
 }
 
@@ -89,4 +90,11 @@ func (h *httpServer) post(w http.ResponseWriter, r *http.Request, session *httpS
 		return
 	}
 	writeResponse(w, r, response, modern)
+	if response.Crash != nil {
+		// As if the server had been restarted at once: the connection breaks, and the session is gone.
+		if session != nil {
+			h.sessions.end(session)
+		}
+		panic(http.ErrAbortHandler)
+	}
 }

@@ -33,7 +33,10 @@ func writeResponse(w http.ResponseWriter, r *http.Request, response *Response, m
 		}
 	})
 	if response.Open {
-		<-r.Context().Done()
+		select {
+		case <-r.Context().Done():
+		case <-response.Closed:
+		}
 	}
 	writing.Lock()
 	finished = true

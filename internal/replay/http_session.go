@@ -69,6 +69,7 @@ func (h *httpSessions) open() *httpSession {
 			h.warnDropping()
 		}
 	})
+	session.overHTTP = true
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.byID[session.id] = session

@@ -80,8 +80,8 @@ func labelsAround(sorted []string, wanted string, order func(a, b string) int) [
 	return sorted[start:min(start+comparedLabels, len(sorted))]
 }
 
-// missUnknownLabel returns the error for a method, tool, prompt or resource that is not on the tape.
-func (c *Client) missUnknownLabel(r request) []byte {
+// unknownLabel returns the miss for a method, tool, prompt or resource that is not on the tape.
+func (c *Client) unknownLabel(r request) *miss {
 	s := c.server
 	if s.labels == nil {
 		s.labels = listLabels(s.entries)
@@ -97,6 +97,7 @@ func (c *Client) missUnknownLabel(r request) []byte {
 	case strings.HasPrefix(r.Method, "resources/"):
 		path = ".params.uri"
 	}
-	why := fmt.Sprintf("not on the tape; the nearest is %s, which differs at %s", labels.nearest(r.Label), path)
-	return c.miss(r, code, why)
+	nearest := labels.nearest(r.Label)
+	why := fmt.Sprintf("not on the tape; the nearest is %s, which differs at %s", nearest, path)
+	return &miss{code: code, why: why, nearLabel: nearest}
 }

@@ -18,12 +18,16 @@ type listener struct {
 	filter []byte
 	uris   map[string]bool // the resources in filter
 	send   func([]byte)
+	// recorded is the subscription on the tape that it equals, or nil.
+	recorded *entry
+	closed   chan struct{} // closed once the server has ended it
 }
 
 // listen acknowledges any subscription, as recorded if it was. The changes that
 // the subscription then gets depend on the calls that are replayed, as they did live.
 func (c *Client) listen(r request) *Response {
 	l := &listener{id: r.ID, filter: rawjson.Get(r.Params, "notifications"), uris: map[string]bool{}}
+	l.closed = make(chan struct{})
 	if l.filter == nil {
 		l.filter = []byte(`{}`)
 	}
@@ -36,11 +40,13 @@ func (c *Client) listen(r request) *Response {
 		return c.newPlayback(r, nil).openStream(l, ack, nil)
 	}
 
-	e := c.choose(equals, r)
+	found := c.choose(equals, r)
+	e := found.entry
 	if call, err := e.call.Load(); err != nil || call.Status != tape.Open {
 		// The recorded stream was refused or ended, so it is played like any other call.
-		return c.play(r, match{e, equals})
+		return c.play(r, found)
 	}
+	l.recorded = e
 	p := c.newPlayback(r, e.session)
 	for _, sent := range e.during() {
 		part, _ := sent.notification.Load()
@@ -64,7 +70,7 @@ func (p *playback) openStream(l *listener, ack []byte, events []event) *Response
 		})
 		p.playBetweenCalls(events)
 	}
-	return &Response{Streams: true, Open: true, Play: play}
+	return &Response{Streams: true, Open: true, Closed: l.closed, Play: play}
 }
 
 // addListener sends ack under the lock, so that no change is sent before it or lost after it.
@@ -80,6 +86,28 @@ func (c *Client) removeListener(l *listener) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.listeners, l)
+}
+
+// closeListeners sends what ended a recorded subscription to the live ones that stand for it.
+func (p *playback) closeListeners(e event) {
+	part, err := e.notification.Load()
+	if err != nil {
+		p.server.Warnf("%v", err)
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for l := range p.listeners {
+		switch {
+		case l.recorded != e.closes || l.ctx.Err() != nil:
+		case part.Role == tape.Notification: // a cancellation, which a result may follow
+			l.send(rawjson.Set(p.adapt(part.Msg, nil), l.id, "params", "requestId"))
+		default:
+			l.send(rawjson.Replace(p.adapt(part.Msg, l.id), l.id, "result", "_meta", mcp.MetaSubscription))
+			delete(p.listeners, l)
+			close(l.closed)
+		}
+	}
 }
 
 // tag marks a message as belonging to this subscription.

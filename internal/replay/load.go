@@ -2,7 +2,6 @@ package replay
 
 import (
 	"cmp"
-	"errors"
 	"hash/maphash"
 	"io"
 	"net/http"
@@ -24,7 +23,11 @@ const entriesPerChunk = 1024
 
 // A loader builds a Server's index as the tape is read.
 type loader struct {
-	*Server
+	*index
+	// All has every session if Options.Server picks some, and picked has those. Places, if set, says which.
+	all, picked input.Servers
+	places      []bool
+
 	payloads  io.ReaderAt // nil if they are kept in memory
 	chunks    [][]entry
 	count     int
@@ -42,9 +45,8 @@ type lastAction struct {
 	time     time.Time
 }
 
-// Load indexes a tape. The file must stay open while the Server is in use.
-func Load(f *input.File, options Options) (*Server, error) {
-	s := &Server{
+func newLoader(options Options, payloads io.ReaderAt) *loader {
+	x := &index{
 		Options:      options,
 		handshakes:   map[topic]group{},
 		reactors:     map[string]group{},
@@ -53,36 +55,40 @@ func Load(f *input.File, options Options) (*Server, error) {
 		pools:        map[groupID]*pool{},
 		sessionSets:  map[uint64]*sessionSet{},
 	}
-	l := loader{
-		Server:    s,
-		payloads:  f.ReaderAt(),
+	if options.SharedPlace {
+		x.place = newHistory()
+	}
+	return &loader{
+		index:     x,
+		payloads:  payloads,
 		origins:   map[origin]*origin{},
 		bySession: map[*tape.Session]*session{},
 		cancelled: map[*tape.Call]*entry{},
 	}
-	err := f.Read(input.Handler{KeepRelated: true, Line: l.addLine, Call: l.addCall, Dropped: l.addDropped})
-	if err != nil {
+}
+
+// finish returns the server for what has been read.
+func (l *loader) finish(file string) (*Server, error) {
+	if err := l.picked.CheckOne(file); err != nil {
 		return nil, err
 	}
-	if l.count == 0 {
-		return nil, l.noCallsError(f.Name)
+	for _, s := range l.sessions {
+		if err := l.Settings.CheckVars(s.Session, file); err != nil {
+			return nil, err
+		}
+		l.name = cmp.Or(l.name, s.Name())
+		s.attachCrash()
+		s.endings = endings{}
 	}
-	if err := l.compileRules(f.Name); err != nil {
+	if err := l.compileRules(file); err != nil {
 		return nil, err
 	}
-	if err := l.findDirectories(f.Name); err != nil {
+	if err := l.findDirectories(file); err != nil {
 		return nil, err
 	}
 	l.listReactors()
 	l.sortEntries()
-	return s, nil
-}
-
-func (l *loader) noCallsError(file string) error {
-	if l.omitted != nil {
-		return input.OmittedError(file, l.omitted)
-	}
-	return &tape.Error{File: file, Err: errors.New("the tape has no calls to replay")}
+	return &Server{index: l.index}, nil
 }
 
 // compileRules gives each session its rules. Sessions with the same rule lines share them.
@@ -110,7 +116,7 @@ func (l *loader) compileRules(file string) error {
 
 // findDirectories gives each session its directory.
 func (l *loader) findDirectories(file string) error {
-	cwd := fsutil.Cwd()
+	cwd := cmp.Or(l.Cwd, fsutil.Cwd())
 	byPath := map[string]*directory{}
 	for _, s := range l.sessions {
 		path := input.Cwd(s.Session)
@@ -169,10 +175,7 @@ func (l *loader) sessionOf(recorded *tape.Session) *session {
 }
 
 // addLine collects what addCall does not see: rules, late answers, and messages that belong to no call.
-func (l *loader) addLine(line *tape.Line, parts []tape.Part) error {
-	if line.Session == nil {
-		return nil
-	}
+func (l *loader) addLine(line *tape.Line, parts []tape.Part) {
 	s := l.sessionOf(line.Session)
 	if line.Rule != nil {
 		s.ruleLines = append(s.ruleLines, line)
@@ -180,18 +183,27 @@ func (l *loader) addLine(line *tape.Line, parts []tape.Part) error {
 	if line.Omitted != "" && line.Omitted != mcp.MissingNewline {
 		l.omitted = line
 	}
+	if line.End != nil {
+		s.end = line
+	}
 	for _, part := range parts {
 		if line.From == tape.Server {
 			l.addServerPart(s, part)
-		} else if part.Role == tape.Notification && part.Call == nil {
+			continue
+		}
+		s.noteClientPart(part)
+		if part.Role == tape.Notification && part.Call == nil {
 			s.addClientNotification(mcp.Parse(part.Msg).Method, line.Time)
 		}
 	}
-	return nil
 }
 
 func (l *loader) addServerPart(s *session, part tape.Part) {
-	switch {
+	switch subscription := s.closedBy(part); {
+	case subscription != nil:
+		closing := l.eventOf(part, s.last.time)
+		closing.closes = subscription
+		s.addClosing(closing)
 	case part.Role == tape.Answer && l.cancelled[part.Call] != nil:
 		// The call was indexed when it was cancelled, before this answer came.
 		l.cancelled[part.Call].call = tape.Shelve(part.Call, l.payloads)
@@ -269,6 +281,7 @@ func (l *loader) addCall(call *tape.Call) error {
 	if call.Status == tape.Cancelled {
 		l.cancelled[call] = e
 	}
+	s.noteCall(call, e)
 	s.last = lastAction{call: e, time: call.Time.Add(call.Latency)}
 	if mcp.IsHandshake(call.Method) {
 		l.handshakes[e.topic] = append(l.handshakes[e.topic], e)
@@ -337,7 +350,7 @@ func (p profile) key() profileKey {
 // isRefusal reports whether a call failed for how it was sent, such as with a wrong header, rather than
 // for what it asked. Replay makes those checks itself, so the recorded error must answer no request.
 func isRefusal(call *tape.Call, modern bool) bool {
-	if call.Status != tape.Failed {
+	if call.Status != tape.Failed && call.Status != tape.Unsupported {
 		return false
 	}
 	code := mcp.ErrorCode(call.Error)

@@ -27,7 +27,7 @@ type playback struct {
 func (c *Client) newPlayback(r request, from *session) *playback {
 	p := &playback{Client: c, live: r, start: time.Now()}
 	if from != nil && !c.usesRecordedPaths {
-		p.table = from.dir.toCurrent
+		p.table = from.dir.toCurrent.Cautious()
 	}
 	return p
 }
@@ -36,7 +36,15 @@ func (c *Client) newPlayback(r request, from *session) *playback {
 func (c *Client) play(r request, found match) *Response {
 	recorded, err := found.entry.call.Load()
 	if err != nil {
-		return answerWith(c.miss(r, mcp.CodeInternal, err.Error()))
+		return answerWith(c.miss(r, &miss{code: mcp.CodeInternal, why: err.Error()}))
+	}
+	use := Use{Outcome: Played, Request: r.Call, Recorded: recorded.N}
+	if found.isRepeat {
+		use.Outcome = Repeated
+	}
+	c.server.tell(use)
+	if missed := lacksCapability(r, recorded); missed != nil {
+		return answerWith(c.miss(r, missed))
 	}
 	during := found.entry.during()
 	response := &Response{
@@ -50,42 +58,44 @@ func (c *Client) play(r request, found match) *Response {
 		response.Recorded = recorded.Answer.Line.HTTP
 	}
 	p := c.newPlayback(r, found.entry.session)
-	// The client may cancel the call before Play starts, so the context is made here.
-	callCtx, cancel := context.WithCancel(context.Background())
-	forget := func() {}
-	if response.Waits {
-		forget = c.cancelOnNotice(r.ID, cancel)
+	if lenient := found.entry.session.dir.toCurrent; !p.table.IsIdentity() && lenient.Matches(recorded.Params) != nil {
+		p.table = lenient // the call deals in paths
 	}
 	response.Play = func(ctx context.Context, send func([]byte)) {
-		stop := context.AfterFunc(ctx, cancel)
-		defer stop()
-		defer cancel()
-		defer forget()
-		p.playCall(callCtx, found, recorded, send)
+		response.Crash = p.playCall(ctx, found, recorded, send)
 	}
 	return response
 }
 
 // playCall sends the events of a call, its answer, and the events that followed. A cancelled call gets no answer.
-func (p *playback) playCall(ctx context.Context, found match, recorded *tape.Call, send func([]byte)) {
+// With Timing it returns how the server crashed then, if it did.
+func (p *playback) playCall(ctx context.Context, found match, recorded *tape.Call, send func([]byte)) *tape.End {
 	played, err := p.playUntilAnswer(ctx, found, send)
 	if err == nil && played != found.entry {
 		recorded, err = played.call.Load()
 	}
 	if ctx.Err() != nil {
-		return
+		return nil
 	}
 	if err != nil {
-		send(p.miss(p.live, mcp.CodeInvalidParams, err.Error()))
-		return
+		send(p.miss(p.live, &miss{code: mcp.CodeInvalidParams, why: err.Error()}))
+		return nil
 	}
-	if !p.sleepUntil(ctx, recorded.Latency) {
-		return
-	}
-	send(p.answerOf(recorded))
-	if len(played.after()) > 0 {
+	crashed := played.extras().crash
+	switch {
+	case !p.server.Timing || recorded.Answer.Line != nil:
+		if !p.sleepUntil(ctx, recorded.Latency) {
+			return nil
+		}
+		send(p.answerOf(recorded))
 		p.playBetweenCalls(played.after())
+	case crashed == nil:
+		p.hang(ctx)
 	}
+	if p.server.Timing && crashed != nil && p.sleepUntil(ctx, crashed.delay) {
+		return &crashed.End
+	}
+	return nil
 }
 
 // A position is one event of one recording.
@@ -128,19 +138,23 @@ func (p *playback) playBetweenCalls(events []event) {
 	if len(events) == 0 {
 		return
 	}
+	later := *p
+	later.start = time.Now()
 	play := func() {
 		for _, e := range events {
-			if p.server.Timing && !p.sleepUntil(p.ctx, e.delay) {
+			if p.server.Timing && !later.sleepUntil(p.ctx, e.delay) {
 				return
 			}
-			if e.isRequest() {
-				p.askWithoutWaiting(e.request, p.push)
-			} else {
-				p.notify(e, p.push)
+			switch {
+			case e.closes != nil:
+				later.closeListeners(e)
+			case e.isRequest():
+				later.askWithoutWaiting(e.request, p.push)
+			default:
+				later.notify(e, p.push)
 			}
 		}
 	}
-	p.start = time.Now()
 	if p.server.Timing {
 		go play()
 	} else {
@@ -152,13 +166,13 @@ func (p *playback) answerOf(recorded *tape.Call) []byte {
 	switch {
 	case isCut(recorded.Answer):
 		err := cutError(fmt.Sprintf("the answer to call %d", recorded.N), recorded.Answer)
-		return p.miss(p.live, mcp.CodeInternal, err.Error())
+		return p.miss(p.live, &miss{code: mcp.CodeInternal, why: err.Error()})
 	case recorded.Answer.Msg == nil && recorded.Error != nil:
 		// An HTTP error status came in place of an answer.
 		return rawjson.Set(mcp.NewError(p.live.ID, 0, "", nil), recorded.Error, "error")
 	case recorded.Answer.Msg == nil:
 		why := fmt.Sprintf("call %d was recorded without an answer (%s)", recorded.N, recorded.Status)
-		p.server.Warnf("%s: %s", p.live.Label, why)
+		p.server.Warnf("%s: %s; --timing recorded replays a hang or a crash", p.live.Label, why)
 		return mcp.NewError(p.live.ID, mcp.CodeInternal, "mcptape: "+why, nil)
 	}
 	answer := p.adapt(recorded.Answer.Msg, p.live.ID)

@@ -16,8 +16,11 @@ type Response struct {
 	Waits bool
 	// Streams means that Play sends more than the answer.
 	Streams bool
-	// Open means that send is used after Play has returned, until ctx ends.
-	Open bool
+	// Open means that send is used after Play has returned, until ctx ends or Closed is closed.
+	Open   bool
+	Closed <-chan struct{}
+	// Crash, once Play has returned, is how the server must now end, or nil.
+	Crash *tape.End
 	// Recorded is the HTTP response that the answer came in, if it was recorded over HTTP.
 	Recorded *tape.HTTP
 	// Malformed means that the request lacks what its era requires.
@@ -55,6 +58,10 @@ func batchOf(responses []*Response) *Response {
 		}
 		for _, response := range responses {
 			response.Play(ctx, holdAnswers)
+			if response.Crash != nil {
+				batch.Crash = response.Crash
+				return
+			}
 		}
 		if len(answers) > 0 {
 			send(mcp.NewBatch(answers))

@@ -26,13 +26,31 @@ type Options struct {
 	Strict bool
 	// Timing keeps the recorded delays.
 	Timing bool
-	// Warnf is called for each approximate match and each miss.
+	// Server, if set, picks the sessions of one server.
+	Server string
+	// Cwd is the directory that the server would run in, if it is not this process's.
+	Cwd    string
+	Faults []*Fault
+	// SharedPlace gives all clients one place on the tape, so that each recording answers once among them.
+	SharedPlace bool
+	// ForwardRepeats makes a Forwarding server forward a tool call whose recordings are used up.
+	ForwardRepeats bool
+	// Warnf is called for each approximate match, and for each miss unless OnUse is set.
 	Warnf func(format string, args ...any)
+	// OnUse, if set, is told of each request that was matched against the tape. It must not call the Server.
+	OnUse func(Use)
 }
 
-// A Server is a tape, indexed for answering. Payloads stay in its file.
+// A Server answers from a tape.
 type Server struct {
+	*index
+	startReal func() (Pipe, error) // nil unless misses are forwarded
+}
+
+// An index is a tape, arranged for answering. Payloads stay in its file.
+type index struct {
 	Options
+	name       string   // that its first session was recorded under
 	entries    []*entry // by key, and then in recorded order
 	sessions   []*session
 	handshakes map[topic]group
@@ -49,15 +67,13 @@ type Server struct {
 	// mu guards what is built when it is first needed, so that a large tape is ready soon.
 	// It is taken after a Client's lock.
 	mu          sync.Mutex
+	place       *history // of all clients, under SharedPlace
 	topics      *topics
 	labels      *labelLists
 	pools       map[groupID]*pool
 	sessionSets map[uint64]*sessionSet
 	splitRoom   int // how many more entries may be kept in the halves of blocks
 }
-
-// Misses returns how many requests have not been answered from the tape.
-func (s *Server) Misses() int { return int(s.misses.Load()) }
 
 // A session is a recorded session. Sessions with the same rules or directory share them.
 type session struct {
@@ -72,6 +88,7 @@ type session struct {
 	ruleLines []*tape.Line
 	profile   profileKey // from its initialize
 	last      lastAction
+	endings
 }
 
 func (s *session) comparer() *compare.Comparer {
@@ -131,12 +148,14 @@ type entryExtra struct {
 	during []event // before the answer
 	after  []event // between the answer and the client's next message
 	layout uint64  // of the JSON text in its request
+	crash  *crash  // if the server died during the call, or after it
 }
 
 // An event is a notification or a request from the server.
 type event struct {
 	notification tape.Bookmark
 	request      *tape.Call    // nil for a notification
+	closes       *entry        // the subscription that it ends, if any; it may then be an answer
 	delay        time.Duration // since the request, answer or notification that it followed
 }
 

@@ -27,6 +27,9 @@ func printCallHeading(out term.Screen, call *tape.Call) {
 		out.Paint(term.Bold, title),
 		out.Paint(statusColor(call.Status), term.Safe(string(call.Status))),
 	}
+	if server := call.Session.Name(); server != "" {
+		fields = append(fields, "on "+term.Safe(server))
+	}
 	if call.Timed {
 		fields = append(fields, term.Duration(call.Latency))
 	}

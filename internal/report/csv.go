@@ -17,7 +17,7 @@ const csvMaxCell = 32767
 
 var csvHeading = []string{
 	"n", "session", "time", "from", "id", "method", "name", "label",
-	"status", "latency_ms", "request_bytes", "answer_bytes", "error", "params",
+	"status", "latency_ms", "request_bytes", "answer_bytes", "error", "params", "server",
 }
 
 // A CSV writes a row for each call.
@@ -55,6 +55,7 @@ func (c *CSV) Write(call *tape.Call) error {
 		strconv.Itoa(len(call.Answer.Msg)),
 		csvCell(mcp.ErrorText(call.Result, call.Error)),
 		csvCell(string(call.Params)),
+		csvCell(call.Session.Name()),
 	})
 	c.writer.Flush()
 	return c.writer.Error()

@@ -13,15 +13,18 @@ import (
 )
 
 func TestCSV(t *testing.T) {
-	const heading = "n,session,time,from,id,method,name,label,status,latency_ms,request_bytes,answer_bytes,error,params\n"
+	const heading = "n,session,time,from,id,method,name,label,status,latency_ms,request_bytes,answer_bytes,error,params," +
+		"server\n"
 	tests := []struct{ name, transcript, want string }{
 		{
 			"a failed call",
 			timedCall(`"method":"tools/call","params":{"name":"sum"}`, failed),
 			`1,s,2026-03-01T09:30:01.000000Z,client,1,tools/call,sum,tools/call sum,error,12.5,54,48,` +
-				`'-32602 bad,"{""name"":""sum""}"`,
+				`'-32602 bad,"{""name"":""sum""}",`,
 		},
-		{"no time and no answer", `> {"id":1,"method":"ping"}`, "1,,,client,1,ping,,ping,no answer,,24,0,,"},
+		{"no time and no answer", `> {"id":1,"method":"ping"}`, "1,,,client,1,ping,,ping,no answer,,24,0,,,"},
+		{"a named session", `{"tape":1,"name":"fs"}
+			> {"id":1,"method":"ping"}`, "1,,,client,1,ping,,ping,no answer,,24,0,,,fs"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {

@@ -1,8 +1,10 @@
 package report
 
 import (
+	"bytes"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
@@ -11,34 +13,38 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
+// longestOpening is how many requests make a session count as working, even if all are housekeeping.
+const longestOpening = 100
+
 // A Stable rewrites lines so that two recordings of the same calls are the same bytes.
-// It writes one session after another, so it buffers a session until the earlier ones end.
+//
+// It writes the sessions of one server one after another, so it buffers a session until the earlier ones end.
+// Once a tape shows a second server, it keeps the order of calls across sessions instead. Which server
+// starts first is often a race, so a session's opening is then written just before its first real call.
 type Stable struct {
+	// LastNumber is the number of the last session written. Set it to start after those of another tape.
+	LastNumber int
+
 	write    func(*tape.Line) error
 	pairer   tape.Pairer
 	sessions map[*tape.Session]*stableSession
 	queue    []*stableSession // the sessions that are not fully written, oldest first
-	count    int              // of the sessions so far
+	shared   *stableGroup     // of all working sessions; nil while they are written one after another
+
+	firstName  string
+	hasStarted bool
+	hasWork    bool
 }
 
-// A stableSession puts one session's messages in an order that does not depend on timing.
-// It collects the calls that overlap into a group, and writes a group's requests before its answers.
 type stableSession struct {
-	number    int
+	*tape.Session
+	group     *stableGroup
+	number    int         // 0 until its first line is written
 	paths     subst.Table // replaces the working directory
 	exchanges map[int]int // the new number of each HTTP exchange
+	requests  int
+	isWorking bool
 	ended     bool
-	out       []*tape.Line // rewritten, and ready to be written
-
-	// The current group.
-	strayText  []tape.Part         // output that is not a message
-	fromClient []tape.Part         // requests, and notifications that belong to no call
-	inFlight   map[*tape.Call]bool // the client's calls that have not ended
-	endedCalls []*tape.Call        // those that have, and whose answers are not written yet
-	standalone []tape.Part         // other messages that are not written as part of a call
-
-	// unanswered holds the calls that were written without an answer, and may still get messages.
-	unanswered map[*tape.Call]bool
 }
 
 // IsStable reports whether lines are in the stable form, or were written by hand: none has a time.
@@ -50,8 +56,27 @@ func IsStable(lines []*tape.Line) bool {
 func NewStable(write func(*tape.Line) error) *Stable {
 	w := &Stable{write: write, sessions: map[*tape.Session]*stableSession{}}
 	w.pairer.KeepRelated = true
-	w.pairer.OnEnd = func(call *tape.Call) { w.sessions[call.Session].noteEnd(call) }
+	w.pairer.OnEnd = func(call *tape.Call) { w.sessions[call.Session].group.noteEnd(call) }
 	return w
+}
+
+// Interleave keeps the order of calls across sessions from now on, even if all have one name.
+func (w *Stable) Interleave() {
+	if w.shared != nil {
+		return
+	}
+	w.shared = newStableGroup()
+	for _, s := range w.queue {
+		if s.isWorking {
+			w.share(s)
+			w.shared.flush()
+		}
+	}
+}
+
+func (w *Stable) share(s *stableSession) {
+	w.shared.takeOver(s.group)
+	s.group = w.shared
 }
 
 // Write takes the next line.
@@ -61,31 +86,49 @@ func (w *Stable) Write(line *tape.Line) error {
 	}
 	s := w.sessionOf(line.Session)
 	isTraffic := line.From != ""
+	requests := clientRequests(line)
 	// A new request starts a new group. Decide that before pairing, which may end more calls.
-	if !isTraffic || hasClientRequest(line) {
-		s.flushUnlessAllInFlight()
+	if !isTraffic || len(requests) > 0 {
+		s.group.flushUnlessAllInFlight()
 	}
+	w.noteRequests(s, requests)
+	g := s.group
 	parts := w.pairer.Add(line)
 	switch {
 	case line.End != nil:
-		s.end(line)
-		delete(w.sessions, line.Session)
+		w.end(s, line)
 	case !isTraffic:
-		s.emit(tape.Part{Line: line})
+		g.addBeforeCalls(line)
 	case len(parts) == 0 && isStrayOutput(line):
-		s.strayText = append(s.strayText, tape.Part{Line: line})
+		g.strayText = append(g.strayText, tape.Part{Line: line})
 	}
 	for _, part := range parts {
-		s.add(part)
+		g.add(part)
 	}
+	return w.drain()
+}
+
+// Flush writes the calls so far of an interleaved tape, also those that are in flight.
+func (w *Stable) Flush() error {
+	w.shared.flush()
 	return w.drain()
 }
 
 // Close writes what is still buffered.
 func (w *Stable) Close() error {
 	w.pairer.Close()
+	w.hasWork = true
+	if w.shared != nil {
+		if err := w.Flush(); err != nil {
+			return err
+		}
+		// The sessions that never worked, such as probes, come last.
+		w.queue = slices.DeleteFunc(w.queue, func(s *stableSession) bool { return s.isWorking })
+		slices.SortStableFunc(w.queue, func(a, b *stableSession) int { return strings.Compare(a.Name(), b.Name()) })
+		w.shared = nil
+	}
 	for _, s := range w.queue {
-		s.flushGroup()
+		s.group.flush()
 		s.ended = true
 	}
 	return w.drain()
@@ -95,40 +138,93 @@ func (w *Stable) sessionOf(recorded *tape.Session) *stableSession {
 	if s := w.sessions[recorded]; s != nil {
 		return s
 	}
-	w.count++
-	s := &stableSession{
-		number:     w.count,
-		exchanges:  map[int]int{},
-		inFlight:   map[*tape.Call]bool{},
-		unanswered: map[*tape.Call]bool{},
+	if !w.hasStarted {
+		w.hasStarted = true
+		w.firstName = recorded.Name()
 	}
+	if recorded.Name() != w.firstName {
+		w.Interleave()
+	}
+	s := &stableSession{Session: recorded, group: newStableGroup(), exchanges: map[int]int{}}
 	s.paths.AddDir(input.Cwd(recorded), subst.StableCwd)
 	w.sessions[recorded] = s
 	w.queue = append(w.queue, s)
 	return s
 }
 
-// drain writes the lines that are ready, and stops at the first session that has not ended.
+// noteRequests notices the first real call of a session.
+func (w *Stable) noteRequests(s *stableSession, requests []mcp.Message) {
+	if s.isWorking {
+		return
+	}
+	s.requests += len(requests)
+	isWork := func(m mcp.Message) bool { return !mcp.IsHousekeeping(m.Method) }
+	if s.requests <= longestOpening && !slices.ContainsFunc(requests, isWork) {
+		return
+	}
+	s.isWorking = true
+	w.hasWork = true
+	if w.shared != nil {
+		w.shared.flushUnlessAllInFlight()
+		w.share(s)
+	}
+}
+
+func (w *Stable) end(s *stableSession, line *tape.Line) {
+	s.group.flush()
+	if line.End.IsCrash() {
+		s.group.out = append(s.group.out, tape.Part{Line: line})
+	}
+	s.ended = true
+}
+
+// drain writes the lines that are ready. Of sessions that follow one another, it stops at the first that has not ended.
 func (w *Stable) drain() error {
-	for len(w.queue) > 0 {
+	if w.shared != nil {
+		return w.writeOut(w.shared)
+	}
+	for w.hasWork && len(w.queue) > 0 {
 		s := w.queue[0]
-		for _, line := range s.out {
-			if err := w.write(line); err != nil {
-				return err
-			}
+		if err := w.writeOut(s.group); err != nil || !s.ended {
+			return err
 		}
-		s.out = nil
-		if !s.ended {
-			break
-		}
+		delete(w.sessions, s.Session)
 		w.queue[0] = nil
 		w.queue = w.queue[1:]
 	}
 	return nil
 }
 
-func hasClientRequest(line *tape.Line) bool {
-	return line.From == tape.Client && line.Msg != nil && len(mcp.RequestsIn(line.Msg)) > 0
+func (w *Stable) writeOut(g *stableGroup) error {
+	if len(g.out) == 0 {
+		return nil
+	}
+	// The directory is taken for a path in a request, and in what answers a request that had it.
+	dealsInPaths := map[*tape.Line]bool{}
+	for _, part := range g.out {
+		if part.Line.From == tape.Server && w.sessions[part.Line.Session].hasDirIn(part.Call) {
+			dealsInPaths[part.Line] = true
+		}
+	}
+	for line := range input.LinesOf(g.out) {
+		s := w.sessions[line.Session]
+		if s.number == 0 {
+			w.LastNumber++
+			s.number = w.LastNumber
+		}
+		if err := w.write(s.stabilize(line, line.From != tape.Server || dealsInPaths[line])); err != nil {
+			return err
+		}
+	}
+	g.out = nil
+	return nil
+}
+
+func clientRequests(line *tape.Line) []mcp.Message {
+	if line.From != tape.Client || line.Msg == nil {
+		return nil
+	}
+	return mcp.RequestsIn(line.Msg)
 }
 
 // isStrayOutput reports whether a line without messages is worth keeping. Stderr and empty HTTP bodies are not.
@@ -137,111 +233,13 @@ func isStrayOutput(line *tape.Line) bool {
 	return line.From != tape.Stderr && !isEmptyBody
 }
 
-// isServerCrash is false if the server exited cleanly or was stopped. Which of those happens first is a race.
-func isServerCrash(end *tape.End) bool {
-	switch end.Signal {
-	case "":
-		return end.Code != 0 && end.Code < 128 // a shell reports a signal as 128 plus its number
-	case "SIGTERM", "SIGKILL", "SIGINT", "SIGHUP":
-		return false
-	}
-	return true
-}
-
-// add puts a message in the current group. It skips the answers and related messages
-// of the group's calls, because flushGroup gets those from the calls.
-func (s *stableSession) add(part tape.Part) {
-	fromClient := part.Line.From == tape.Client
-	switch {
-	case fromClient && part.Role == tape.Request:
-		s.fromClient = append(s.fromClient, part)
-		s.inFlight[part.Call] = true
-		if part.Call.Ended() { // by a later message of the same batch
-			s.noteEnd(part.Call)
-		}
-	case fromClient && part.Call == nil:
-		// A notification must stay after what it may react to, as initialized follows the answer to initialize.
-		if len(s.endedCalls) > 0 || len(s.standalone) > 0 {
-			s.flushUnlessAllInFlight()
-		}
-		s.fromClient = append(s.fromClient, part)
-	case !s.willWrite(part.Call):
-		s.standalone = append(s.standalone, part)
-	}
-}
-
-// willWrite reports whether flushGroup will get a new message of call from the call itself.
-func (s *stableSession) willWrite(call *tape.Call) bool {
-	if call == nil || s.unanswered[call] || call.Request.Line == nil {
-		return false
-	}
-	// The server's request is written with the client's call that it is part of, if there is one.
-	return call.From == tape.Client || call.Parent != 0
-}
-
-func (s *stableSession) noteEnd(call *tape.Call) {
-	if s.inFlight[call] {
-		delete(s.inFlight, call)
-		s.endedCalls = append(s.endedCalls, call)
-	}
-}
-
-// flushUnlessAllInFlight keeps the group open while none of its calls has ended: the next request overlaps them all.
-func (s *stableSession) flushUnlessAllInFlight() {
-	if len(s.inFlight) == 0 || len(s.endedCalls) > 0 {
-		s.flushGroup()
-	}
-}
-
-// flushGroup emits the requests so far and then, in the same order, the rest of each call that has ended.
-func (s *stableSession) flushGroup() {
-	var answers []tape.Part
-	slices.SortFunc(s.endedCalls, func(a, b *tape.Call) int { return a.N - b.N })
-	for _, call := range s.endedCalls {
-		answers = s.appendAfterRequest(answers, call)
-	}
-	s.emit(s.strayText...)
-	s.emit(s.fromClient...)
-	s.emit(answers...)
-	s.emit(s.standalone...)
-
-	s.strayText = nil
-	s.fromClient = nil
-	s.endedCalls = nil
-	s.standalone = nil
-}
-
-// appendAfterRequest appends what follows a call's request: its related messages, then its answer.
-func (s *stableSession) appendAfterRequest(parts []tape.Part, call *tape.Call) []tape.Part {
-	for _, part := range call.Related {
-		parts = append(parts, part)
-		if part.Role == tape.Request {
-			parts = s.appendAfterRequest(parts, part.Call)
-		}
-	}
-	if call.Answer.Line == nil {
-		s.unanswered[call] = true
-		return parts
-	}
-	return append(parts, call.Answer)
-}
-
-func (s *stableSession) end(line *tape.Line) {
-	s.flushGroup()
-	if isServerCrash(line.End) {
-		s.emit(tape.Part{Line: line})
-	}
-	s.ended = true
-}
-
-func (s *stableSession) emit(parts ...tape.Part) {
-	for line := range input.LinesOf(parts) {
-		s.out = append(s.out, s.stabilize(line))
-	}
+// hasDirIn reports whether the request of a call, which may be nil, has the session's directory.
+func (s *stableSession) hasDirIn(call *tape.Call) bool {
+	return call != nil && bytes.Contains(call.Params, []byte(input.Cwd(s.Session))) && s.paths.Matches(call.Params) != nil
 }
 
 // stabilize removes from a line what differs between recordings.
-func (s *stableSession) stabilize(line *tape.Line) *tape.Line {
+func (s *stableSession) stabilize(line *tape.Line, dealsInPaths bool) *tape.Line {
 	raw := rawjson.Delete(line.Editable(), "time", "latency_ms")
 	if line.Header != nil {
 		raw = rawjson.Delete(raw, "command", "url")
@@ -251,7 +249,10 @@ func (s *stableSession) stabilize(line *tape.Line) *tape.Line {
 		exchange := s.renumberExchange(line.HTTP.Exchange)
 		raw = rawjson.Set(raw, []byte(strconv.Itoa(exchange)), "http", "exchange")
 	}
-	return &tape.Line{Raw: s.paths.JSON(raw)}
+	if dealsInPaths {
+		return &tape.Line{Raw: s.paths.JSON(raw)}
+	}
+	return &tape.Line{Raw: s.paths.Cautious().JSON(raw)}
 }
 
 // renumberExchange numbers HTTP exchanges from 1, in the order that they are written.

@@ -17,7 +17,9 @@ import (
 
 // A StatsRow sums up one group of calls. Times are in milliseconds, and nil if no call was timed.
 type StatsRow struct {
-	Name      string   `json:"name"`
+	Name string `json:"name"`
+	// Server is set only in a table of several servers.
+	Server    string   `json:"server,omitempty"`
 	Calls     int      `json:"calls"`
 	Errors    int      `json:"errors"`
 	Pending   int      `json:"pending"`
@@ -93,26 +95,37 @@ func (r *StatsRow) Percentile(percent int) *float64 {
 	return term.LatencyOf(r.latencies[rank-1], true)
 }
 
-// A Stats groups calls by name. The zero value is empty.
-type Stats struct{ rows map[string]*StatsRow }
+// Title returns the row's name, after that of its server if it has one.
+func (r *StatsRow) Title() string {
+	if r.Server == "" {
+		return r.Name
+	}
+	return r.Server + ": " + r.Name
+}
 
-// Add counts a call under name.
-func (s *Stats) Add(name string, sample Sample) {
-	row := s.rows[name]
+// A Stats groups calls by server and name. The zero value is empty.
+type Stats struct{ rows map[statsKey]*StatsRow }
+
+type statsKey struct{ server, name string }
+
+// Add counts a call under its server and name.
+func (s *Stats) Add(server, name string, sample Sample) {
+	key := statsKey{server, name}
+	row := s.rows[key]
 	if row == nil {
 		if s.rows == nil {
-			s.rows = map[string]*StatsRow{}
+			s.rows = map[statsKey]*StatsRow{}
 		}
-		row = &StatsRow{Name: name}
-		s.rows[name] = row
+		row = &StatsRow{Name: name, Server: server}
+		s.rows[key] = row
 	}
 	row.Add(sample)
 }
 
-// AddBy counts a call under each value that by gives for it, or under its name if by is nil.
+// AddBy counts a call under each value that by gives for it, or under its server and name if by is nil.
 func (s *Stats) AddBy(by *filter.Expr, call *tape.Call) error {
 	if by == nil {
-		s.Add(GroupOf(call.Method, call.Label), SampleOf(call))
+		s.Add(call.Session.Name(), GroupOf(call.Method, call.Label), SampleOf(call))
 		return nil
 	}
 	values, err := by.Values(call)
@@ -124,7 +137,7 @@ func (s *Stats) AddBy(by *filter.Expr, call *tape.Call) error {
 		if !isText {
 			name = string(rawjson.Encode(value))
 		}
-		s.Add(name, SampleOf(call))
+		s.Add("", name, SampleOf(call))
 	}
 	return nil
 }
@@ -132,11 +145,15 @@ func (s *Stats) AddBy(by *filter.Expr, call *tape.Call) error {
 // Rows returns the finished rows, busiest first.
 func (s *Stats) Rows() []*StatsRow {
 	rows := slices.AppendSeq([]*StatsRow{}, maps.Values(s.rows))
+	isOneServer := !slices.ContainsFunc(rows, func(row *StatsRow) bool { return row.Server != rows[0].Server })
 	for _, row := range rows {
 		row.Finish()
+		if isOneServer {
+			row.Server = ""
+		}
 	}
 	slices.SortFunc(rows, func(a, b *StatsRow) int {
-		return cmp.Or(b.Calls-a.Calls, strings.Compare(a.Name, b.Name))
+		return cmp.Or(b.Calls-a.Calls, strings.Compare(a.Name, b.Name), strings.Compare(a.Server, b.Server))
 	})
 	return rows
 }
@@ -146,7 +163,7 @@ func PrintStats(out term.Screen, rows []*StatsRow) {
 	var cells [][]term.Cell
 	for _, r := range rows {
 		cells = append(cells, []term.Cell{
-			{Text: r.Name},
+			{Text: r.Title()},
 			countCell(r.Calls, term.Plain),
 			countCell(r.Errors, term.Red),
 			countCell(r.Pending, term.Yellow),

@@ -3,7 +3,10 @@ package report
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"runtime"
+	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -77,7 +80,7 @@ func summarizeInParallel(in *input.Input, entries []tape.Entry) ([]Summary, erro
 }
 
 func summarizeTape(in input.Input, entry tape.Entry) (Summary, error) {
-	s := summarizer{Summary: Summary{
+	s := summarizer{names: map[string]bool{}, Summary: Summary{
 		ID:      entry.ID,
 		Name:    entry.Name,
 		Time:    entry.Started.UTC().Format(tape.TimeLayout),
@@ -89,6 +92,9 @@ func summarizeTape(in input.Input, entry tape.Entry) (Summary, error) {
 	sources := []input.Source{{Name: entry.Path, Path: entry.Path}}
 	err := in.Read(sources, input.Handler{Line: s.addLine, Call: s.addCall, Dropped: s.notePeers})
 	s.Server = s.peers.Server
+	if len(s.names) > 1 {
+		s.Server = strings.Join(slices.Sorted(maps.Keys(s.names)), ", ")
+	}
 
 	_, isDamaged := errors.AsType[*tape.Error](err)
 	_, cannotOpen := errors.AsType[*fs.PathError](err)
@@ -128,6 +134,8 @@ type summarizer struct {
 	Summary
 	peers        mcp.Peers
 	openSessions int
+	names        map[string]bool // of the sessions
+	hasCrashed   bool
 }
 
 func (s *summarizer) addLine(line *tape.Line, _ []tape.Part) error {
@@ -135,15 +143,26 @@ func (s *summarizer) addLine(line *tape.Line, _ []tape.Part) error {
 	case line.Header != nil:
 		s.Command = line.Header.Command
 		s.URL = line.Header.URL
+		s.names[line.Header.Name] = true
 		s.openSessions++
-	case line.End != nil && line.End.Signal != "":
-		s.Signal = line.End.Signal
-		s.openSessions--
 	case line.End != nil:
-		s.Exit = &line.End.Code
+		s.noteEnd(line.End)
 		s.openSessions--
 	}
 	return nil
+}
+
+// noteEnd keeps the last end, unless that would hide the crash of another of a run's servers.
+func (s *summarizer) noteEnd(end *tape.End) {
+	if s.hasCrashed && len(s.names) > 1 {
+		return
+	}
+	s.hasCrashed = end.IsCrash()
+	if end.Signal != "" {
+		s.Signal = end.Signal
+	} else {
+		s.Exit = &end.Code
+	}
 }
 
 func (s *summarizer) addCall(call *tape.Call) error {

@@ -28,7 +28,8 @@ type Timeline struct {
 	// CallsOnly leaves out stderr and stray stdout.
 	CallsOnly bool
 
-	current *tape.Session
+	// current has, by the server's name, the session that its last line was from.
+	current map[string]*tape.Session
 	starts  map[*tape.Session]time.Time
 	calls   int
 	errors  int
@@ -83,18 +84,27 @@ func (t *Timeline) columns() int {
 	return max(cmp.Or(t.Out.Columns, timelineDefaultWidth), timelineMinWidth)
 }
 
-// enterSession prints a heading whenever the session changes, and returns the time since its start.
+// serverPrefix names a line's server, once the tape has shown more than one.
+func (t *Timeline) serverPrefix(session *tape.Session) string {
+	if len(t.current) < 2 {
+		return ""
+	}
+	return cmp.Or(session.Name(), "(no name)") + ": "
+}
+
+// enterSession prints a heading whenever a server's session changes, and returns the time since its start.
 func (t *Timeline) enterSession(session *tape.Session, at time.Time) string {
 	start, seen := t.starts[session]
 	if !seen {
 		if t.starts == nil {
 			t.starts = map[*tape.Session]time.Time{}
+			t.current = map[string]*tape.Session{}
 		}
 		start = at
 		t.starts[session] = start
 	}
-	if session != t.current {
-		t.current = session
+	if session != t.current[session.Name()] {
+		t.current[session.Name()] = session
 		heading := term.Clip(sessionHeading(session, start, seen), t.columns())
 		t.Out.Line("%s", t.Out.Paint(term.Bold, heading))
 	}
@@ -125,6 +135,8 @@ func statusColor(status tape.Status) term.Color {
 		return term.Green
 	case status.IsError():
 		return term.Red
+	case status == tape.Unsupported:
+		return term.Dim
 	}
 	return term.Yellow
 }
@@ -140,7 +152,7 @@ func (t *Timeline) printCall(call *tape.Call, status string) {
 	if call.From == tape.Server {
 		label = "← " + label
 	}
-	label = term.Clip(label, room)
+	label = term.Clip(t.serverPrefix(call.Session)+label, room)
 	detail := t.callDetail(call, room-term.Width(label)-1)
 	t.Out.Line("%5d %10s %8s  %s  %s %s", call.N, since, latency, status, label, detail)
 }
@@ -162,7 +174,7 @@ func (t *Timeline) printNote(line *tape.Line, note Note) {
 	if note.Unusual {
 		color = term.Yellow
 	}
-	text := note.Text
+	text := t.serverPrefix(line.Session) + note.Text
 	if t.Out.Columns > 0 {
 		text = term.Clip(text, t.columns()-timelineFixedWidth)
 	}

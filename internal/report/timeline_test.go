@@ -55,13 +55,23 @@ func TestTimeline(t *testing.T) {
 			2 calls, 0 errors`},
 		{name: "a session's heading is short the second time", transcript: `
 			{"session":"a","tape":1,"name":"web","url":"http://localhost/mcp"}
-			{"session":"b","tape":1}
+			{"session":"b","tape":1,"name":"web"}
 			{"session":"a","from":"stderr","text":"\u001b[2J"}`, want: `
 			session a  web  http://localhost/mcp
-			session b
+			session b  web
 			session a  web
 			                           stderr          \u001b[2J
 			0 calls, 0 errors`},
+		{name: "of several servers, each line names its own", transcript: `
+			{"session":"a","tape":1,"name":"web"}
+			{"session":"b","tape":1,"name":"db"}
+			{"session":"a","from":"client","msg":{"id":1,"method":"ping"}}
+			{"session":"b","from":"stderr","text":"ready"}`, want: `
+			session a  web
+			session b  db
+			    1                   -  no answer       web: ping
+			                           stderr          db: ready
+			1 call, 0 errors, 1 without an answer`},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {

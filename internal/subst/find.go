@@ -97,7 +97,12 @@ func (t Table) find(s scalar, wanted func(*pair) bool) []Match {
 		if !pairs.mayFit(at) {
 			return nil
 		}
-		return pairs.find(func(p *pair) bool { return at.fits(p) && (wanted == nil || wanted(p)) })
+		return pairs.find(func(p *pair) bool {
+			if !at.fits(p) || (wanted != nil && !wanted(p)) {
+				return false
+			}
+			return p.scope != asPath || isReallyDir(s, start, start+len(p.old), t.needsProof)
+		})
 	}
 	var matches []Match
 	for start < len(s.text) {

@@ -15,9 +15,6 @@ import (
 // stands. A shorter one, such as 7, might be a count or a limit.
 const minDistinct = 6
 
-// StableCwd stands for the working directory in a stable tape.
-const StableCwd = "/mcptape/cwd"
-
 type scope uint8
 
 const (
@@ -46,6 +43,7 @@ type Table struct {
 	pairs, inverses *index
 	changing        int // how many pairs have a new value that differs from the old one
 	opaque          *index
+	needsProof      bool // see Cautious
 }
 
 func (t *Table) add(p pair) {

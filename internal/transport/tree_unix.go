@@ -64,5 +64,13 @@ func endOf(state *os.ProcessState) tape.End {
 	return tape.End{Code: state.ExitCode()}
 }
 
+// ExitCode returns the code with which a shell, or a recorder, reports an end.
+func ExitCode(end tape.End) int {
+	if end.Signal != "" {
+		return 128 + int(unix.SignalNum(end.Signal))
+	}
+	return end.Code
+}
+
 // shell returns the command that runs line in the system's shell.
 func shell(line string) *exec.Cmd { return exec.Command("/bin/sh", "-c", line) }

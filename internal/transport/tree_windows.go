@@ -81,6 +81,14 @@ func (t tree) release() {
 
 func endOf(state *os.ProcessState) tape.End { return tape.End{Code: state.ExitCode()} }
 
+// ExitCode returns the code that reports an end. A signal has none here.
+func ExitCode(end tape.End) int {
+	if end.Signal != "" {
+		return 1
+	}
+	return end.Code
+}
+
 // shell returns the command that runs line in the system's shell.
 func shell(line string) *exec.Cmd {
 	cmd := exec.Command(cmp.Or(os.Getenv("ComSpec"), "cmd.exe"))

@@ -31,6 +31,10 @@ type feed struct {
 	// hide, if set, hides the secrets in the label and gist of each call.
 	hide func(string) string
 
+	// hasServers means that a session has another name than firstServer.
+	firstServer string
+	hasServers  bool
+
 	file    *input.File
 	state   fs.FileInfo // of the file when reading began; set when reading ends
 	reading bool
@@ -162,6 +166,7 @@ func (f *feed) addPart(line *tape.Line, part tape.Part, file io.ReaderAt) {
 }
 
 func (r *row) setLine(line *tape.Line, mark tape.Bookmark) {
+	r.session = line.Session
 	r.from = line.From
 	r.at = line.Time
 	r.line = mark
@@ -175,6 +180,10 @@ func (f *feed) addNote(line *tape.Line, file io.ReaderAt) {
 	}
 	r.setLine(line, tape.Mark(tape.Part{Line: line}, file))
 	f.add(r, 0)
+	if line.Header != nil {
+		f.firstServer = cmp.Or(f.firstServer, r.server())
+		f.hasServers = f.hasServers || r.server() != f.firstServer
+	}
 	startsStream := f.source.Path == "" && len(f.rows) == 1
 	if startsStream && line.Header != nil {
 		f.name = cmp.Or(line.Header.Name, f.name)
@@ -206,6 +215,7 @@ func noteOn(line *tape.Line) *row {
 
 func (f *feed) addCall(call *tape.Call, file io.ReaderAt) {
 	r := &row{
+		session: call.Session,
 		kind:    kindCall,
 		from:    call.From,
 		at:      call.Time,

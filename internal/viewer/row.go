@@ -1,6 +1,7 @@
 package viewer
 
 import (
+	"cmp"
 	"strconv"
 	"time"
 
@@ -23,6 +24,8 @@ type row struct {
 	index    int // in the feed's rows
 	depth    int // how many calls it is under
 	children []*row
+
+	session *tape.Session // nil for a line that could not be read
 
 	kind  string
 	from  tape.Side
@@ -52,6 +55,14 @@ func (r *row) status() string {
 		return "waiting"
 	}
 	return string(r.sample.Status)
+}
+
+// server returns the name of the row's session, or else of its tape.
+func (r *row) server() string {
+	if r.session == nil {
+		return r.feed.name
+	}
+	return cmp.Or(r.session.Name(), r.feed.name)
 }
 
 // key names a row in a link. A call has the same number there as in every command.

@@ -155,7 +155,7 @@ type tally struct {
 
 func (t *tally) add(call *row) {
 	t.total.Add(call.sample)
-	t.table.Add(report.GroupOf(call.method, call.label), call.sample)
+	t.table.Add(call.server(), report.GroupOf(call.method, call.label), call.sample)
 }
 
 func (t *tally) summary() summaryJSON {

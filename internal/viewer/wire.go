@@ -24,6 +24,7 @@ type pageJSON struct {
 type rowJSON struct {
 	Key     string    `json:"key"`
 	Tape    string    `json:"tape"`
+	Server  string    `json:"server,omitempty"` // only in a tape of several
 	Kind    string    `json:"kind"`
 	From    tape.Side `json:"from"`
 	Depth   int       `json:"depth"`
@@ -49,6 +50,9 @@ func (r *row) toJSON() rowJSON {
 		Status:  r.status(),
 		Latency: term.LatencyOf(r.sample.Latency, r.sample.Timed),
 		Size:    r.sample.Size,
+	}
+	if r.feed.hasServers {
+		encoded.Server = r.server()
 	}
 	if !r.at.IsZero() {
 		encoded.Time = new(float64(r.at.UnixMicro()) / 1000)

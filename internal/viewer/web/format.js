@@ -34,5 +34,6 @@ export function counted(n, noun) {
 /** @param {string} status @returns {string} The class that colours it. */
 export function tone(status) {
   if (status === "ok") return "good";
+  if (status === "unsupported") return "faint";
   return status.endsWith("error") ? "bad" : "odd";
 }

@@ -6,7 +6,8 @@ import { clock, duration, size, tone } from "./format.js";
 export function nameOf(row) {
   const method = row.label.startsWith("tools/call ") ? "tools/call " : "";
   const arrow = row.kind === "call" && row.from === "server" ? "← " : "";
-  return [el("span", "faint", (row.depth ? "↳ " : "") + arrow, el("span", "prefix", method)), el("span", "label", row.label.slice(method.length)), el("span", "gist", row.gist)];
+  const server = row.server && row.kind !== "session" && !row.depth ? `${row.server}: ` : "";
+  return [el("span", "faint", (row.depth ? "↳ " : "") + server + arrow, el("span", "prefix", method)), el("span", "label", row.label.slice(method.length)), el("span", "gist", row.gist)];
 }
 
 /** @param {Row} row */

@@ -78,7 +78,8 @@ export function drawTools({ tools }) {
       /** @type {HTMLElement} */ (plot.lastChild).style.width = `${place(tool.p95) - place(tool.p50)}%`;
     }
     const [method, ...name] = tool.name.split(" ");
-    const open = button(tool.name, () => change({ tab: "calls", method, tool: method === "tools/call" ? name.join(" ") : "" }));
+    const title = tool.server ? `${tool.server}: ${tool.name}` : tool.name;
+    const open = button(title, () => change({ tab: "calls", method, tool: method === "tools/call" ? name.join(" ") : "" }));
     const figures = [duration(tool.p50), duration(tool.p95), duration(tool.max), size(tool.bytes)].map((text) => el("td", "", text));
     return el("tr", "", el("td", "", open), el("td", "", String(tool.calls)), el("td", tool.errors ? "bad" : "faint", String(tool.errors)), ...figures, el("td", "", plot));
   });

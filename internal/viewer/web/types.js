@@ -1,9 +1,9 @@
 /**
  * What the Go side sends: see wire.go.
  *
- * @typedef {{key: string, tape: string, kind: string, from: string, depth: number, n: number, label: string, gist: string,
+ * @typedef {{key: string, tape: string, server?: string, kind: string, from: string, depth: number, n: number, label: string, gist: string,
  *   status: string, time: number | null, latency: number | null, size: number}} Row
- * @typedef {{name: string, calls: number, errors: number | null, pending: number, p50: number | null, p95: number | null, max: number | null, bytes: number}} Stats
+ * @typedef {{name: string, server?: string, calls: number, errors: number | null, pending: number, p50: number | null, p95: number | null, max: number | null, bytes: number}} Stats
  * @typedef {{total: Stats, tools: (Stats & {spread: number[]})[], methods: string[], names: string[], statuses: string[]}} Summary
  * @typedef {{key: string, name: string, started: number, running: boolean, calls: number, errors: number, problem: string, flaw: string}} Tape
  * @typedef {{version: number, count: number, offset: number, rows: Row[], summary: Summary, tapes: Tape[], found: number, dir: string}} Page
