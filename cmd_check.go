@@ -12,6 +12,7 @@ import (
 	"github.com/mcptape/mcptape/internal/cli"
 	"github.com/mcptape/mcptape/internal/fsutil"
 	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/report/junit"
 	"github.com/mcptape/mcptape/internal/term"
 )
 
@@ -49,7 +50,7 @@ func setupCheck(f *cli.Flags) func(*cli.Env) error {
 	quiet := f.Bool("q,quiet", "print only the failures and the summary")
 	asJSON := f.Bool("json", "print the report as JSON")
 	asMarkdown := f.Bool("markdown", "print the report as Markdown, for a pull request")
-	junit := f.String("junit FILE", "also write the report as JUnit XML")
+	junitFile := f.String("junit FILE", "also write the report as JUnit XML")
 	serverName := pickServerFlag(f)
 	reading, server, rules, secrets := inputFlags(f), serverFlags(f), ruleFlags(f), redactFlags(f)
 	allowFlag(f, rules)
@@ -77,10 +78,10 @@ func setupCheck(f *cli.Flags) func(*cli.Env) error {
 	return func(env *cli.Env) error {
 		report, err := run(env)
 		switch {
-		case *junit != "" && err != nil:
-			_ = fsutil.WriteFile(*junit, check.JUnitError(err), 0o666) // the first error matters more
-		case *junit != "":
-			err = fsutil.WriteFile(*junit, report.JUnit(), 0o666)
+		case *junitFile != "" && err != nil:
+			_ = fsutil.WriteFile(*junitFile, junit.Error("check", err), 0o666) // the first error matters more
+		case *junitFile != "":
+			err = fsutil.WriteFile(*junitFile, report.JUnit(), 0o666)
 		}
 		if err == nil && report.Failed > 0 {
 			return cli.Finding

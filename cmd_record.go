@@ -5,11 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"runtime"
+	"slices"
 	"strings"
 
+	"github.com/mcptape/mcptape/internal/agent/join"
 	"github.com/mcptape/mcptape/internal/cli"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/record"
@@ -30,7 +33,9 @@ Put it in front of a server's command in a client's config, or let wrap do that.
 
 With --script, record is the client: it sends a tape's requests, or JSON-RPC
 requests one a line. With --url it talks to a remote server, for a stdio client
-or a script, or with --listen as a reverse proxy for HTTP clients.`,
+or a script, or with --listen as a reverse proxy for HTTP clients.
+
+Under mcptape run or mcptape test, it joins that run.`,
 	Examples: []string{
 		"mcptape record --name fs -- npx -y @modelcontextprotocol/server-filesystem ~/notes",
 		"mcptape record --script calls.jsonl -o testdata/notes.jsonl -- ./server",
@@ -42,11 +47,16 @@ or a script, or with --listen as a reverse proxy for HTTP clients.`,
 
 // A recording is one run of record.
 type recording struct {
-	env      *cli.Env
-	live     *liveServer
-	header   tape.Header
-	sink     record.Sink
-	redactor *redact.Redactor
+	env    *cli.Env
+	live   *liveServer
+	header tape.Header
+	sink   record.Sink
+	// secrets is nil if they are kept.
+	secrets *redact.Options
+	// member is nil outside a run or test.
+	member *join.Member
+	// unset says that a variable is missing. Only a real server needs it, so a replayed test goes on.
+	unset error
 }
 
 func setupRecord(f *cli.Flags) func(*cli.Env) error {
@@ -58,15 +68,19 @@ func setupRecord(f *cli.Flags) func(*cli.Env) error {
 	ui := f.Bool("ui", "serve the viewer while recording")
 	port := portFlag(f)
 	noRedact := f.Bool("no-redact", "keep secrets on the tape")
-	reading, server, secrets, rules := inputFlags(f), serverFlags(f), redactFlags(f), ruleFlags(f)
-	return func(env *cli.Env) error {
+	r := &recording{}
+	reading, server := inputFlags(f), serverFlags(f)
+	secrets, rules := redactFlagsWith(f, r.lookUpSecret), ruleFlags(f)
+	return func(env *cli.Env) (err error) {
 		if len(env.Args) > 0 {
 			err := fmt.Errorf("record takes no argument, but got %q", env.Args[0])
 			return term.Hint(err, "the server's command goes after --")
 		}
 		paceGC(0, 60)
 		live, err := server(env)
-		if err != nil {
+		if errors.Is(err, transport.ErrUnset) {
+			r.unset = err
+		} else if err != nil {
 			return err
 		}
 		if *output == input.Stdin && !f.Given("listen") {
@@ -75,10 +89,12 @@ func setupRecord(f *cli.Flags) func(*cli.Env) error {
 		if err := checkRecordFlags(f, *script != "", live.target.Remote != nil); err != nil {
 			return err
 		}
-		r := &recording{env: env, live: live, header: live.target.Header()}
+		r.env = env
+		r.live = live
+		r.header = live.target.Header()
 		r.header.Name = cmp.Or(*name, r.header.Name)
 		if !*noRedact {
-			r.redactor = redact.New(live.withSecrets(secrets()))
+			r.secrets = new(live.withSecrets(secrets()))
 		}
 		in := reading(env)
 		r.sink = record.Sink{
@@ -90,6 +106,17 @@ func setupRecord(f *cli.Flags) func(*cli.Env) error {
 		}
 		if *output == input.Stdin {
 			r.sink.Out = env.LiveData()
+		}
+		if *script == "" {
+			if err := r.joinRun(); err != nil {
+				return err
+			}
+		}
+		if r.member != nil {
+			defer func() { r.leaveRun(err) }()
+		}
+		if r.unset != nil && !r.isReplayed() {
+			return r.unset
 		}
 		if *ui {
 			outsideDir := r.sink.Discard || r.sink.Path != ""
@@ -107,6 +134,30 @@ func setupRecord(f *cli.Flags) func(*cli.Env) error {
 		}
 		return r.proxy(listener)
 	}
+}
+
+func (r *recording) lookUpSecret(name string) (string, error) {
+	value, err := requireVariable(name)
+	if err != nil {
+		r.unset = fmt.Errorf("--secret: %w", err)
+	}
+	return value, nil
+}
+
+// newRedactor returns nil if secrets are kept.
+func (r *recording) newRedactor() *redact.Redactor {
+	if r.secrets == nil {
+		return nil
+	}
+	options := *r.secrets
+	if r.member != nil {
+		options.Environ = slices.Concat(r.member.Environ, options.Environ)
+	}
+	return redact.New(options)
+}
+
+func (r *recording) newClient(in io.Reader, out io.Writer) record.Client {
+	return record.Client{In: in, Out: out, Err: r.env.Stderr, RunEnded: r.runEnded(), Timeout: r.live.timeout, Warn: r.env.Warn}
 }
 
 func checkRecordFlags(f *cli.Flags, scripted, remote bool) error {
@@ -140,7 +191,10 @@ func (r *recording) proxy(listener *transport.Listener) error {
 		signal.Notify(signals, transport.StopSignals...)
 	}
 	untilStopped() // the tape may be locked, and until it is open there is nothing to finish
-	if target.Remote == nil {
+	switch {
+	case r.isReplayed() && target.Remote != nil:
+		target.Remote = r.member.StandIn(target.Remote)
+	case !r.isReplayed() && target.Remote == nil:
 		var err error
 		server, err = transport.Start(target.Command, nil)
 		if err != nil {
@@ -149,7 +203,13 @@ func (r *recording) proxy(listener *transport.Listener) error {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
-	warn := func(err error) { env.Warnf("cannot write the tape, so traffic goes on unrecorded: %v", err) }
+	warn := func(err error) {
+		err = fmt.Errorf("cannot write the tape, so traffic goes on unrecorded: %w", err)
+		env.Warnf("%v", err)
+		if r.member != nil {
+			r.member.Fail(err)
+		}
+	}
 	if listener != nil && r.sink.Path == input.Stdin {
 		warn = func(error) { stop() } // the pipeline that it fed has ended
 	}
@@ -158,17 +218,23 @@ func (r *recording) proxy(listener *transport.Listener) error {
 	}
 	defer r.sink.Close()
 	signalled := recordUntilStopped()
-	rec := record.New(&r.sink, r.sink.ID, r.redactor, warn)
-	client := record.Client{In: env.Stdin, Out: env.Stdout, Err: env.Stderr, Signals: signals, Timeout: r.live.timeout}
-	client.Warn = env.Warn
+	rec := record.New(&r.sink, r.sink.ID, r.newRedactor(), warn)
+	client := r.newClient(env.Stdin, env.Stdout)
+	client.Signals = signals
 	switch {
 	case listener != nil:
 		context.AfterFunc(signalled, stop)
+		go func() {
+			<-client.RunEnded
+			stop()
+		}()
 		env.Warnf("recording at %s", listener.URL(cmp.Or(target.Remote.URL.Path, "/")))
 		return record.HTTP(ctx, listener, target.Remote, rec, r.header, env.Warn)
-	case server == nil:
+	case target.Remote != nil:
 		record.Bridge(client, target.Remote.Dial(), rec, r.header, env.Warn)
 		return nil
+	case r.isReplayed():
+		return r.replayStdio(client, rec)
 	}
 	if term.IsTerminal(env.Stdin) {
 		env.Warnf("waiting for a client's messages on stdin; --script FILE makes record the client")

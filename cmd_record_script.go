@@ -65,7 +65,7 @@ func (s *scriptRun) play() (complete bool, err error) {
 	defer s.sink.Close()
 	ctx, stop := context.WithCancelCause(untilStopped())
 	defer stop(nil)
-	rec := record.New(&s.sink, s.sink.ID, s.redactor, stop)
+	rec := record.New(&s.sink, s.sink.ID, s.newRedactor(), stop)
 	player := s.live.player(s.env, s.rules)
 	player.Target.Stderr = s.env.Stderr
 	var session *record.Session
@@ -157,12 +157,7 @@ func (s *scriptRun) writeSuccessor(out io.Writer, old *input.Tape, recorded []by
 func (s *scriptRun) keepOld(old *input.Tape, why error, lines []*tape.Line) {
 	s.env.Warnf("%s is kept as it was: %v", old.Name, why)
 	spare := &record.Sink{ID: s.sink.ID, Dir: s.sink.Dir, Name: s.sink.Name}
-	defer spare.Close()
-	err := spare.Open()
-	if err == nil {
-		err = writeLines(spare, lines, false)
-	}
-	if err != nil {
+	if err := saveSpare(spare, lines); err != nil {
 		s.env.Warnf("cannot save this run: %v", err)
 		return
 	}
@@ -172,6 +167,15 @@ func (s *scriptRun) keepOld(old *input.Tape, why error, lines []*tape.Line) {
 	}
 	s.env.Warn(term.Hint(fmt.Errorf("this run is in the tape directory, with the id %s", spare.ID),
 		"mcptape show %s shows it, and mcptape %s %[1]s -o %[3]s keeps it after all", spare.ID, export, old.Name))
+}
+
+// saveSpare writes a run that does not replace its tape to the tape directory.
+func saveSpare(spare *record.Sink, lines []*tape.Line) error {
+	defer spare.Close()
+	if err := spare.Open(); err != nil {
+		return err
+	}
+	return writeLines(spare, lines, false)
 }
 
 func (s *scriptRun) warnOfLosses(old *input.Tape, again *drive.Rerecording) {

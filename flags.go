@@ -120,13 +120,16 @@ func allowFlag(f *cli.Flags, settings *compare.Settings) {
 }
 
 // redactFlags declares the flags that add to the built-in rules for secrets.
-func redactFlags(f *cli.Flags) func() redact.Options {
+func redactFlags(f *cli.Flags) func() redact.Options { return redactFlagsWith(f, requireVariable) }
+
+// redactFlagsWith is redactFlags with another way to read the variable of --secret.
+func redactFlagsWith(f *cli.Flags, lookUp func(name string) (string, error)) func() redact.Options {
 	keys := f.Names("key NAME", "hide the values of this key too; repeatable, or a,b")
 	patterns := cli.List(f, "pattern REGEXP", "hide what matches, or its first group", regexp.Compile)
 	paths := cli.List(f, "path PATH", "hide the values at a jq path into the call", filter.CompilePath)
 	secrets := map[string]string{}
 	f.Func("secret ENVVAR", "hide the value of this environment variable", func(name string) (err error) {
-		secrets[name], err = requireVariable(name)
+		secrets[name], err = lookUp(name)
 		return err
 	})
 	keep := f.Names("keep KEY", "never hide the values of this key")
@@ -144,7 +147,7 @@ func redactFlags(f *cli.Flags) func() redact.Options {
 
 func requireVariable(name string) (string, error) {
 	if os.Getenv(name) == "" {
-		return "", fmt.Errorf("$%s is not set", name)
+		return "", fmt.Errorf("$%s %w", name, transport.ErrUnset)
 	}
 	return os.Getenv(name), nil
 }
@@ -158,6 +161,7 @@ type liveServer struct {
 }
 
 // serverFlags declares the flags of the commands that call a live server.
+// With an error that is transport.ErrUnset, the server is still returned.
 func serverFlags(f *cli.Flags) func(*cli.Env) (*liveServer, error) {
 	remote := cli.Value(f, "url URL", "the server's Streamable HTTP endpoint, in place of a command", transport.NewRemote)
 	headers := f.Strings("H,header 'NAME: VALUE'", "send this header; $VAR in it is read from the environment")
@@ -183,12 +187,13 @@ func serverFlags(f *cli.Flags) func(*cli.Env) (*liveServer, error) {
 		case target.Remote == nil && len(*headers) > 0:
 			return nil, errors.New("--header needs --url")
 		}
+		live := &liveServer{target: target, timeout: *timeout, fill: fill}
 		for _, header := range *headers {
 			if err := target.Remote.AddHeader(header); err != nil {
-				return nil, fmt.Errorf("--header: %w", err)
+				return live, fmt.Errorf("--header: %w", err)
 			}
 		}
-		return &liveServer{target: target, timeout: *timeout, fill: fill}, nil
+		return live, nil
 	}
 }
 

@@ -20,6 +20,7 @@ var app = cli.App{
 		"mcptape record -o - -- ./server < calls.jsonl | mcptape redact | mcptape stats",
 		"mcptape export fs --stable -o testdata/fs.jsonl",
 		"mcptape check testdata/ -- ./server",
+		"mcptape test testdata/refund.jsonl -- python agent.py",
 		"mcptape diff fs~1 fs",
 	},
 }
@@ -30,7 +31,7 @@ Exit 0 is fine, 1 is a difference or finding, and 2 means that the job could not
 func init() {
 	app.Rewrite = rewriteOlderSpellings
 	app.Commands = []*cli.Command{
-		recordCommand, replayCommand, checkCommand, diffCommand, shrinkCommand,
+		recordCommand, replayCommand, checkCommand, testCommand, runCommand, diffCommand, shrinkCommand,
 		listCommand, showCommand, statsCommand, viewCommand, lintCommand,
 		filterCommand, redactCommand, exportCommand, deleteCommand,
 		wrapCommand, unwrapCommand, completionCommand, versionCommand,

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"math"
 	"os"
 	"os/signal"
 	"sync"
@@ -91,6 +92,12 @@ func recordUntilStopped() context.Context {
 	stopping.isExpected.Store(true)
 	stopping.limit.Store(int64(finishLimit))
 	return stopping.signalled
+}
+
+// leaveSignalsToChild is for a command that passes signals on, and ends when its child does.
+func leaveSignalsToChild() {
+	stopping.isExpected.Store(true)
+	stopping.limit.Store(math.MaxInt64)
 }
 
 // finishDespiteSignal gives a command that has outlasted a signal the time to save its output.

@@ -13,6 +13,7 @@ import (
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/term"
+	"github.com/mcptape/mcptape/internal/report/junit"
 	"github.com/mcptape/mcptape/internal/testkit"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -135,7 +136,7 @@ func TestAServerThatCannotStartIsAnError(t *testing.T) {
 	job := check.Job{Tapes: []*input.Tape{testkit.Load(t, testkit.ToolCall(1, "t", `{}`, `{}`))}, Parallel: 1}
 	_, err := checker.Check(t.Context(), job)
 	testkit.Matches(t, fmt.Sprint(err), `before it answered initialize; its stderr ended with:\nDB_PASSWORD=\[redacted:`)
-	testkit.Matches(t, string(check.JUnitError(err)), `errors="1"`)
+	testkit.Matches(t, string(junit.Error("check", err)), `errors="1"`)
 }
 
 func TestShrink(t *testing.T) {

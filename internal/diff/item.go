@@ -2,9 +2,7 @@ package diff
 
 import (
 	"bytes"
-	"cmp"
 	"hash/maphash"
-	"math"
 	"strings"
 
 	"github.com/mcptape/mcptape/internal/compare"
@@ -36,7 +34,7 @@ var seed = maphash.MakeSeed()
 
 func newItem(call *tape.Call, s *session) item {
 	it := item{n: int32(call.N), session: s.index, handshake: mcp.IsHandshake(call.Method), literal: true}
-	it.start, it.end = spanOf(call)
+	it.start, it.end = input.SpanOf(call)
 	it.hash(trimmed(call), s)
 	return it
 }
@@ -73,18 +71,4 @@ func (it *item) hash(call *tape.Call, s *session) {
 		maphash.Bytes(seed, call.Error),
 		maphash.String(seed, string(call.Status)),
 	})
-}
-
-func spanOf(call *tape.Call) (start, end int64) {
-	first := cmp.Or(call.Request.Line, call.Answer.Line)
-	position := func(line *tape.Line) int64 {
-		if first.Time.IsZero() {
-			return int64(line.Number)
-		}
-		return line.Time.UnixMicro()
-	}
-	if call.Answer.Line == nil {
-		return position(first), math.MaxInt64
-	}
-	return position(first), position(call.Answer.Line)
 }

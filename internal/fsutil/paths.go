@@ -1,6 +1,8 @@
 package fsutil
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -33,6 +35,12 @@ func resolveLinks(path string) string {
 		path = destination
 	}
 	return path
+}
+
+// Exists is false only if path is known to lead nowhere.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return !errors.Is(err, fs.ErrNotExist)
 }
 
 // IsSameFile reports whether two paths lead to one file that exists.

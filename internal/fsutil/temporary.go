@@ -11,8 +11,37 @@ import (
 // temporaries are the files that must not outlive this process.
 var temporaries = struct {
 	sync.Mutex
-	files map[*os.File]bool
-}{files: map[*os.File]bool{}}
+	files   map[*os.File]bool
+	folders map[*TempDir]bool
+}{files: map[*os.File]bool{}, folders: map[*TempDir]bool{}}
+
+// A TempDir is a folder that only this user may enter.
+type TempDir struct{ Path string }
+
+// MakeTempDir makes a folder in parent, whose name is prefix and a number. Its Path is absolute.
+func MakeTempDir(parent, prefix string) (*TempDir, error) {
+	parent, err := filepath.Abs(parent)
+	if err != nil {
+		return nil, err
+	}
+	temporaries.Lock()
+	defer temporaries.Unlock()
+	path, err := os.MkdirTemp(parent, prefix)
+	if err != nil {
+		return nil, err
+	}
+	folder := &TempDir{path}
+	temporaries.folders[folder] = true
+	return folder, nil
+}
+
+// Remove removes the folder with all that is in it.
+func (d *TempDir) Remove() {
+	temporaries.Lock()
+	defer temporaries.Unlock()
+	_ = os.RemoveAll(d.Path)
+	delete(temporaries.folders, d)
+}
 
 // createTemporary makes a hidden file beside path, and the folders that it needs.
 func createTemporary(path string, mode fs.FileMode) (*os.File, error) {
@@ -38,12 +67,15 @@ func removeTemporary(file *os.File) {
 	delete(temporaries.files, file)
 }
 
-// AbandonAll removes the temporary file of each unfinished replacement, for a process that is
-// about to exit. After it, whatever would create or remove such a file blocks for ever.
+// AbandonAll removes each TempDir and the file of each unfinished replacement, for a process that
+// is about to exit. After it, whatever would create or remove such a file blocks for ever.
 func AbandonAll() {
 	temporaries.Lock()
 	for file := range temporaries.files {
 		_ = file.Close()
 		_ = os.Remove(file.Name())
+	}
+	for folder := range temporaries.folders {
+		_ = os.RemoveAll(folder.Path)
 	}
 }

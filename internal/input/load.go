@@ -1,7 +1,9 @@
 package input
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/mcptape/mcptape/internal/mcp"
@@ -117,6 +119,22 @@ func Cwd(session *tape.Session) string {
 		return ""
 	}
 	return session.Header.Cwd
+}
+
+// SpanOf returns when a call started and ended, in microseconds, or as line numbers if it has no time.
+// A call without an answer never ends.
+func SpanOf(call *tape.Call) (start, end int64) {
+	first := cmp.Or(call.Request.Line, call.Answer.Line)
+	position := func(line *tape.Line) int64 {
+		if first.Time.IsZero() {
+			return int64(line.Number)
+		}
+		return line.Time.UnixMicro()
+	}
+	if call.Answer.Line == nil {
+		return position(first), math.MaxInt64
+	}
+	return position(first), position(call.Answer.Line)
 }
 
 // Omitted returns the half of a call whose payload the recorder left out, or nil.

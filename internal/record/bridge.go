@@ -27,12 +27,14 @@ func Bridge(client Client, conn transport.Conn, rec *Recorder, header tape.Heade
 
 	select {
 	case <-b.finished:
+		return
 	case <-client.Signals:
-		conn.Abort()
-		if !transport.ClosesWithin(b.finished, readerWait) {
-			recordEnd := func() { session().Record(transport.Event{End: &tape.End{}}) }
-			transport.ClosesWithin(inBackground(recordEnd), readerWait)
-		}
+	case <-client.RunEnded:
+	}
+	conn.Abort()
+	if !transport.ClosesWithin(b.finished, readerWait) {
+		recordEnd := func() { session().Record(transport.Event{End: &tape.End{}}) }
+		transport.ClosesWithin(inBackground(recordEnd), readerWait)
 	}
 }
 

@@ -25,6 +25,8 @@ type Client struct {
 	Out, Err io.Writer
 	// Signals are those that the client meant for its server.
 	Signals <-chan os.Signal
+	// RunEnded, if set, is closed when the client's run is over. That counts as the end of its input.
+	RunEnded <-chan struct{}
 	// Timeout is how long calls may still take once the client has closed In.
 	Timeout time.Duration
 	// Warn is told why Stdio gave up on the server.

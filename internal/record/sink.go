@@ -19,6 +19,8 @@ type Sink struct {
 	Dir     func() (tape.Dir, error)
 	Name    string
 	Discard bool
+	// Shared are the tapes of a run, which get each line too. Other recorders add to them at the same time.
+	Shared []string
 	// Copy, if set, gets each line too, and must not block.
 	Copy  io.Writer
 	Warnf func(format string, args ...any)
@@ -26,12 +28,20 @@ type Sink struct {
 	// ID is the tape's id. If it is empty, Open sets it.
 	ID string
 
-	file *os.File
+	file   *os.File
+	shared []*os.File
 }
 
 // Open opens the sink.
 func (s *Sink) Open() error {
 	s.ID = cmp.Or(s.ID, tape.NewID())
+	for _, path := range s.Shared {
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+		if err != nil {
+			return err
+		}
+		s.shared = append(s.shared, file)
+	}
 	switch {
 	case s.Discard, s.Out != nil:
 		return nil
@@ -79,6 +89,11 @@ func (s *Sink) Write(line []byte) (int, error) {
 	if s.Copy != nil {
 		_, _ = s.Copy.Write(line)
 	}
+	for _, file := range s.shared {
+		if _, err := file.Write(line); err != nil {
+			return 0, err
+		}
+	}
 	if s.Out == nil {
 		return len(line), nil
 	}
@@ -96,5 +111,8 @@ func (s *Sink) SayWhere() {
 func (s *Sink) Close() {
 	if s.file != nil {
 		_ = s.file.Close() // each line was written, and checked, on its own
+	}
+	for _, file := range s.shared {
+		_ = file.Close()
 	}
 }

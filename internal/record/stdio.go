@@ -33,6 +33,14 @@ func Stdio(client Client, server *transport.Process, rec *Recorder, header tape.
 		recordEnd()
 	}()
 
+	go func() {
+		select {
+		case <-p.finished:
+		case <-client.RunEnded:
+			p.stop(transport.Grace)
+		}
+	}()
+
 	select {
 	case <-p.finished:
 	case sig := <-client.Signals:

@@ -1,6 +1,7 @@
 package subst
 
 import (
+	"bytes"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -34,6 +35,16 @@ func ParseVar(text string) (Var, error) {
 func (v Var) pathMarker() string { return markerRoot + "var/" + v.Name }
 
 func (v Var) textMarker() string { return "[var:" + v.Name + "]" }
+
+// IsMarkedIn reports whether some JSON has the marker.
+func (v Var) IsMarkedIn(raw []byte) bool {
+	if !bytes.Contains(raw, []byte(v.Name)) {
+		return false
+	}
+	var markers Table
+	markers.FillVar(v)
+	return markers.Matches(raw) != nil
+}
 
 // HideVar replaces a value with its marker.
 func (t *Table) HideVar(v Var) {

@@ -52,7 +52,7 @@ func Start(command, env []string) (*Process, error) {
 	if env != nil {
 		cmd.Env = append(os.Environ(), env...)
 	}
-	tree, err := launch(cmd)
+	tree, err := launch(cmd, startTree)
 	if err != nil {
 		closeAll(ours[:])
 		return nil, startError(command[0], err)

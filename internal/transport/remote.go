@@ -17,6 +17,9 @@ import (
 	"github.com/mcptape/mcptape/redact"
 )
 
+// ErrUnset means that an environment variable is missing. Its text follows the variable's name.
+var ErrUnset = errors.New("is not set")
+
 // A Remote is a server's Streamable HTTP endpoint.
 type Remote struct {
 	URL *url.URL
@@ -40,6 +43,13 @@ func NewRemote(address string) (*Remote, error) {
 	transport.MaxIdleConnsPerHost = idleConnections
 	client := &http.Client{Transport: transport, CheckRedirect: stayOnOrigin}
 	return &Remote{URL: endpoint, Header: http.Header{}, client: client, variables: map[string]string{}}, nil
+}
+
+// Via returns a copy of the server whose requests take another way.
+func (r *Remote) Via(way http.RoundTripper) *Remote {
+	other := *r
+	other.client = &http.Client{Transport: way, CheckRedirect: stayOnOrigin}
+	return &other
 }
 
 // stayOnOrigin follows only the redirects that keep the method and the origin:
@@ -66,7 +76,7 @@ func (r *Remote) AddHeader(line string) (err error) {
 			return "$"
 		}
 		if os.Getenv(variable) == "" {
-			err = fmt.Errorf("the header %s needs $%s, which is not set; $$ is a plain dollar sign", name, variable)
+			err = fmt.Errorf("the header %s needs $%s, which %w; $$ is a plain dollar sign", name, variable, ErrUnset)
 		}
 		r.variables[variable] = os.Getenv(variable)
 		return os.Getenv(variable)

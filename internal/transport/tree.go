@@ -25,10 +25,10 @@ func KillAll() {
 }
 
 // launch starts cmd as a tree, which the caller must forget when it has ended.
-func launch(cmd *exec.Cmd) (tree, error) {
+func launch(cmd *exec.Cmd, start func(*exec.Cmd) (tree, error)) (tree, error) {
 	running.Lock()
 	defer running.Unlock()
-	t, err := startTree(cmd)
+	t, err := start(cmd)
 	if err == nil {
 		running.trees[t] = true
 	}
@@ -48,7 +48,7 @@ func RunShell(ctx context.Context, line string, env []string, output io.Writer) 
 	cmd.Env = append(os.Environ(), env...)
 	cmd.Stdout, cmd.Stderr = output, output
 	cmd.WaitDelay = drainWait // a daemon may hold the pipe
-	t, err := launch(cmd)
+	t, err := launch(cmd, startTree)
 	if err != nil {
 		return err
 	}

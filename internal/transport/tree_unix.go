@@ -27,7 +27,11 @@ func stopSignals() []os.Signal {
 }
 
 // A tree is a process group: npx, uvx and sh stand between us and the server.
-type tree struct{ group int }
+type tree struct {
+	group int
+	// alone is set instead for a process that stays in our own group.
+	alone *os.Process
+}
 
 func startTree(cmd *exec.Cmd) (tree, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
@@ -35,15 +39,28 @@ func startTree(cmd *exec.Cmd) (tree, error) {
 	if err := cmd.Start(); err != nil {
 		return tree{}, err
 	}
-	return tree{cmd.Process.Pid}, nil
+	return tree{group: cmd.Process.Pid}, nil
 }
 
-func (t tree) signal(sig os.Signal) { _ = syscall.Kill(-t.group, sig.(syscall.Signal)) }
+func startOnTerminal(cmd *exec.Cmd) (tree, error) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{}
+	dieWithParent(cmd.SysProcAttr)
+	err := cmd.Start()
+	return tree{alone: cmd.Process}, err
+}
+
+func (t tree) signal(sig os.Signal) {
+	if t.alone != nil {
+		_ = t.alone.Signal(sig)
+		return
+	}
+	_ = syscall.Kill(-t.group, sig.(syscall.Signal))
+}
 
 // sweep ends what the server left behind. The wait is short because orphans
 // that nobody reaps, as in many containers, never leave the group.
 func (t tree) sweep() {
-	if syscall.Kill(-t.group, terminate) != nil {
+	if t.alone != nil || syscall.Kill(-t.group, terminate) != nil {
 		return
 	}
 	for deadline := time.Now().Add(Grace / 4); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {

@@ -41,6 +41,9 @@ func startTree(cmd *exec.Cmd) (tree, error) {
 	return tree{enclose(cmd.Process.Pid), cmd.Process}, nil
 }
 
+// startOnTerminal needs nothing special here: a job shares its console.
+func startOnTerminal(cmd *exec.Cmd) (tree, error) { return startTree(cmd) }
+
 // isBatchFile reports whether Windows runs path through cmd.exe, as it does npx.cmd.
 func isBatchFile(path string) bool {
 	return slices.Contains([]string{".cmd", ".bat"}, strings.ToLower(filepath.Ext(path)))

@@ -1,0 +1,232 @@
+package agent
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/mcptape/mcptape/internal/compare"
+	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/internal/replay"
+	"github.com/mcptape/mcptape/internal/term"
+	"github.com/mcptape/mcptape/redact"
+	"github.com/mcptape/mcptape/tape"
+)
+
+// NoRecorder is the reason, and NoRecorderHint the cure, for a run that nothing joined.
+const (
+	NoRecorder     = "no server was started through mcptape record"
+	NoRecorderHint = "the agent must start each as: mcptape record --name NAME -- SERVER"
+)
+
+// A judge fills a report.
+type judge struct {
+	*Test
+	report *Report
+	hider  func() *compare.Hider
+	// known has the problems that are only counted when they come again.
+	known map[string]*Problem
+	// byLabel has the first recorded call by its server and label, and by its label alone.
+	byLabel map[[2]string]int
+}
+
+// Judge returns the verdict on a test that has finished. CommandFailure says how the agent failed, or is "".
+func (t *Test) Judge(commandFailure string) (*Report, error) {
+	j := &judge{Test: t, hider: sync.OnceValue(t.newHider), known: map[string]*Problem{}}
+	j.report = &Report{Tape: t.Name, Mode: t.Mode, Problems: []*Problem{}, Notes: []string{}}
+	t.mu.Lock()
+	uses, notes := slices.Clone(t.uses), slices.Clone(t.notes)
+	t.mu.Unlock()
+
+	failures := t.Failures()
+	for _, failure := range failures {
+		j.add(&Problem{Kind: ServerFailed, Server: failure.Server, Message: j.hide(failure.Why)})
+	}
+	if len(failures) == 0 && len(t.Servers()) == 0 {
+		j.add(&Problem{Kind: ServerFailed, Message: NoRecorder + "; " + NoRecorderHint})
+	}
+	j.judgeUses(uses)
+	if t.Ordered {
+		j.judgeOrder(uses)
+	}
+	if err := j.judgeUnused(); err != nil {
+		return nil, err
+	}
+	for _, fault := range t.Replay.Faults {
+		if fault.Struck() == 0 {
+			j.add(&Problem{Kind: IdleFault, Message: j.hide(fmt.Sprintf("'%s': %s", fault, fault.WhyIdle()))})
+		}
+	}
+	if commandFailure != "" {
+		j.add(&Problem{Kind: CommandFailed, Message: commandFailure})
+	}
+	for _, note := range notes {
+		j.report.Notes = append(j.report.Notes, j.hide(note))
+	}
+	j.report.Passed = len(j.report.Problems) == 0
+	return j.report, nil
+}
+
+func (t *Test) newHider() *compare.Hider {
+	options := redact.Options{Environ: os.Environ()}
+	if t.Old != nil {
+		for _, session := range t.Old.Sessions {
+			options.Keys = append(options.Keys, compare.HiddenKeys(session.Parts)...)
+		}
+	}
+	return compare.NewHider(options)
+}
+
+func (j *judge) hide(text string) string { return j.hider().Text(text) }
+
+// add lists a problem, or counts it if it is listed.
+func (j *judge) add(p *Problem) {
+	key := fmt.Sprint(p.Kind, p.Server, p.Message, p.Call.key(), p.Recorded.key())
+	if j.known[key] == nil {
+		j.known[key] = p
+		j.report.Problems = append(j.report.Problems, p)
+	}
+	j.known[key].Times++
+}
+
+func (j *judge) judgeUses(uses []use) {
+	for _, u := range uses {
+		switch {
+		case u.Outcome == replay.Repeated && u.Request.Method == mcp.CallTool && !j.AllowRepeats:
+			const message = "it was made more often than recorded"
+			j.add(&Problem{Kind: Repeated, Server: u.server, Message: message, Call: j.live(u), Recorded: j.onTape(u.Recorded)})
+		case u.Outcome != replay.Missed:
+		case u.Request != nil && mcp.IsHousekeeping(u.Request.Method):
+			note := fmt.Sprintf("%s: %s could not be replayed, which does not count", u.server, u.Request.Label)
+			if !slices.Contains(j.report.Notes, note) {
+				j.report.Notes = append(j.report.Notes, note)
+			}
+		default:
+			j.add(j.missOf(u))
+		}
+	}
+}
+
+func (j *judge) missOf(u use) *Problem {
+	p := &Problem{Kind: Missed, Server: u.server, Call: j.live(u)}
+	switch {
+	case u.Recorded != 0:
+		p.Message = "these params are not on the tape"
+		p.Recorded = j.onTape(u.Recorded)
+		p.Details = compare.Details(u.Changes, j.hide)
+	case u.NearestLabel != "":
+		p.Message = "the tape has no such call to this server"
+		p.Recorded = j.onTape(j.nearestByLabel(u))
+	default:
+		p.Message = j.hide(u.Why)
+	}
+	return p
+}
+
+// nearestByLabel returns the number of the same call to another server, or else of one with a similar label.
+func (j *judge) nearestByLabel(u use) int {
+	if j.byLabel == nil {
+		j.byLabel = map[[2]string]int{}
+		for _, n := range slices.Backward(slices.Sorted(maps.Keys(j.recorded))) {
+			call := j.recorded[n]
+			j.byLabel[[2]string{call.Session.Name(), call.Label}] = n
+			j.byLabel[[2]string{"", call.Label}] = n
+		}
+	}
+	if n := j.byLabel[[2]string{"", u.Request.Label}]; n != 0 {
+		return n
+	}
+	return j.byLabel[[2]string{u.server, u.NearestLabel}]
+}
+
+// judgeOrder finds each tool call that was made before one that had ended on the tape before it began.
+func (j *judge) judgeOrder(uses []use) {
+	var latest *tape.Call // of the calls made so far, the one that starts last on the tape
+	var latestStart int64
+	isReported := false
+	for _, u := range uses {
+		call := j.recorded[u.Recorded]
+		if u.Outcome != replay.Played || call.Method != mcp.CallTool {
+			continue
+		}
+		start, end := input.SpanOf(call)
+		switch {
+		case latest == nil || start > latestStart:
+			latest = call
+			latestStart = start
+			isReported = false
+		case end < latestStart && !isReported:
+			isReported = true
+			j.add(&Problem{
+				Kind:     OutOfOrder,
+				Server:   latest.Session.Name(),
+				Message:  "it was made before a call that comes first on the tape",
+				Call:     j.onTape(latest.N),
+				Recorded: j.onTape(call.N),
+			})
+		}
+	}
+}
+
+func (j *judge) judgeUnused() error {
+	j.loading.Lock()
+	defer j.loading.Unlock()
+	var unused []int
+	for _, server := range j.servers {
+		numbers, err := server.Unused()
+		if err != nil {
+			return err
+		}
+		unused = append(unused, numbers...)
+	}
+	slices.Sort(unused)
+	for _, n := range slices.Sorted(maps.Keys(j.recorded)) {
+		if call := j.recorded[n]; call.Method == mcp.CallTool {
+			j.report.toolCalls = append(j.report.toolCalls, call)
+		}
+	}
+	j.report.unused = len(unused)
+	if j.AllowUnused {
+		return nil
+	}
+	for _, n := range unused {
+		recorded := j.onTape(n)
+		j.add(&Problem{Kind: Unused, Server: recorded.Server, Message: "this recorded tool call was not made", Recorded: recorded})
+	}
+	return nil
+}
+
+// live describes a request of the agent's. No recorder has hidden its secrets.
+func (j *judge) live(u use) *CallNote {
+	if u.Request == nil {
+		return nil
+	}
+	call := *u.Request
+	call.Request.Msg = mcp.NewRequest(call.ID, call.Method, call.Params)
+	if recorded := j.recorded[u.Recorded]; recorded != nil {
+		j.hider().SeeBehindPlaceholders(recorded.Params, call.Params)
+	}
+	return j.noteOf(u.server, &call)
+}
+
+// onTape describes a recorded call, or returns nil for 0.
+func (j *judge) onTape(n int) *CallNote {
+	call := j.recorded[n]
+	if call == nil {
+		return nil
+	}
+	note := j.noteOf(call.Session.Name(), call)
+	note.N = n
+	note.Line = call.Request.Line.Number
+	return note
+}
+
+func (j *judge) noteOf(server string, call *tape.Call) *CallNote {
+	params := j.hider().Params(call)
+	const longestGist = 200
+	gist := term.Clip(j.hide(mcp.Gist(call.Method, params)), longestGist)
+	return &CallNote{Server: server, Label: j.hide(call.Label), Params: params, gist: gist}
+}

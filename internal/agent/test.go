@@ -1,0 +1,228 @@
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/mcptape/mcptape/internal/agent/join"
+	"github.com/mcptape/mcptape/internal/fsutil"
+	"github.com/mcptape/mcptape/internal/input"
+	"github.com/mcptape/mcptape/internal/mcp"
+	"github.com/mcptape/mcptape/internal/replay"
+	"github.com/mcptape/mcptape/tape"
+)
+
+// A Mode is where a test's answers come from.
+type Mode string
+
+// The modes of a test.
+const (
+	Recording Mode = "record"
+	Replaying Mode = "replay"
+	// Extending replays, but sends what is not on the tape to the real server.
+	Extending Mode = "extend"
+)
+
+// The files in a test's folder.
+const (
+	madeFile = "made.jsonl" // all that the agent sent and got
+	realFile = "real.jsonl" // while extending, the part of that which real servers answered
+)
+
+// Options say how a test is run and judged.
+type Options struct {
+	// Name is what the report calls the tape.
+	Name string
+	Mode Mode
+	// Old is the tape so far. While recording it may be nil, and only its rules count.
+	Old    *input.Tape
+	Replay replay.Options
+
+	Ordered, AllowUnused, AllowRepeats bool
+}
+
+// A Test is a run that is judged.
+type Test struct {
+	*Run
+	Options
+	recorded map[int]*tape.Call // the client's calls on the old tape, by number
+
+	loading sync.Mutex
+	servers map[string]*replayed // by name
+
+	mu    sync.Mutex // guards all that follows
+	uses  []use
+	notes []string
+	marks []mark
+}
+
+// A replayed is one server of the old tape.
+type replayed struct {
+	*replay.Server
+	cwd       string
+	hasJoined bool
+}
+
+type use struct {
+	replay.Use
+	server string
+}
+
+// A mark says that from some time on, the agent had come as far as a line of the old tape.
+type mark struct {
+	time time.Time
+	line int
+}
+
+// Start starts a test. The caller must close it.
+func Start(options Options) (*Test, error) {
+	t := &Test{Options: options, recorded: map[int]*tape.Call{}, servers: map[string]*replayed{}}
+	if t.Mode != Recording {
+		if err := t.loadServers(); err != nil {
+			return nil, err
+		}
+	}
+	var err error
+	t.Run, err = newRun(join.TestPrefix, tape.NewID())
+	if err != nil {
+		return nil, err
+	}
+	t.serve(t.admit)
+	return t, nil
+}
+
+// loadServers finds what is wrong with the tape before the agent starts.
+func (t *Test) loadServers() error {
+	cwd := fsutil.Cwd()
+	for _, session := range t.Old.Sessions {
+		for _, call := range session.Calls {
+			if call.From == tape.Client && call.Request.Line != nil {
+				t.recorded[call.N] = call
+			}
+		}
+		name := session.Name()
+		switch {
+		case t.servers[name] != nil || len(session.Calls) == 0:
+			continue
+		case name == "":
+			const why = "a session has no name, so no recorder can be matched with it; it needs a header such as %s"
+			return &tape.Error{File: t.Old.Name, Line: session.Lines[0].Number, Err: fmt.Errorf(why, `{"tape":1,"name":"fs"}`)}
+		}
+		server, err := t.load(name, cwd)
+		if err != nil {
+			return err
+		}
+		t.servers[name] = &replayed{Server: server, cwd: cwd}
+	}
+	return nil
+}
+
+func (t *Test) load(name, cwd string) (*replay.Server, error) {
+	options := t.Replay
+	options.Server = name
+	options.Cwd = cwd
+	options.Strict = true
+	options.SharedPlace = true
+	options.ForwardRepeats = !t.AllowRepeats
+	options.Warnf = func(format string, args ...any) { t.note(name + ": " + fmt.Sprintf(format, args...)) }
+	options.OnUse = func(u replay.Use) { t.noteUse(use{u, name}) }
+	return replay.LoadTape(t.Old, options)
+}
+
+func (t *Test) admit(hello join.Hello) (join.Welcome, *replay.Server, error) {
+	welcome := join.Welcome{Tapes: []string{t.path(madeFile)}}
+	if t.Mode == Recording {
+		return welcome, nil, nil
+	}
+	server, err := t.serverFor(hello)
+	switch {
+	case err != nil:
+	case server == nil && t.Mode == Replaying:
+		err = fmt.Errorf("%s has no server of that name; --record new adds it", t.Name)
+	case server == nil:
+		welcome.Tapes = append(welcome.Tapes, t.path(realFile))
+	case t.Mode == Extending:
+		welcome.RealTape = t.path(realFile)
+	}
+	return welcome, server, err
+}
+
+// serverFor returns nil if the tape lacks a recorder's server. The first recorder's directory stands for the recorded one.
+func (t *Test) serverFor(hello join.Hello) (*replay.Server, error) {
+	t.loading.Lock()
+	defer t.loading.Unlock()
+	s := t.servers[hello.Name]
+	if s == nil {
+		return nil, nil
+	}
+	if !s.hasJoined && s.cwd != hello.Cwd {
+		server, err := t.load(hello.Name, hello.Cwd)
+		if err != nil {
+			return nil, err
+		}
+		s.Server = server
+	}
+	s.hasJoined = true
+	return s.Server, nil
+}
+
+func (t *Test) noteUse(u use) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if u.Outcome != replay.Missed && mcp.IsHousekeeping(u.Request.Method) {
+		return
+	}
+	if u.Outcome == replay.Played {
+		u.Request = nil // the recording says enough, and a long run would keep every payload
+		call := t.recorded[u.Recorded]
+		line := cmp.Or(call.Answer.Line, call.Request.Line).Number
+		if len(t.marks) == 0 || line > t.marks[len(t.marks)-1].line {
+			t.marks = append(t.marks, mark{time.Now(), line})
+		}
+	}
+	t.uses = append(t.uses, u)
+}
+
+func (t *Test) note(text string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !slices.Contains(t.notes, text) {
+		t.notes = append(t.notes, text)
+	}
+}
+
+// Made returns the tape of this run so far, with its secrets hidden.
+func (t *Test) Made() (*input.Tape, error) { return t.loadOwn(madeFile) }
+
+func (t *Test) loadOwn(name string) (*input.Tape, error) {
+	source := input.Source{Name: "the tape of this run", Path: t.path(name)}
+	if !fsutil.Exists(source.Path) {
+		return &input.Tape{Source: source}, nil
+	}
+	return new(input.Input).Load(source)
+}
+
+// Calls returns the calls that the agent has made so far, in order and without housekeeping.
+func (t *Test) Calls() ([]*tape.Call, error) {
+	made, err := t.Made()
+	if err != nil {
+		return nil, err
+	}
+	return workOf(made.Sessions...), nil
+}
+
+func workOf(sessions ...*input.Session) []*tape.Call {
+	calls := []*tape.Call{}
+	for _, session := range sessions {
+		for _, call := range session.Calls {
+			if call.From == tape.Client && call.Request.Line != nil && !mcp.IsHousekeeping(call.Method) {
+				calls = append(calls, call)
+			}
+		}
+	}
+	slices.SortFunc(calls, func(a, b *tape.Call) int { return a.N - b.N })
+	return calls
+}
