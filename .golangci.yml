@@ -32,7 +32,9 @@ linters:
             - "**/internal/*/*.go"
             - "**/internal/vary/*/*.go"
             - "**/internal/replay/*/*.go"
-            - "!**/internal/{client,record,diff,drive,replay,check,report,lint,viewer,testkit}/*.go"
+            - "**/internal/report/junit/*.go"
+            - "**/tape/tapetest/*.go"
+            - "!**/internal/{agent,client,record,diff,drive,replay,check,report,lint,viewer,testkit}/*.go"
             - "!$test"
           deny: &ours
             - pkg: github.com/mcptape/mcptape/
@@ -124,6 +126,7 @@ linters:
           deny: *ours
           allow:
             - github.com/mcptape/mcptape/internal/drive$
+            - github.com/mcptape/mcptape/internal/report/junit$
             - github.com/mcptape/mcptape/internal/lint$
             - github.com/mcptape/mcptape/internal/compare$
             - github.com/mcptape/mcptape/internal/input$
@@ -137,6 +140,27 @@ linters:
             - github.com/mcptape/mcptape/internal/term$
             - github.com/mcptape/mcptape/internal/vary$
             - github.com/mcptape/mcptape/internal/vary/clock$
+        agent:
+          list-mode: lax
+          files: ["**/internal/{agent,agent/join}/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/mcptape/mcptape/internal/agent/join$
+            - github.com/mcptape/mcptape/internal/replay$
+            - github.com/mcptape/mcptape/internal/record$
+            - github.com/mcptape/mcptape/internal/report$
+            - github.com/mcptape/mcptape/internal/report/junit$
+            - github.com/mcptape/mcptape/internal/compare$
+            - github.com/mcptape/mcptape/internal/input$
+            - github.com/mcptape/mcptape/internal/transport$
+            - github.com/mcptape/mcptape/tape$
+            - github.com/mcptape/mcptape/filter$
+            - github.com/mcptape/mcptape/redact$
+            - github.com/mcptape/mcptape/internal/rawjson$
+            - github.com/mcptape/mcptape/internal/mcp$
+            - github.com/mcptape/mcptape/internal/subst$
+            - github.com/mcptape/mcptape/internal/fsutil$
+            - github.com/mcptape/mcptape/internal/term$
         report-and-lint:
           list-mode: lax
           files: ["**/internal/{report,report/share,lint}/*.go", "!$test"]

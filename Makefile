@@ -7,9 +7,11 @@ APIDIFF := .tools/apidiff-$(X_EXP_VERSION)
 GOPLS_VERSION := v0.23.0
 GOPLS := .tools/gopls-$(GOPLS_VERSION)
 PYTHON := .tools/python/installed
+PYTEST := .tools/pytest/installed
 PUBLIC_PACKAGES := tape filter redact
 PEERS := e2e/peers/node_modules/.package-lock.json
 NEXT_PEERS := e2e/peers/next/node_modules/.package-lock.json
+AGENT_PEERS := e2e/peers/agents/node_modules/.package-lock.json
 WEB_TOOLS := internal/viewer/node_modules/.package-lock.json
 
 .PHONY: build test cover check lint api api-snapshot race cross e2e e2e-learn conformance-next fuzz accuracy bench bench-growth dist clean
@@ -29,12 +31,14 @@ cover:
 check: build
 	bin/mcptape check examples/notes/notes.jsonl -- bin/notes
 
-lint: $(GOLANGCI) $(WEB_TOOLS)
+lint: $(GOLANGCI) $(WEB_TOOLS) $(PYTEST)
 	@unformatted=$$(gofmt -l $$(go list -tags e2e -f '{{.Dir}}/*.go' ./...)); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }
 	go vet -tags e2e ./...
 	$(GOLANGCI) run
 	internal/viewer/node_modules/.bin/tsc -p internal/viewer
-	internal/viewer/node_modules/.bin/eslint --config internal/viewer/eslint.config.mjs internal/viewer/web packaging e2e/peers/*.mjs
+	internal/viewer/node_modules/.bin/eslint --config internal/viewer/eslint.config.mjs internal/viewer/web packaging e2e/peers/*.mjs e2e/peers/agents/*.mjs
+	.tools/pytest/bin/ruff check --no-cache --line-length 140 examples e2e/peers/*.py
+	.tools/pytest/bin/mypy --strict --cache-dir .tools/mypy-cache examples/pytest
 
 # Fails if a program written against the last release could stop compiling.
 # apidiff exits 0 whatever it finds, so its output decides.
@@ -60,7 +64,7 @@ cross:
 	GOOS=windows GOARCH=amd64 go build -o /dev/null .
 
 # Needs Node 20 or later, Chromium, DuckDB, jq, zsh and fish, and what e2e-learn needs.
-e2e: $(PEERS) e2e-learn
+e2e: $(PEERS) $(AGENT_PEERS) $(WEB_TOOLS) $(PYTEST) e2e-learn
 	go test -tags e2e -count=1 -timeout 30m -skip 'TestConcurrentClients|TestLearnOnRealServers' ./e2e
 	go test -tags e2e -count=1 -timeout 30m -race -run TestConcurrentClients ./e2e
 
@@ -112,7 +116,7 @@ $(GOPLS):
 	GOBIN=$(CURDIR)/.tools/new go install golang.org/x/tools/gopls@$(GOPLS_VERSION)
 	mv .tools/new/gopls $@
 
-$(PYTHON): e2e/peers/python.txt
+.tools/%/installed: e2e/peers/%.txt
 	rm -rf $(@D)
 	micromamba create -q -y -p $(CURDIR)/$(@D) --override-channels -c conda-forge -f $<
 	touch $@

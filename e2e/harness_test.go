@@ -47,7 +47,8 @@ func buildPrograms() {
 		args = append(args, "-race")
 		cgo = "CGO_ENABLED=1"
 	}
-	args = append(args, ".", "./examples/notes", "github.com/modelcontextprotocol/go-sdk/conformance/everything-server")
+	args = append(args, ".", "./examples/notes", "./e2e/peers/goagent")
+	args = append(args, "github.com/modelcontextprotocol/go-sdk/conformance/everything-server")
 	build := exec.Command("go", args...)
 	build.Dir = repo
 	build.Env = append(os.Environ(), cgo)

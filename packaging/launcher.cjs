@@ -3,8 +3,7 @@
 "use strict";
 const { spawn } = require("node:child_process");
 const { constants } = require("node:os");
-
-const platformPackage = `mcptape-${process.platform}-${process.arch}`;
+const { findBinary } = require("./binary.cjs");
 
 /** @param {string} why @returns {never} */
 function giveUp(why) {
@@ -12,15 +11,15 @@ function giveUp(why) {
   process.exit(2);
 }
 
-function findBinary() {
+function binary() {
   try {
-    return require.resolve(`${platformPackage}/mcptape${process.platform === "win32" ? ".exe" : ""}`);
-  } catch {
-    return giveUp(`${platformPackage} is not installed; it is an optional dependency, so do not omit those`);
+    return findBinary();
+  } catch (error) {
+    return giveUp(/** @type {Error} */ (error).message);
   }
 }
 
-const child = spawn(findBinary(), process.argv.slice(2), { stdio: "inherit" });
+const child = spawn(binary(), process.argv.slice(2), { stdio: "inherit" });
 for (const signal of /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"])) process.on(signal, () => child.kill(signal));
 child.on("error", (error) => giveUp(error.message));
 child.on("exit", (code, signal) => process.exit(signal ? 128 + constants.signals[signal] : code));

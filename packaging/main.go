@@ -21,8 +21,17 @@ import (
 	"strings"
 )
 
-//go:embed launcher.cjs
-var launcher []byte
+// The files of the npm package mcptape.
+var (
+	//go:embed launcher.cjs
+	launcher []byte
+	//go:embed binary.cjs
+	binaryFinder []byte
+	//go:embed test.mjs
+	testHelper []byte
+	//go:embed test.d.mts
+	testHelperTypes []byte
+)
 
 const allPlatforms = "linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64"
 
@@ -87,9 +96,17 @@ func (r *release) build(platforms []string) error {
 	manifest := map[string]any{
 		"bin":                  map[string]string{"mcptape": "launcher.cjs"},
 		"optionalDependencies": platformPackages,
+		// TypeScript finds test.d.mts beside test.mjs.
+		"exports": map[string]string{"./test": "./test.mjs", "./*": "./*"},
+	}
+	scripts := []file{
+		{"launcher.cjs", 0o755, launcher},
+		{"binary.cjs", 0o644, binaryFinder},
+		{"test.mjs", 0o644, testHelper},
+		{"test.d.mts", 0o644, testHelperTypes},
 	}
 	return errors.Join(
-		r.npmPackage("mcptape", manifest, file{"launcher.cjs", 0o755, launcher}),
+		r.npmPackage("mcptape", manifest, scripts...),
 		r.write("install.sh", installer),
 		r.write("VERSION", []byte(r.version+"\n")),
 		r.write("checksums.txt", r.checksums.Bytes()), // last, since each write adds to it
@@ -143,7 +160,7 @@ func (r *release) archive(system, arch string, binary file) error {
 	return r.write(name+".tar.gz", tarGz("", files))
 }
 
-func (r *release) npmPackage(name string, manifest map[string]any, content file) error {
+func (r *release) npmPackage(name string, manifest map[string]any, content ...file) error {
 	maps.Copy(manifest, map[string]any{
 		"name":        name,
 		"version":     r.version,
@@ -151,7 +168,7 @@ func (r *release) npmPackage(name string, manifest map[string]any, content file)
 		"description": "A flight recorder and test kit for MCP servers.",
 	})
 	encoded, _ := json.MarshalIndent(manifest, "", "  ")
-	files := append([]file{{"package.json", 0o644, encoded}, content}, r.common...)
+	files := slices.Concat([]file{{"package.json", 0o644, encoded}}, content, r.common)
 	return r.write(fmt.Sprintf("npm/%s-%s.tgz", name, r.version), tarGz("package/", files))
 }
 

@@ -12,8 +12,8 @@ import (
 	"github.com/mcptape/mcptape/internal/drive"
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
-	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/internal/report/junit"
+	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/internal/testkit"
 	"github.com/mcptape/mcptape/tape"
 )

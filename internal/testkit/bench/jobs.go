@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/mcptape/mcptape/internal/testkit/bigtape"
@@ -21,7 +22,7 @@ func prepare(dir string, calls int) []*job {
 	measure.Must(0, bigtape.Write(longer, source, calls+1))
 	megabytes := measure.Must(os.Stat(big)).Size() / 1e6
 	fmt.Printf("%d calls, %d MB, %d cores, %s\n\n", calls, megabytes, runtime.NumCPU(), runtime.Version())
-	return append(proxyJobs(dir, source, calls), tapeJobs(big, longer)...)
+	return slices.Concat(proxyJobs(dir, source, calls), testJobs(dir, source, calls), tapeJobs(big, longer))
 }
 
 // sibling returns the command line of a program in this one's folder.
@@ -69,6 +70,32 @@ func proxyJobs(dir string, source []byte, calls int) []*job {
 	for _, j := range jobs[len(jobs)-3:] {
 		j.extraRuns = 20 // one start is too short to time
 	}
+	return jobs
+}
+
+// testJobs compare an agent under mcptape test with one that starts mcptape replay by itself. This
+// program is the agent: its stdio passes through test to the recorder, as an SDK's would.
+func testJobs(dir string, source []byte, calls int) []*job {
+	var jobs []*job
+	add := func(name, target string, calls int, run func(*process) time.Duration) {
+		file := filepath.Join(dir, name)
+		measure.Must(0, bigtape.Write(file, source, calls))
+		recorder := sibling("mcptape", "record", "--name", bigtape.Name, "--", "no-such-server")
+		replay := &job{name: "replay for an agent, " + name, command: sibling("mcptape", "replay", "--strict", file), run: run}
+		test := &job{
+			name:     "test, " + name,
+			command:  append(sibling("mcptape", "test", file, "--"), recorder...),
+			run:      run,
+			baseline: replay,
+			target:   target,
+		}
+		jobs = append(jobs, replay, test)
+	}
+	add("a run of 20 calls", "+20 ms", 20, wholeRun(20))
+	for _, j := range jobs {
+		j.extraRuns = 20 // one run is too short to time
+	}
+	add("each call", "+1 ms", max(1, calls/20), roundTrips(max(1, calls/20)))
 	return jobs
 }
 

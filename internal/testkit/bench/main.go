@@ -92,7 +92,7 @@ func (j *job) againstBaseline() string {
 	own := median(j.times)
 	base := median(j.baseline.times)
 	if strings.HasPrefix(j.target, "+") {
-		return fmt.Sprintf("%+.1f ms", (own-base).Seconds()*1000)
+		return fmt.Sprintf("%+.2f ms", (own-base).Seconds()*1000)
 	}
 	return fmt.Sprintf("%.3f ×", own.Seconds()/base.Seconds())
 }

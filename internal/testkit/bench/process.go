@@ -23,11 +23,12 @@ type process struct {
 	peakKB  atomic.Int64
 	in      io.WriteCloser
 	out     *bufio.Reader
+	said    bytes.Buffer // on stderr
 }
 
 func start(command []string, watched bool) *process {
 	p := &process{Cmd: exec.Command(command[0], command[1:]...), watched: watched}
-	p.Stderr = os.Stderr
+	p.Stderr = &p.said
 	return p
 }
 
@@ -69,7 +70,13 @@ func (p *process) call(request []byte) {
 
 func (p *process) hangUp() {
 	p.notePeak()
-	measure.Must(0, errors.Join(p.in.Close(), p.Wait()))
+	p.mustSucceed(errors.Join(p.in.Close(), p.Wait()))
+}
+
+func (p *process) mustSucceed(err error) {
+	if err != nil {
+		log.Fatalf("%s: %v\n%s", p.Cmd, err, &p.said)
+	}
 }
 
 // toTheEnd times a whole run, with its output going to the null device.
@@ -77,7 +84,7 @@ func toTheEnd(p *process) time.Duration {
 	began := time.Now()
 	p.launch()
 	if err := p.Wait(); p.ProcessState.ExitCode() != 1 { // exit 1 is a finding, not a failure
-		measure.Must(0, err)
+		p.mustSucceed(err)
 	}
 	return time.Since(began)
 }
@@ -88,6 +95,15 @@ func firstAnswer(p *process) time.Duration {
 	p.connect()
 	p.call(append(bigtape.Request(0), '\n'))
 	return time.Since(began)
+}
+
+// wholeRun times a process from its start to its exit, with some calls in between.
+func wholeRun(calls int) func(*process) time.Duration {
+	return func(p *process) time.Duration {
+		began := time.Now()
+		roundTrips(calls)(p)
+		return time.Since(began)
+	}
 }
 
 // roundTrips times calls that are made one after another, and returns their median.

@@ -18,6 +18,9 @@ import (
 	"github.com/mcptape/mcptape/tape"
 )
 
+// Name is that of the tape's server.
+const Name = "big"
+
 // Source returns over a megabyte of Go's own networking code,
 // which is full of words such as token, key and password.
 func Source() ([]byte, error) {
@@ -68,7 +71,7 @@ func Write(path string, source []byte, calls int) error {
 	}
 	out := bufio.NewWriter(file)
 	at := time.Date(2026, 3, 1, 9, 30, 0, 0, time.UTC)
-	session := &tape.Session{ID: "b16b16b1", Header: &tape.Header{Name: "big", Transport: "stdio", Cwd: "/home/dev/app"}}
+	session := &tape.Session{ID: "b16b16b1", Header: &tape.Header{Name: Name, Transport: "stdio", Cwd: "/home/dev/app"}}
 	writer := tape.NewWriter(out)
 	_ = writer.Write(&tape.Line{Time: at, Session: session, Header: session.Header}) // Flush reports errors
 	var pairer tape.Pairer
