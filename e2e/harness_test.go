@@ -47,7 +47,7 @@ func buildPrograms() {
 		args = append(args, "-race")
 		cgo = "CGO_ENABLED=1"
 	}
-	args = append(args, ".", "./examples/notes", "./e2e/peers/goagent")
+	args = append(args, ".", "./examples/notes", "./internal/testkit/goagent")
 	args = append(args, "github.com/modelcontextprotocol/go-sdk/conformance/everything-server")
 	build := exec.Command("go", args...)
 	build.Dir = repo

@@ -37,6 +37,26 @@ func ToolCall(id int, tool, arguments, result string) string {
 	`, id, tool, arguments, result)
 }
 
+// RunOf returns a tape from words such as "a:read", a whole call to the server a, or "a>read" and "a<read", its halves.
+func RunOf(words string) string {
+	var out strings.Builder
+	isOpen := map[byte]bool{}
+	for word := range strings.FieldsSeq(words) {
+		server, half, method := word[0], word[1], word[2:]
+		if !isOpen[server] {
+			isOpen[server] = true
+			fmt.Fprintf(&out, `{"session":"%c","tape":1,"name":"%[1]c"}`+"\n", server)
+		}
+		if half != '<' {
+			fmt.Fprintf(&out, `{"session":"%c","from":"client","msg":{"id":%q,"method":%[2]q}}`+"\n", server, method)
+		}
+		if half != '>' {
+			fmt.Fprintf(&out, `{"session":"%c","from":"server","msg":{"id":%q,"result":{}}}`+"\n", server, method)
+		}
+	}
+	return out.String()
+}
+
 // Stdin is the source that Input reads.
 var Stdin = []input.Source{{Name: "stdin"}}
 
