@@ -37,7 +37,7 @@ lint: $(GOLANGCI) $(WEB_TOOLS) $(PYTEST)
 	$(GOLANGCI) run
 	internal/viewer/node_modules/.bin/tsc -p internal/viewer
 	internal/viewer/node_modules/.bin/eslint --config internal/viewer/eslint.config.mjs internal/viewer/web packaging e2e/peers/*.mjs e2e/peers/agents/*.mjs
-	.tools/pytest/bin/ruff check --no-cache --line-length 140 examples e2e/peers/*.py
+	.tools/pytest/bin/ruff check --no-cache --line-length 140 --select E,F,B,I,UP examples e2e/peers/*.py
 	.tools/pytest/bin/mypy --strict --cache-dir .tools/mypy-cache examples/pytest
 
 # Fails if a program written against the last release could stop compiling.

@@ -61,7 +61,8 @@ func planOf(servers map[string]agentServer, steps ...agentStep) string {
 
 // testAgent returns the exit code, the agent's output and the report.
 func testAgent(ws *workspace, agent []string, plan string, flags ...string) (code int, stdout, report string) {
-	stdout, report, code = ws.try(slices.Concat([]string{"mcptape", "test", "refund.jsonl"}, flags, []string{"--"}, agent, []string{plan})...)
+	args := slices.Concat([]string{"mcptape", "test", "refund.jsonl"}, flags, []string{"--"}, agent, []string{plan})
+	stdout, report, code = ws.try(args...)
 	return code, stdout, report
 }
 
@@ -86,9 +87,9 @@ func TestAgentsOffline(t *testing.T) {
 
 			otherFile := agentStep{"files", "read_text_file", []byte(`{"path":"other.txt"}`)}
 			for want, steps := range map[string][]agentStep{
-				`^not made: call \d+, files: tools/call write_file`: {recall, readOrder, remember, recall},
-				`^repeated: files: tools/call write_file`:           {recall, readOrder, remember, writeRefund, writeRefund, recall},
-				`^missed: files: .*other.txt.*\n.*nearest.*order`:   {recall, otherFile, remember, writeRefund, recall},
+				`^not made: call \d+, files: tools/call write_file`:  {recall, readOrder, remember, recall},
+				`^repeated: files: tools/call write_file`:            {recall, readOrder, remember, writeRefund, writeRefund, recall},
+				`^missed: files: .*other.txt.*\n.*nearest.*order`:    {recall, otherFile, remember, writeRefund, recall},
 				`^too early: call \d+, files: tools/call write_file`: {recall, readOrder, writeRefund, remember, recall},
 			} {
 				code, _, report := testAgent(ws, agent, planOf(servers, steps...), "--ordered")
@@ -162,11 +163,13 @@ func TestRunsOfSeveralServers(t *testing.T) {
 	run(refundSteps...)
 	run(refundSteps...)
 	ws.matches(ws.run(0, "mcptape", "diff", "nightly~1", "nightly"), `^identical$`)
-	ws.same("the stable form", ws.run(0, "mcptape", "export", "--stable", "nightly"), ws.run(0, "mcptape", "export", "--stable", "nightly~1"))
+	stable := func(ref string) string { return ws.run(0, "mcptape", "export", "--stable", ref) }
+	ws.same("the stable form", stable("nightly"), stable("nightly~1"))
 	ws.matches(ws.run(0, "mcptape", "stats", "nightly", "--fail-if", ".errors > 0"), `^memory: tools/call read_graph +2 `)
 
 	run(recall, readOrder, writeRefund, remember, recall)
-	ws.matches(ws.run(1, "mcptape", "diff", "nightly~1", "nightly"), `memory: tools/call create_entities: different order`, `^1 difference$`)
+	ws.matches(ws.run(1, "mcptape", "diff", "nightly~1", "nightly"),
+		`memory: tools/call create_entities: different order`, `^1 difference$`)
 }
 
 func TestTheGuideForAgents(t *testing.T) {

@@ -88,7 +88,8 @@ func TestVerdicts(t *testing.T) {
 	}{
 		{"the same calls", "read save read", agent.Options{Ordered: true}, passed + ", 3 of 3"},
 		{"another order", "save read read", agent.Options{}, passed},
-		{"another order, held", "read read save", agent.Options{Ordered: true}, `\Atoo early: call 3, fs.*\n.*first on the tape: call 2, db`},
+		{"another order, held", "read read save", agent.Options{Ordered: true},
+			`\Atoo early: call 3, fs.*\n.*first on the tape: call 2, db`},
 		{"housekeeping", "ping read list save ping read", agent.Options{}, `\Anote: fs: prompts/list .* does not count\n.*: passed`},
 		{"a call is skipped", "read save", agent.Options{}, `\Anot made: call 3, fs: tools/call read {"path":"a"}\n`},
 		{"that is allowed", "read", agent.Options{AllowUnused: true}, passed + ", 1 of 3"},

@@ -49,6 +49,9 @@ func (c *Client) choose(equals []group, r request) match {
 	}
 	best := c.next(equals, r)
 	c.played[best.entry.id/64] |= 1 << (best.entry.id % 64)
+	if c.server.SharedPlace {
+		c.approximateUses[best.entry]++ // so that of equally near calls, a miss names one that is still to be made
+	}
 	return match{best.entry, equals, best.isPlayed}
 }
 

@@ -101,6 +101,22 @@ func TestADirectoryOfOneStepIsNotTakenForARoute(t *testing.T) {
 	)
 }
 
+func TestOnePlaceForAllClients(t *testing.T) {
+	logging := func(n int) string { return tool("log", fmt.Sprintf(`{"n":%d}`, n)) }
+	calls := recorded(logging(1), `"first"`) + recorded(logging(2), `"second"`)
+
+	c := connect(t, header+`{"ignore":".params.arguments.n"}`+"\n"+calls, replay.Options{SharedPlace: true, Strict: true})
+	c.expect(step{logging(1), `"first"`})
+	c.Client = c.server.NewClient(t.Context(), c.receive)
+	c.expect(step{logging(1), `"second"`})
+
+	c = connect(t, calls, replay.Options{SharedPlace: true, Strict: true})
+	c.send(logging(1))
+	testkit.Matches(t, c.send(logging(3)), "the nearest is call 2")
+	unused, err := c.server.Unused()
+	testkit.Equal(t, fmt.Sprint(unused, err), "[2] <nil>")
+}
+
 func TestWhichServerIsReplayed(t *testing.T) {
 	session := func(name, own string) string {
 		return fmt.Sprintf(`{"tape":1,"name":%q}`+"\n", name) +

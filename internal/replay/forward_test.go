@@ -23,7 +23,7 @@ func TestTheSDKCannotTellForwardedCallsFromItsServer(t *testing.T) {
 	// In the newer era a subscription belongs to the tape, so it does not get the real server's changes.
 	const version = "2025-11-25"
 	remote := testkit.ServeSDK(t, version)
-	start := func() (replay.Pipe, error) {
+	start := func() replay.Pipe {
 		serverIn, toServer := io.Pipe()
 		fromServer, serverOut := io.Pipe()
 		go func() {
@@ -32,12 +32,12 @@ func TestTheSDKCannotTellForwardedCallsFromItsServer(t *testing.T) {
 			client := record.Client{In: serverIn, Out: serverOut, Timeout: time.Minute}
 			record.Bridge(client, remote.Dial(), record.New(io.Discard, "1", nil, ignore), tape.Header{}, ignore)
 		}()
-		return pipe{fromServer, toServer}, nil
+		return pipe{fromServer, toServer}
 	}
 	const hello = `{"protocolVersion":"2025-11-25","capabilities":{"tools":{"listChanged":true}},"serverInfo":{"name":"sdk","version":"1"}}`
 	server, _ := load(t, recorded(initialize(version, `{}`), hello), replay.Options{Strict: true})
 	forwarded := testkit.Converse(t, testkit.OverPipes(t, func(in io.Reader, out io.Writer) {
-		_ = server.Forwarding(start).ServeStdio(in, out)
+		_ = server.Forwarding(func() (replay.Pipe, error) { return start(), nil }).ServeStdio(in, out)
 	}), version)
 
 	direct := testkit.Converse(t, testkit.OverHTTP(testkit.ServeSDK(t, version).URL.String()), version)
@@ -47,7 +47,8 @@ func TestTheSDKCannotTellForwardedCallsFromItsServer(t *testing.T) {
 
 func TestARealServerThatCannotStartIsAMiss(t *testing.T) {
 	c := connect(t, payTape, replay.Options{Strict: true})
-	c.Client = c.server.Forwarding(func() (replay.Pipe, error) { return nil, errors.New("no such program") }).NewClient(t.Context(), c.receive)
+	start := func() (replay.Pipe, error) { return nil, errors.New("no such program") }
+	c.Client = c.server.Forwarding(start).NewClient(t.Context(), c.receive)
 	c.expect(step{look, `"seen"`}, step{tool("new", `{}`), "-32603 mcptape: tools/call new: it is not on the tape, and no such program"})
 	testkit.Equal(t, c.server.Misses(), 1)
 }

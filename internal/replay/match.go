@@ -65,7 +65,7 @@ func (c *Client) findEqual(r request) ([]group, *miss) {
 		return nil, &miss{code: mcp.CodeInternal, why: err.Error()}
 	}
 	if len(equals) > 0 {
-		return equals, nil
+		return c.orUnplayed(equals, r), nil
 	}
 
 	near, err := c.nearest(r)
@@ -80,6 +80,19 @@ func (c *Client) findEqual(r request) ([]group, *miss) {
 	}
 	why := "these params are not on the tape; the nearest is " + near.String()
 	return nil, &miss{code: mcp.CodeInvalidParams, why: why, near: near}
+}
+
+// orUnplayed returns equals, unless a test has used them up and the rules make the request equal to a
+// recording that is left. Calls that differ only in what is ignored must not count as a repeat and a skip.
+func (c *Client) orUnplayed(equals []group, r request) []group {
+	if !c.server.SharedPlace || equals[0][0].session.rules.IsZero() || !c.next(equals, r).isPlayed {
+		return equals
+	}
+	others, _ := c.server.equalIn(underRules, r) // a rule that fails leaves it a repeat
+	if len(others) == 0 || c.next(others, r).isPlayed {
+		return equals
+	}
+	return others
 }
 
 // miss counts and reports a request that the tape cannot answer, and returns the error for the client.
