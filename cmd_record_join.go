@@ -16,7 +16,11 @@ func (r *recording) joinRun() error {
 	if folder == "" {
 		return nil
 	}
-	member, err := join.Join(folder, r.header)
+	var secrets join.Secrets
+	if s := r.secrets; s != nil {
+		secrets = join.Secrets{Keys: s.Keys, Environ: s.Environ, Patterns: s.Patterns, Values: s.Secrets}
+	}
+	member, err := join.Join(folder, r.header, secrets)
 	if errors.Is(err, join.ErrRunEnded) && !join.IsTest(folder) {
 		// An editor that a run started may live on. After a test, no real server may start by accident.
 		r.env.Warnf("the mcptape run that this was started under has ended, so this gets a tape of its own")

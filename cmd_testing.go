@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"time"
 
@@ -76,6 +77,9 @@ func setupTest(f *cli.Flags) func(*cli.Env) error {
 		return runTest(env, options, file, *asJSON)
 	}
 	return func(env *cli.Env) error {
+		if slices.ContainsFunc(env.Args, func(arg string) bool { return arg == *junitFile || fsutil.IsSameFile(arg, *junitFile) }) {
+			return errors.New("--junit would overwrite the tape")
+		}
 		verdict, err := run(env)
 		switch {
 		case *junitFile != "" && err != nil:

@@ -30,6 +30,7 @@ var requests = map[string][2]string{
 	"save":       {"db", `"method":"tools/call","params":{"name":"save","arguments":{"password":"tulip meadow","n":1}}`},
 	"save-other": {"db", `"method":"tools/call","params":{"name":"save","arguments":{"password":"tulip meadow","n":2}}`},
 	"read-db":    {"db", `"method":"tools/call","params":{"name":"read","arguments":{"path":"a"}}`},
+	"leak":       {"fs", `"method":"tools/call","params":{"name":"read","arguments":{"path":"plain words"}}`},
 	"list":       {"fs", `"method":"prompts/list"`},
 	"ping":       {"db", `"method":"ping"`},
 	"prompt":     {"fs", `"method":"prompts/get","params":{"name":"p"}`},
@@ -38,7 +39,7 @@ var requests = map[string][2]string{
 // ask makes one request through a recorder of its own, as a client does that starts a process for each call.
 func ask(t *testing.T, test *agent.Test, server, request string) string {
 	folder := strings.TrimPrefix(test.Env()[0], join.Variable+"=")
-	member, err := join.Join(folder, tape.Header{Name: server})
+	member, err := join.Join(folder, tape.Header{Name: server}, join.Secrets{Values: map[string]string{"TOK": "plain words"}})
 	testkit.Must(t, err)
 	defer member.Leave()
 	member.Listen(nil)
@@ -100,7 +101,7 @@ func TestVerdicts(t *testing.T) {
 		{"a prompt that is not on the tape", "prompt", agent.Options{AllowUnused: true}, `\Amissed: fs: prompts/get p\n`},
 		{"no recorder at all", "", agent.Options{AllowUnused: true}, `\Aserver: no server was started`},
 		{"a retry after a fault", "read save save read", failing(t, once), passed},
-		{"giving up after a fault", "read save read", failing(t, once), passed},
+		{"giving up after a fault", "read save read", failing(t, once), `\Anote: only a fault answered call 2, db.*\n.*: passed`},
 		{"a retry too many", "read save save save read", failing(t, once), `\Arepeated: db`},
 		{"a fault that does not strike", "read save read", failing(t, `hang if .name == "sve"`), `\Aa fault never struck: 'hang if`},
 		{"a status over stdio", "read save read", failing(t, `status=429 if true`), `never struck: .*went over stdio`},
@@ -119,10 +120,23 @@ func TestAllSessionsOfAServerShareOnePlace(t *testing.T) {
 	testkit.Matches(t, answers, `"old".*\n.*"saved".*\n.*"new"`)
 }
 
+func TestWhatIsAllowedPutsNoEqualCallOutOfOrder(t *testing.T) {
+	answers, report := judge(t, agent.Options{Ordered: true, AllowUnused: true}, "save read")
+	testkit.Matches(t, answers+report, `"saved".*\n.*"new".*\n.*passed, 2 of 3`)
+
+	answers, report = judge(t, agent.Options{Ordered: true, AllowRepeats: true}, "read read save read")
+	testkit.Matches(t, answers+report, `"old".*\n.*"old".*\n.*"saved".*\n.*"new".*\n.*passed, 3 of 3`)
+
+	_, report = judge(t, agent.Options{Ordered: true, AllowUnused: true}, "save read read")
+	testkit.Matches(t, report, `repeated: fs`)
+	_, report = judge(t, agent.Options{Ordered: true, AllowUnused: true}, "read read save")
+	testkit.Matches(t, report, `too early: call 3`)
+}
+
 func TestTheReportHidesSecrets(t *testing.T) {
-	_, report := judge(t, agent.Options{}, "save-other")
-	testkit.Matches(t, report, `missed: db: .*\[redacted:password\]`)
-	testkit.Lacks(t, report, "tulip")
+	_, report := judge(t, agent.Options{}, "save-other leak")
+	testkit.Matches(t, report, `missed: db: .*\[redacted:password\]`, `missed: fs: .*\[redacted:TOK\]`)
+	testkit.Lacks(t, report, "tulip", "plain words")
 }
 
 func TestARecorderFindsItsRun(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/mcptape/mcptape/internal/compare"
-	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/replay"
 	"github.com/mcptape/mcptape/internal/term"
@@ -28,17 +27,19 @@ type judge struct {
 	report *Report
 	hider  func() *compare.Hider
 	// known has the problems that are only counted when they come again.
-	known map[string]*Problem
+	known   map[string]*Problem
+	isNoted map[string]bool
 	// byLabel has the first recorded call by its server and label, and by its label alone.
 	byLabel map[[2]string]int
 }
 
 // Judge returns the verdict on a test that has finished. CommandFailure says how the agent failed, or is "".
 func (t *Test) Judge(commandFailure string) (*Report, error) {
-	j := &judge{Test: t, hider: sync.OnceValue(t.newHider), known: map[string]*Problem{}}
+	j := &judge{Test: t, hider: sync.OnceValue(t.newHider), known: map[string]*Problem{}, isNoted: map[string]bool{}}
 	j.report = &Report{Tape: t.Name, Mode: t.Mode, Problems: []*Problem{}, Notes: []string{}}
 	t.mu.Lock()
-	uses, notes := slices.Clone(t.uses), slices.Clone(t.notes)
+	uses, notes := slices.Clone(t.unusual), slices.Clone(t.notes)
+	early := slices.Clone(t.progress.early)
 	t.mu.Unlock()
 
 	failures := t.Failures()
@@ -48,10 +49,11 @@ func (t *Test) Judge(commandFailure string) (*Report, error) {
 	if len(failures) == 0 && len(t.Servers()) == 0 {
 		j.add(&Problem{Kind: ServerFailed, Message: NoRecorder + "; " + NoRecorderHint})
 	}
-	j.judgeUses(uses)
-	if t.Ordered {
-		j.judgeOrder(uses)
+	if err := j.judgeRealServers(); err != nil {
+		return nil, err
 	}
+	j.judgeUses(uses)
+	j.judgeOrder(early, uses)
 	if err := j.judgeUnused(); err != nil {
 		return nil, err
 	}
@@ -64,14 +66,28 @@ func (t *Test) Judge(commandFailure string) (*Report, error) {
 		j.add(&Problem{Kind: CommandFailed, Message: commandFailure})
 	}
 	for _, note := range notes {
-		j.report.Notes = append(j.report.Notes, j.hide(note))
+		j.note("%s", j.hide(note))
 	}
 	j.report.Passed = len(j.report.Problems) == 0
 	return j.report, nil
 }
 
 func (t *Test) newHider() *compare.Hider {
-	options := redact.Options{Environ: os.Environ()}
+	options := redact.Options{Environ: os.Environ(), Secrets: map[string]string{}}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, server := range slices.Sorted(maps.Keys(t.secrets)) {
+		secrets := t.secrets[server]
+		options.Keys = append(options.Keys, secrets.Keys...)
+		options.Patterns = append(options.Patterns, secrets.Patterns...)
+		options.Environ = append(options.Environ, secrets.Environ...)
+		for name, value := range secrets.Values {
+			if other := options.Secrets[name]; other != "" && other != value {
+				name = server + "." + name
+			}
+			options.Secrets[name] = value
+		}
+	}
 	if t.Old != nil {
 		for _, session := range t.Old.Sessions {
 			options.Keys = append(options.Keys, compare.HiddenKeys(session.Parts)...)
@@ -92,18 +108,46 @@ func (j *judge) add(p *Problem) {
 	j.known[key].Times++
 }
 
+// note adds a note to the report, once.
+func (j *judge) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !j.isNoted[note] {
+		j.isNoted[note] = true
+		j.report.Notes = append(j.report.Notes, note)
+	}
+}
+
+// judgeRealServers finds those that were down. An agent may swallow that, and the tape would hold nothing.
+func (j *judge) judgeRealServers() error {
+	fresh, err := j.realTraffic()
+	if err != nil {
+		return err
+	}
+	hasAnswered := map[string]bool{}
+	for _, session := range fresh.Sessions {
+		for _, call := range session.Calls {
+			isAnswer := call.Result != nil || (call.Answer.Msg != nil && !mcp.IsHandshake(call.Method))
+			hasAnswered[session.Name()] = hasAnswered[session.Name()] || isAnswer
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(hasAnswered)) {
+		if !hasAnswered[name] {
+			j.add(&Problem{Kind: ServerFailed, Server: name, Message: "the real server answered no request, so it seems to be down"})
+		}
+	}
+	return nil
+}
+
 func (j *judge) judgeUses(uses []use) {
 	for _, u := range uses {
 		switch {
 		case u.Outcome == replay.Repeated && u.Request.Method == mcp.CallTool && !j.AllowRepeats:
 			const message = "it was made more often than recorded"
 			j.add(&Problem{Kind: Repeated, Server: u.server, Message: message, Call: j.live(u), Recorded: j.onTape(u.Recorded)})
+		case u.isForwarded() && u.after > 0:
+			j.note("the real %s did not get the calls that the tape answered; if they change its answers, use --record all", u.server)
 		case u.Outcome != replay.Missed:
 		case u.Request != nil && mcp.IsHousekeeping(u.Request.Method):
-			note := fmt.Sprintf("%s: %s could not be replayed, which does not count", u.server, u.Request.Label)
-			if !slices.Contains(j.report.Notes, note) {
-				j.report.Notes = append(j.report.Notes, note)
-			}
+			j.note("%s: %s could not be replayed, which does not count", u.server, u.Request.Label)
 		default:
 			j.add(j.missOf(u))
 		}
@@ -142,47 +186,46 @@ func (j *judge) nearestByLabel(u use) int {
 	return j.byLabel[[2]string{u.server, u.NearestLabel}]
 }
 
-// judgeOrder finds each tool call that was made before one that had ended on the tape before it began.
-func (j *judge) judgeOrder(uses []use) {
-	var latest *tape.Call // of the calls made so far, the one that starts last on the tape
-	var latestStart int64
-	isReported := false
+// judgeOrder reports the calls that came too early. Without --ordered that matters only if an equal call is to be
+// added: the early one may then be the new one, and has been given the answer of a later one.
+func (j *judge) judgeOrder(early [][2]*tape.Call, uses []use) {
+	isAdded := map[[2]string]bool{}
 	for _, u := range uses {
-		call := j.recorded[u.Recorded]
-		if u.Outcome != replay.Played || call.Method != mcp.CallTool {
+		if u.Outcome == replay.ForwardedRepeat {
+			isAdded[[2]string{u.server, u.Request.Label}] = true
+		}
+	}
+	for _, calls := range early {
+		server := calls[0].Session.Name()
+		p := &Problem{Kind: OutOfOrder, Server: server, Message: "it was made before a call that comes first on the tape"}
+		if isAdded[[2]string{server, calls[0].Label}] {
+			j.note("--record new cannot tell which of equal calls is the new one; use --record all")
+		} else if !j.Ordered {
 			continue
 		}
-		start, end := input.SpanOf(call)
-		switch {
-		case latest == nil || start > latestStart:
-			latest = call
-			latestStart = start
-			isReported = false
-		case end < latestStart && !isReported:
-			isReported = true
-			j.add(&Problem{
-				Kind:     OutOfOrder,
-				Server:   latest.Session.Name(),
-				Message:  "it was made before a call that comes first on the tape",
-				Call:     j.onTape(latest.N),
-				Recorded: j.onTape(call.N),
-			})
-		}
+		p.Call = j.onTape(calls[0].N)
+		p.Recorded = j.onTape(calls[1].N)
+		j.add(p)
 	}
 }
 
 func (j *judge) judgeUnused() error {
 	j.loading.Lock()
 	defer j.loading.Unlock()
-	var unused []int
+	var unused, notRetried []int
 	for _, server := range j.servers {
-		numbers, err := server.Unused()
+		notMade, attempted, err := server.Unplayed()
 		if err != nil {
 			return err
 		}
-		unused = append(unused, numbers...)
+		unused = append(unused, notMade...)
+		notRetried = append(notRetried, attempted...)
 	}
 	slices.Sort(unused)
+	slices.Sort(notRetried)
+	for _, n := range notRetried {
+		j.note("only a fault answered %s", j.onTape(n))
+	}
 	for _, n := range slices.Sorted(maps.Keys(j.recorded)) {
 		if call := j.recorded[n]; call.Method == mcp.CallTool {
 			j.report.toolCalls = append(j.report.toolCalls, call)

@@ -133,7 +133,9 @@ func (r *Report) Print(out term.Screen) {
 	hint := ""
 	for _, p := range r.Problems {
 		p.print(out)
-		hint = cmp.Or(hint, hints[p.Kind])
+		if p.Recorded != nil {
+			hint = cmp.Or(hint, hints[p.Kind])
+		}
 	}
 	for _, note := range r.Notes {
 		out.Line("%s %s", out.Paint(term.Yellow, "note:"), term.Safe(note))

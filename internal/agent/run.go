@@ -36,6 +36,7 @@ const (
 // A Run is what recorders join. It lasts until Close.
 type Run struct {
 	folder *fsutil.TempDir
+	held   *os.File // the folder, kept open so that a recorder can find it from this process
 	// admit says what a recorder is to do. If it is to replay, the server answers its client.
 	admit    func(join.Hello) (join.Welcome, *replay.Server, error)
 	listener *net.UnixListener
@@ -110,6 +111,10 @@ func newRun(prefix, firstID string) (*Run, error) {
 func (r *Run) path(name string) string { return filepath.Join(r.folder.Path, name) }
 
 func (r *Run) listen() (err error) {
+	r.held, err = os.Open(r.folder.Path)
+	if err != nil {
+		return err
+	}
 	r.listener, err = net.ListenUnix("unix", &net.UnixAddr{Name: r.path(join.ControlSocket)})
 	if err != nil {
 		return err
@@ -308,7 +313,10 @@ func (r *Run) Failures() []Failure {
 
 // Close removes all that the run has made.
 func (r *Run) Close() {
-	_ = r.listener.Close()
+	if r.listener != nil {
+		_ = r.listener.Close()
+	}
+	_ = r.held.Close()
 	_ = r.web.Close()
 	r.folder.Remove()
 }

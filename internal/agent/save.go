@@ -4,14 +4,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sort"
-	"strconv"
 	"strings"
 
 	"github.com/mcptape/mcptape/internal/input"
 	"github.com/mcptape/mcptape/internal/mcp"
-	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/internal/report"
+	"github.com/mcptape/mcptape/internal/subst"
 	"github.com/mcptape/mcptape/internal/term"
 	"github.com/mcptape/mcptape/tape"
 )
@@ -19,15 +17,12 @@ import (
 // NewTape returns the lines that are to take the old tape's place, and notes in the report what they add.
 // It returns nil if the tape is to stay: a run that failed may have stopped halfway, or have gone astray.
 func (t *Test) NewTape(r *Report) ([]*tape.Line, error) {
-	isSpoiled := func(p *Problem) bool { return p.Kind == CommandFailed || p.Kind == ServerFailed || p.Kind == Missed }
+	// Calls that are left out or repeated do not make the new ones wrong.
+	isSpoiled := func(p *Problem) bool { return p.Kind != Unused && p.Kind != Repeated && p.Kind != IdleFault }
 	if t.Mode == Replaying || slices.ContainsFunc(r.Problems, isSpoiled) {
 		return nil, nil
 	}
-	file := madeFile
-	if t.Mode == Extending {
-		file = realFile
-	}
-	fresh, err := t.loadOwn(file)
+	fresh, err := t.realTraffic()
 	if err != nil {
 		return nil, err
 	}
@@ -38,6 +33,9 @@ func (t *Test) NewTape(r *Report) ([]*tape.Line, error) {
 		return nil, err
 	}
 	r.Written = len(workOf(fresh.Sessions...))
+	if t.Mode == Extending && r.Written == 0 {
+		r.Notes = append(r.Notes, "the tape has gained a handshake or a list")
+	}
 	r.Notes = append(r.Notes, doubtsAbout(fresh, t.Mode)...)
 	lines, notes := hideVars(fresh.Lines, t.Replay.Settings.Vars)
 	if t.Mode == Recording {
@@ -95,6 +93,10 @@ func doubtsAbout(fresh *input.Tape, mode Mode) (notes []string) {
 	if mode == Recording && !slices.ContainsFunc(work, func(call *tape.Call) bool { return call.Method == mcp.CallTool }) {
 		notes = append(notes, "the agent called no tool")
 	}
+	if hidden := hiddenInRequests(work); len(hidden) > 0 {
+		notes = append(notes, fmt.Sprintf("a hidden secret in a request matches any value; if one of these is no secret, "+
+			"give its recorder --keep: %s", strings.Join(hidden, ", ")))
+	}
 	failed := slices.DeleteFunc(work, func(call *tape.Call) bool { return call.Status.IsAnswered() && !call.Status.IsError() })
 	if len(failed) > 0 {
 		notes = append(notes, fmt.Sprintf("%s failed or got no answer, such as %s: %s (%s); a replay repeats that",
@@ -106,6 +108,18 @@ func doubtsAbout(fresh *input.Tape, mode Mode) (notes []string) {
 		}
 	}
 	return slices.Compact(notes)
+}
+
+// hiddenInRequests returns the labels of the placeholders in some calls' params.
+func hiddenInRequests(calls []*tape.Call) []string {
+	found := map[string]bool{}
+	for _, call := range calls {
+		_, labels := subst.SplitAtPlaceholders(mcp.Gist(call.Method, call.Params))
+		for _, label := range labels {
+			found[subst.BaseLabel(label)] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(found))
 }
 
 // withOldRules gives each new session the rules that its server had on the old tape.
@@ -139,52 +153,4 @@ func (t *Test) withOldRules(lines []*tape.Line, fresh *input.Tape) []*tape.Line 
 		}
 	}
 	return all
-}
-
-// extend returns the old tape with new sessions in it. Each new call stands where the agent made it, for --ordered.
-func (t *Test) extend(fresh []*tape.Line) ([]*tape.Line, error) {
-	old := t.Old.Lines
-	// A line without a session belongs to the one before it, so nothing can be put there.
-	mustAppend := slices.ContainsFunc(old, func(line *tape.Line) bool { return rawjson.Get(line.Raw, "session") == nil })
-	var merged []*tape.Line
-	w := report.NewStable(func(line *tape.Line) error {
-		merged = append(merged, line)
-		return nil
-	})
-	w.Interleave()
-	for _, session := range t.Old.Sessions {
-		number, _ := strconv.Atoi(session.ID)
-		w.LastNumber = max(w.LastNumber, number)
-	}
-	for _, line := range fresh {
-		reached := t.lineReachedBy(line)
-		count := sort.Search(len(old), func(i int) bool { return old[i].Number > reached && !mustAppend })
-		if count > 0 {
-			if err := w.Flush(); err != nil {
-				return nil, err
-			}
-			merged = append(merged, old[:count]...)
-			old = old[count:]
-		}
-		if err := w.Write(line); err != nil {
-			return nil, err
-		}
-	}
-	if err := w.Flush(); err != nil {
-		return nil, err
-	}
-	merged = append(merged, old...)
-	err := w.Close()
-	return merged, err
-}
-
-// lineReachedBy returns how far the agent had come on the old tape when it sent a line, or 0 if it did not send it.
-func (t *Test) lineReachedBy(line *tape.Line) int {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	earlier := sort.Search(len(t.marks), func(i int) bool { return t.marks[i].time.After(line.Time) })
-	if line.From != tape.Client || earlier == 0 {
-		return 0
-	}
-	return t.marks[earlier-1].line
 }

@@ -53,22 +53,32 @@ type Test struct {
 	loading sync.Mutex
 	servers map[string]*replayed // by name
 
-	mu    sync.Mutex // guards all that follows
-	uses  []use
-	notes []string
-	marks []mark
+	mu       sync.Mutex // guards all that follows
+	progress *progress
+	// unusual has the requests that were not simply played.
+	unusual []use
+	// played counts each server's calls that the tape answered.
+	played  map[string]int
+	notes   []string
+	marks   []mark
+	secrets map[string]join.Secrets // by server
 }
 
 // A replayed is one server of the old tape.
 type replayed struct {
 	*replay.Server
-	cwd       string
 	hasJoined bool
 }
 
 type use struct {
 	replay.Use
 	server string
+	// reached is how far the agent had come on the old tape, and after how many of this server's calls there.
+	reached, after int
+}
+
+func (u use) isForwarded() bool {
+	return u.Outcome == replay.Forwarded || u.Outcome == replay.ForwardedRepeat
 }
 
 // A mark says that from some time on, the agent had come as far as a line of the old tape.
@@ -80,11 +90,14 @@ type mark struct {
 // Start starts a test. The caller must close it.
 func Start(options Options) (*Test, error) {
 	t := &Test{Options: options, recorded: map[int]*tape.Call{}, servers: map[string]*replayed{}}
+	t.played = map[string]int{}
+	t.secrets = map[string]join.Secrets{}
 	if t.Mode != Recording {
 		if err := t.loadServers(); err != nil {
 			return nil, err
 		}
 	}
+	t.progress = newProgress(t.recorded)
 	var err error
 	t.Run, err = newRun(join.TestPrefix, tape.NewID())
 	if err != nil {
@@ -115,7 +128,7 @@ func (t *Test) loadServers() error {
 		if err != nil {
 			return err
 		}
-		t.servers[name] = &replayed{Server: server, cwd: cwd}
+		t.servers[name] = &replayed{Server: server}
 	}
 	return nil
 }
@@ -128,11 +141,17 @@ func (t *Test) load(name, cwd string) (*replay.Server, error) {
 	options.SharedPlace = true
 	options.ForwardRepeats = !t.AllowRepeats
 	options.Warnf = func(format string, args ...any) { t.note(name + ": " + fmt.Sprintf(format, args...)) }
-	options.OnUse = func(u replay.Use) { t.noteUse(use{u, name}) }
+	options.OnUse = func(u replay.Use) { t.noteUse(use{Use: u, server: name}) }
+	if t.Ordered {
+		options.Advise = t.advise
+	}
 	return replay.LoadTape(t.Old, options)
 }
 
 func (t *Test) admit(hello join.Hello) (join.Welcome, *replay.Server, error) {
+	t.mu.Lock()
+	t.secrets[hello.Name] = hello.Secrets
+	t.mu.Unlock()
 	welcome := join.Welcome{Tapes: []string{t.path(madeFile)}}
 	if t.Mode == Recording {
 		return welcome, nil, nil
@@ -150,7 +169,7 @@ func (t *Test) admit(hello join.Hello) (join.Welcome, *replay.Server, error) {
 	return welcome, server, err
 }
 
-// serverFor returns nil if the tape lacks a recorder's server. The first recorder's directory stands for the recorded one.
+// serverFor returns nil if the tape lacks a recorder's server.
 func (t *Test) serverFor(hello join.Hello) (*replay.Server, error) {
 	t.loading.Lock()
 	defer t.loading.Unlock()
@@ -158,7 +177,7 @@ func (t *Test) serverFor(hello join.Hello) (*replay.Server, error) {
 	if s == nil {
 		return nil, nil
 	}
-	if !s.hasJoined && s.cwd != hello.Cwd {
+	if !s.hasJoined && s.Cwd != hello.Cwd { // most servers have one directory, which then needs no translating
 		server, err := t.load(hello.Name, hello.Cwd)
 		if err != nil {
 			return nil, err
@@ -166,7 +185,7 @@ func (t *Test) serverFor(hello join.Hello) (*replay.Server, error) {
 		s.Server = server
 	}
 	s.hasJoined = true
-	return s.Server, nil
+	return s.In(hello.Cwd), nil
 }
 
 func (t *Test) noteUse(u use) {
@@ -175,15 +194,22 @@ func (t *Test) noteUse(u use) {
 	if u.Outcome != replay.Missed && mcp.IsHousekeeping(u.Request.Method) {
 		return
 	}
-	if u.Outcome == replay.Played {
-		u.Request = nil // the recording says enough, and a long run would keep every payload
-		call := t.recorded[u.Recorded]
-		line := cmp.Or(call.Answer.Line, call.Request.Line).Number
-		if len(t.marks) == 0 || line > t.marks[len(t.marks)-1].line {
-			t.marks = append(t.marks, mark{time.Now(), line})
-		}
+	if len(t.marks) > 0 {
+		u.reached = t.marks[len(t.marks)-1].line
 	}
-	t.uses = append(t.uses, u)
+	u.after = t.played[u.server]
+	if u.Outcome != replay.Played {
+		t.unusual = append(t.unusual, u)
+		return
+	}
+	call := t.recorded[u.Recorded]
+	if line := cmp.Or(call.Answer.Line, call.Request.Line).Number; line > u.reached {
+		t.marks = append(t.marks, mark{time.Now(), line})
+	}
+	if call.Method == mcp.CallTool {
+		t.played[u.server]++
+		t.progress.add(call)
+	}
 }
 
 func (t *Test) note(text string) {
@@ -203,6 +229,14 @@ func (t *Test) loadOwn(name string) (*input.Tape, error) {
 		return &input.Tape{Source: source}, nil
 	}
 	return new(input.Input).Load(source)
+}
+
+// realTraffic returns what real servers were asked in this run.
+func (t *Test) realTraffic() (*input.Tape, error) {
+	if t.Mode == Recording {
+		return t.Made()
+	}
+	return t.loadOwn(realFile)
 }
 
 // Calls returns the calls that the agent has made so far, in order and without housekeeping.

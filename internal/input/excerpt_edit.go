@@ -26,7 +26,7 @@ func (e *Excerpt) edit(call *tape.Call) (request, answer tape.Part, err error) {
 		e.Edited++
 	}
 	if hasNewRequest {
-		err = checkRequest(request.Msg)
+		err = checkRequest(request.Msg, call)
 		request.Line = e.rename(call, mcp.Parse(request.Msg))
 	}
 	if hasNewAnswer && err == nil {
@@ -39,9 +39,12 @@ func (e *Excerpt) edit(call *tape.Call) (request, answer tape.Part, err error) {
 	return request, answer, err
 }
 
-func checkRequest(msg []byte) error {
+func checkRequest(msg []byte, call *tape.Call) error {
 	if params := rawjson.Get(msg, "params"); params != nil && !rawjson.IsObject(params) {
 		return errors.New(".params must be an object")
+	}
+	if call.Name != "" && mcp.Parse(msg).Name == "" {
+		return fmt.Errorf("%s needs the name or URI of what it is for", call.Method)
 	}
 	return nil
 }

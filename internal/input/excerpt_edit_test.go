@@ -54,6 +54,7 @@ func TestAnEditThatCannotBeWrittenIsRefused(t *testing.T) {
 		`.error = {code: 2}`:                   "and a text as its message",
 		`del(.error)`:                          "needs a .result or an .error",
 		`.result = "fine"`:                     ".result must be an object",
+		`.params.name = 7`:                     "needs the name or URI",
 		`.params = 5`:                          ".params must be an object",
 		`.result = {} | .error.message = "m"`:  "sets both",
 		`.latency_ms = 2000`:                   "changes .latency_ms",

@@ -24,12 +24,10 @@ type history struct {
 
 	approximateUses map[*entry]int // by a group's first entry
 	turns           map[listID]turn
-	attempts        map[groupID]*attempts
 }
 
 func newHistory() *history {
 	return &history{
-		attempts:        map[groupID]*attempts{},
 		ownMatches:      map[*session]int{},
 		wideMatches:     map[*sessionSet]*int{},
 		played:          map[int32]uint64{},
@@ -42,16 +40,14 @@ func newHistory() *history {
 
 // choose picks which of the recordings of a request answers it this time.
 func (c *Client) choose(equals []group, r request) match {
-	if !c.server.SharedPlace { // with it the sessions are parts of one run, so none is preferred
-		for _, g := range equals {
-			c.countMatch(c.server.sessionsOf(g))
-		}
+	if c.server.SharedPlace {
+		return c.chooseShared(equals, r)
+	}
+	for _, g := range equals {
+		c.countMatch(c.server.sessionsOf(g))
 	}
 	best := c.next(equals, r)
-	c.played[best.entry.id/64] |= 1 << (best.entry.id % 64)
-	if c.server.SharedPlace {
-		c.approximateUses[best.entry]++ // so that of equally near calls, a miss names one that is still to be made
-	}
+	c.markPlayed(best.entry)
 	return match{best.entry, equals, best.isPlayed}
 }
 
@@ -63,6 +59,8 @@ func (c *Client) next(equals []group, r request) (best choice) {
 	}
 	return best
 }
+
+func (h *history) markPlayed(e *entry) { h.played[e.id/64] |= 1 << (e.id % 64) }
 
 func (h *history) isPlayed(e *entry) bool { return h.played[e.id/64]&(1<<(e.id%64)) != 0 }
 

@@ -51,14 +51,14 @@ func (s *Server) NewClient(ctx context.Context, push func(msg []byte)) *Client {
 		push:       push,
 		hurry:      ctx.Done(),
 		subscribed: map[string]bool{},
-		history:    s.place,
+		history:    newHistory(),
 		notified:   map[string]int{},
 		listeners:  map[*listener]bool{},
 		playing:    map[string]*context.CancelFunc{},
 		awaited:    map[string]chan mcp.Message{},
 	}
-	if c.history == nil {
-		c.history = newHistory()
+	if s.place != nil {
+		c.history = s.place.history
 	}
 	if s.startReal != nil {
 		c.upstream = newUpstream(c)
@@ -140,7 +140,11 @@ func (c *Client) makeCancellable(id []byte, response *Response) {
 }
 
 func (c *Client) newRequest(m mcp.Message, modernTransport bool) request {
-	r := request{profile: c.profile}
+	r := request{profile: c.profile, sent: m.Params}
+	if moved := c.server.elsewhere; moved != nil {
+		m.Params = moved.toIndex.JSON(m.Params)
+		m.Name = moved.toIndex.Text(m.Name)
+	}
 	r.Call = &tape.Call{
 		N:       1,
 		Session: &c.session,

@@ -26,7 +26,7 @@ func (c *Client) respondLegacy(r request) *Response {
 	case mcp.Initialize:
 		c.profile = r.profile
 		if c.upstream != nil {
-			c.upstream.initialize = r.Params
+			c.upstream.initialize = r.sent
 		}
 		return c.handshake(r, c.server.facts.initializeResult(r.profile.version))
 	case mcp.SetLogLevel:

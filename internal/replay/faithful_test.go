@@ -113,8 +113,16 @@ func TestOnePlaceForAllClients(t *testing.T) {
 	c = connect(t, calls, replay.Options{SharedPlace: true, Strict: true})
 	c.send(logging(1))
 	testkit.Matches(t, c.send(logging(3)), "the nearest is call 2")
-	unused, err := c.server.Unused()
-	testkit.Equal(t, fmt.Sprint(unused, err), "[2] <nil>")
+	notMade, notRetried, err := c.server.Unplayed()
+	testkit.Equal(t, fmt.Sprint(notMade, notRetried, err), "[2] [] <nil>")
+}
+
+func TestEachClientHasItsOwnDirectory(t *testing.T) {
+	transcript := `{"tape":1,"cwd":"/mcptape/cwd"}` + "\n" + recorded(tool("stat", `{"path":"/mcptape/cwd/a"}`), `"/mcptape/cwd/a"`)
+	c := connect(t, transcript, replay.Options{Cwd: "/tmp/first", Strict: true})
+	c.expect(step{tool("stat", `{"path":"/tmp/first/a"}`), `"/tmp/first/a"`})
+	c.Client = c.server.In("/tmp/second").NewClient(t.Context(), c.receive)
+	c.expect(step{tool("stat", `{"path":"/tmp/second/a"}`), `"/tmp/second/a"`})
 }
 
 func TestWhichServerIsReplayed(t *testing.T) {

@@ -25,7 +25,9 @@ type Pipe interface {
 // Forwarding returns the same server for clients whose misses go to a real server.
 // Start is called at most once for each client, at its first miss.
 func (s *Server) Forwarding(start func() (Pipe, error)) *Server {
-	return &Server{index: s.index, startReal: start}
+	forwarding := *s
+	forwarding.startReal = start
+	return &forwarding
 }
 
 var errRealServerEnded = errors.New("the real server ended before it answered")
@@ -62,8 +64,8 @@ func newUpstream(c *Client) *upstream {
 }
 
 // forward returns the response that a real server gives. Requests reach it in the order that they came.
-func (c *Client) forward(r request) *Response {
-	c.server.tell(Use{Outcome: Forwarded, Request: r.Call})
+func (c *Client) forward(r request, outcome Outcome) *Response {
+	c.server.tell(Use{Outcome: outcome, Request: r.Call})
 	u := c.upstream
 	earlier, sent := u.lastSent, make(chan struct{})
 	u.lastSent = sent
@@ -74,7 +76,7 @@ func (c *Client) forward(r request) *Response {
 		pipe, err := u.connect()
 		var call *forwarded
 		if err == nil {
-			call = u.request(pipe, r.Method, r.Params, send)
+			call = u.request(pipe, r.Method, r.sent, send)
 		}
 		close(sent)
 		var answer mcp.Message

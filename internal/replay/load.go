@@ -56,7 +56,7 @@ func newLoader(options Options, payloads io.ReaderAt) *loader {
 		sessionSets:  map[uint64]*sessionSet{},
 	}
 	if options.SharedPlace {
-		x.place = newHistory()
+		x.place = newPlace()
 	}
 	return &loader{
 		index:     x,

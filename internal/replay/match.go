@@ -12,6 +12,8 @@ type request struct {
 	*tape.Call
 	modern  bool
 	profile profile
+	// sent is its params as they came. Params may have other paths: see elsewhere.
+	sent []byte
 }
 
 func (r request) topic() topic { return topic{r.Label, r.modern} }
@@ -45,11 +47,11 @@ func (c *Client) respond(r request) *Response {
 	case missed == nil:
 		found := c.choose(equals, r)
 		if found.isRepeat && r.Method == mcp.CallTool && c.upstream != nil && c.server.ForwardRepeats {
-			return c.forward(r)
+			return c.forward(r, ForwardedRepeat)
 		}
 		return c.play(r, found)
 	case c.upstream != nil:
-		return c.forward(r)
+		return c.forward(r, Forwarded)
 	case missed.near == nil || missed.near.InState || c.server.Strict:
 		return answerWith(c.miss(r, missed))
 	}
@@ -80,19 +82,6 @@ func (c *Client) findEqual(r request) ([]group, *miss) {
 	}
 	why := "these params are not on the tape; the nearest is " + near.String()
 	return nil, &miss{code: mcp.CodeInvalidParams, why: why, near: near}
-}
-
-// orUnplayed returns equals, unless a test has used them up and the rules make the request equal to a
-// recording that is left. Calls that differ only in what is ignored must not count as a repeat and a skip.
-func (c *Client) orUnplayed(equals []group, r request) []group {
-	if !c.server.SharedPlace || equals[0][0].session.rules.IsZero() || !c.next(equals, r).isPlayed {
-		return equals
-	}
-	others, _ := c.server.equalIn(underRules, r) // a rule that fails leaves it a repeat
-	if len(others) == 0 || c.next(others, r).isPlayed {
-		return equals
-	}
-	return others
 }
 
 // miss counts and reports a request that the tape cannot answer, and returns the error for the client.

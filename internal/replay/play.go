@@ -27,7 +27,7 @@ type playback struct {
 func (c *Client) newPlayback(r request, from *session) *playback {
 	p := &playback{Client: c, live: r, start: time.Now()}
 	if from != nil && !c.usesRecordedPaths {
-		p.table = from.dir.toCurrent.Cautious()
+		p.table = c.server.pathsFor(from).Cautious()
 	}
 	return p
 }
@@ -58,7 +58,7 @@ func (c *Client) play(r request, found match) *Response {
 		response.Recorded = recorded.Answer.Line.HTTP
 	}
 	p := c.newPlayback(r, found.entry.session)
-	if lenient := found.entry.session.dir.toCurrent; !p.table.IsIdentity() && lenient.Matches(recorded.Params) != nil {
+	if lenient := c.server.pathsFor(found.entry.session); !p.table.IsIdentity() && lenient.Matches(recorded.Params) != nil {
 		p.table = lenient // the call deals in paths
 	}
 	response.Play = func(ctx context.Context, send func([]byte)) {

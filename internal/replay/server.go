@@ -33,6 +33,8 @@ type Options struct {
 	Faults []*Fault
 	// SharedPlace gives all clients one place on the tape, so that each recording answers once among them.
 	SharedPlace bool
+	// Advise, if set, is asked under SharedPlace before the recorded tool call with this number answers.
+	Advise func(n int) Advice
 	// ForwardRepeats makes a Forwarding server forward a tool call whose recordings are used up.
 	ForwardRepeats bool
 	// Warnf is called for each approximate match, and for each miss unless OnUse is set.
@@ -45,6 +47,7 @@ type Options struct {
 type Server struct {
 	*index
 	startReal func() (Pipe, error) // nil unless misses are forwarded
+	elsewhere *elsewhere           // nil for clients in Cwd
 }
 
 // An index is a tape, arranged for answering. Payloads stay in its file.
@@ -67,7 +70,7 @@ type index struct {
 	// mu guards what is built when it is first needed, so that a large tape is ready soon.
 	// It is taken after a Client's lock.
 	mu          sync.Mutex
-	place       *history // of all clients, under SharedPlace
+	place       *place // nil without SharedPlace
 	topics      *topics
 	labels      *labelLists
 	pools       map[groupID]*pool

@@ -77,9 +77,9 @@ func (c *Client) strike(r request, f *Fault) *Response {
 func (c *Client) noteAttempt(r request) {
 	equals, missed := c.findEqual(r)
 	switch {
-	case missed == nil:
-		c.attempt(equals)
-	case c.upstream == nil:
+	case missed == nil && c.server.SharedPlace:
+		c.server.place.attempt(equals)
+	case missed != nil && c.upstream == nil:
 		c.miss(r, missed)
 	}
 }

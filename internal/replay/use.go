@@ -1,10 +1,7 @@
 package replay
 
 import (
-	"slices"
-
 	"github.com/mcptape/mcptape/internal/compare"
-	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -17,6 +14,8 @@ const (
 	Repeated
 	Missed
 	Forwarded
+	// ForwardedRepeat is a tool call that went to the real server because its recordings were used up.
+	ForwardedRepeat
 )
 
 // A Use is what one live request made of the tape.
@@ -50,45 +49,3 @@ func (s *Server) countMiss(use Use, warning string) {
 
 // Misses returns how many requests have not been answered from the tape.
 func (s *Server) Misses() int { return int(s.misses.Load()) }
-
-// attempts counts the requests for some equal recordings that a fault answered.
-type attempts struct {
-	equals []group
-	count  int
-}
-
-func (h *history) attempt(equals []group) {
-	id := groupID{&equals[0][0], len(equals[0])}
-	if h.attempts[id] == nil {
-		h.attempts[id] = &attempts{equals: equals}
-	}
-	h.attempts[id].count++
-}
-
-// Unused returns the numbers of the recorded tool calls that were not made, for a server with SharedPlace.
-// A request that a fault answered counts as made.
-func (s *Server) Unused() ([]int, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	wasAttempted := map[*entry]bool{}
-	for _, a := range s.place.attempts {
-		left := slices.DeleteFunc(slices.Concat(a.equals...), s.place.isPlayed)
-		slices.SortFunc(left, byRecordedOrder)
-		for _, e := range left[:min(a.count, len(left))] {
-			wasAttempted[e] = true
-		}
-	}
-	var unused []int
-	for _, e := range s.entries {
-		if e.method != mcp.CallTool || s.place.isPlayed(e) || wasAttempted[e] {
-			continue
-		}
-		call, err := e.call.Load()
-		if err != nil {
-			return nil, err
-		}
-		unused = append(unused, call.N)
-	}
-	slices.Sort(unused)
-	return unused, nil
-}

@@ -2,7 +2,5 @@
 
 package join
 
-import "iter"
-
-// ancestorEnvirons yields nothing here, so a recorder needs the run's variable or PATH.
-func ancestorEnvirons() iter.Seq[[]string] { return func(func([]string) bool) {} }
+// askAncestors has no means here, so a recorder needs the run's variable or PATH.
+func askAncestors() string { return "" }

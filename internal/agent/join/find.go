@@ -38,17 +38,12 @@ func isRunFolder(path string) bool {
 func IsTest(folder string) bool { return strings.HasPrefix(filepath.Base(folder), TestPrefix) }
 
 // Find returns the folder of the run that this process was started under, or "".
-// A client may have set PATH itself, so it also looks at the nearest ancestor that knows, where the system allows.
+// A client may have set PATH itself, so it also asks its ancestors, where the system allows.
 func Find() string {
 	if folder, isKnown := folderIn(os.LookupEnv); isKnown {
 		return folder
 	}
-	for environ := range ancestorEnvirons() {
-		if folder, isKnown := folderIn(lookUpIn(environ)); isKnown {
-			return folder
-		}
-	}
-	return ""
+	return askAncestors()
 }
 
 func folderIn(lookUp func(name string) (string, bool)) (folder string, isKnown bool) {
@@ -61,17 +56,6 @@ func folderIn(lookUp func(name string) (string, bool)) (folder string, isKnown b
 		return folders[at], true
 	}
 	return "", false
-}
-
-func lookUpIn(environ []string) func(string) (string, bool) {
-	return func(name string) (string, bool) {
-		for _, variable := range environ {
-			if value, ok := strings.CutPrefix(variable, name+"="); ok {
-				return value, true
-			}
-		}
-		return "", false
-	}
 }
 
 // keepServersOut keeps a recorder that our server starts out of the run, since that server is not there in a replay.

@@ -34,10 +34,10 @@ type Member struct {
 }
 
 // Join joins the run in folder. The caller must call Listen, and in the end Leave.
-func Join(folder string, header tape.Header) (*Member, error) {
+func Join(folder string, header tape.Header, secrets Secrets) (*Member, error) {
 	m := &Member{folder: folder, ended: make(chan struct{}), replayEnd: make(chan tape.End, 1)}
 	var err error
-	m.control, err = m.dial(Hello{Role: Joins, Name: header.Name, Cwd: header.Cwd})
+	m.control, err = m.dial(Hello{Role: Joins, Name: header.Name, Cwd: header.Cwd, Secrets: secrets})
 	if err == nil {
 		err = m.control.Receive(&m.Welcome)
 	}

@@ -9,6 +9,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"net"
+	"regexp"
 
 	"github.com/mcptape/mcptape/internal/rawjson"
 	"github.com/mcptape/mcptape/tape"
@@ -39,6 +40,14 @@ type Hello struct {
 	// Name and Cwd are those of a recorder that joins. Its other connections give its Member.
 	Name, Cwd string
 	Member    string
+	Secrets   Secrets
+}
+
+// Secrets are what a recorder hides, so that the run's report can hide them too.
+type Secrets struct {
+	Keys, Environ []string
+	Patterns      []*regexp.Regexp
+	Values        map[string]string
 }
 
 // A Welcome answers a recorder that joins.
