@@ -3,15 +3,12 @@ package agent
 import (
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"sync"
 
 	"github.com/mcptape/mcptape/internal/compare"
 	"github.com/mcptape/mcptape/internal/mcp"
 	"github.com/mcptape/mcptape/internal/replay"
-	"github.com/mcptape/mcptape/internal/term"
-	"github.com/mcptape/mcptape/redact"
 	"github.com/mcptape/mcptape/tape"
 )
 
@@ -72,32 +69,6 @@ func (t *Test) Judge(commandFailure string) (*Report, error) {
 	return j.report, nil
 }
 
-func (t *Test) newHider() *compare.Hider {
-	options := redact.Options{Environ: os.Environ(), Secrets: map[string]string{}}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for _, server := range slices.Sorted(maps.Keys(t.secrets)) {
-		secrets := t.secrets[server]
-		options.Keys = append(options.Keys, secrets.Keys...)
-		options.Patterns = append(options.Patterns, secrets.Patterns...)
-		options.Environ = append(options.Environ, secrets.Environ...)
-		for name, value := range secrets.Values {
-			if other := options.Secrets[name]; other != "" && other != value {
-				name = server + "." + name
-			}
-			options.Secrets[name] = value
-		}
-	}
-	if t.Old != nil {
-		for _, session := range t.Old.Sessions {
-			options.Keys = append(options.Keys, compare.HiddenKeys(session.Parts)...)
-		}
-	}
-	return compare.NewHider(options)
-}
-
-func (j *judge) hide(text string) string { return j.hider().Text(text) }
-
 // add lists a problem, or counts it if it is listed.
 func (j *judge) add(p *Problem) {
 	key := fmt.Sprint(p.Kind, p.Server, p.Message, p.Call.key(), p.Recorded.key())
@@ -122,14 +93,20 @@ func (j *judge) judgeRealServers() error {
 	if err != nil {
 		return err
 	}
-	hasAnswered := map[string]bool{}
+	wasNeeded, hasAnswered := map[string]bool{}, map[string]bool{}
+	isAnswered := func(call *tape.Call) bool {
+		return call.Result != nil || (call.Answer.Msg != nil && !mcp.IsHandshake(call.Method))
+	}
 	for _, session := range fresh.Sessions {
-		for _, call := range session.Calls {
-			isAnswer := call.Result != nil || (call.Answer.Msg != nil && !mcp.IsHandshake(call.Method))
-			hasAnswered[session.Name()] = hasAnswered[session.Name()] || isAnswer
+		// A server may die before its recorder has read the first request.
+		if end := session.Lines[len(session.Lines)-1].End; len(session.Calls) > 0 || (end != nil && end.IsCrash()) {
+			wasNeeded[session.Name()] = true
+		}
+		if slices.ContainsFunc(session.Calls, isAnswered) {
+			hasAnswered[session.Name()] = true
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(hasAnswered)) {
+	for _, name := range slices.Sorted(maps.Keys(wasNeeded)) {
 		if !hasAnswered[name] {
 			j.add(&Problem{Kind: ServerFailed, Server: name, Message: "the real server answered no request, so it seems to be down"})
 		}
@@ -240,36 +217,4 @@ func (j *judge) judgeUnused() error {
 		j.add(&Problem{Kind: Unused, Server: recorded.Server, Message: "this recorded tool call was not made", Recorded: recorded})
 	}
 	return nil
-}
-
-// live describes a request of the agent's. No recorder has hidden its secrets.
-func (j *judge) live(u use) *CallNote {
-	if u.Request == nil {
-		return nil
-	}
-	call := *u.Request
-	call.Request.Msg = mcp.NewRequest(call.ID, call.Method, call.Params)
-	if recorded := j.recorded[u.Recorded]; recorded != nil {
-		j.hider().SeeBehindPlaceholders(recorded.Params, call.Params)
-	}
-	return j.noteOf(u.server, &call)
-}
-
-// onTape describes a recorded call, or returns nil for 0.
-func (j *judge) onTape(n int) *CallNote {
-	call := j.recorded[n]
-	if call == nil {
-		return nil
-	}
-	note := j.noteOf(call.Session.Name(), call)
-	note.N = n
-	note.Line = call.Request.Line.Number
-	return note
-}
-
-func (j *judge) noteOf(server string, call *tape.Call) *CallNote {
-	params := j.hider().Params(call)
-	const longestGist = 200
-	gist := term.Clip(j.hide(mcp.Gist(call.Method, params)), longestGist)
-	return &CallNote{Server: server, Label: j.hide(call.Label), Params: params, gist: gist}
 }

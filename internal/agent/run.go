@@ -55,14 +55,6 @@ type Run struct {
 // A Failure is why a recorder could not do its job.
 type Failure struct{ Server, Why string }
 
-type member struct {
-	control *join.Conn
-	server  *replay.Server // nil unless it replays
-	handler http.Handler
-	real    chan *join.Conn // the real servers that it has started for us
-	ctx     context.Context // ends when it leaves
-}
-
 // Record starts a run whose recorders all add to the tape at path. The first session gets the id firstID.
 func Record(path, firstID string) (*Run, error) {
 	path, err := filepath.Abs(path)
@@ -246,15 +238,6 @@ func (r *Run) fail(server, why string) {
 	}
 }
 
-// answer replays for a stdio client.
-func (m *member) answer(client *join.Conn) {
-	crash, _ := errors.AsType[replay.Crash](m.server.ServeStdio(client, client))
-	_ = m.control.Send(join.Order{End: &crash.End}) // the recorder may have gone
-	// Closing with requests unread would reset the connection, and lose the last answers.
-	_ = client.CloseWrite()
-	<-m.ctx.Done()
-}
-
 func (r *Run) serveHTTP(w http.ResponseWriter, request *http.Request) {
 	m := r.member(request.Header.Get(join.MemberHeader))
 	if m == nil || m.handler == nil {
@@ -262,17 +245,6 @@ func (r *Run) serveHTTP(w http.ResponseWriter, request *http.Request) {
 		return
 	}
 	m.handler.ServeHTTP(w, request)
-}
-
-// startServer has the recorder start the real server, since only it has that server's environment.
-func (m *member) startServer() (replay.Pipe, error) {
-	_ = m.control.Send(join.Order{StartServer: true}) // a recorder that has gone shows below
-	select {
-	case conn := <-m.real:
-		return conn, nil
-	case <-m.ctx.Done():
-		return nil, errors.New("the recorder ended before it started the real server")
-	}
 }
 
 // Finish takes no more recorders, and waits for those that are left to stop their servers. Hurry ends the wait.

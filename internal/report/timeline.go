@@ -22,6 +22,9 @@ const (
 	timelineMinDetail    = 8
 )
 
+// timelineLongestGap is the silence after which another server is taken for a part of another run.
+const timelineLongestGap = time.Minute
+
 // A Timeline prints a line for each call and for each line of other output.
 type Timeline struct {
 	Out term.Screen
@@ -31,6 +34,10 @@ type Timeline struct {
 	// current has, by the server's name, the session that its last line was from.
 	current map[string]*tape.Session
 	starts  map[*tape.Session]time.Time
+	// last is the session of the last line, and lastTime that line's time.
+	last     *tape.Session
+	lastTime time.Time
+
 	calls   int
 	errors  int
 	pending int
@@ -100,18 +107,29 @@ func (t *Timeline) enterSession(session *tape.Session, at time.Time) string {
 			t.starts = map[*tape.Session]time.Time{}
 			t.current = map[string]*tape.Session{}
 		}
-		start = at
+		start = t.startFor(session, at)
 		t.starts[session] = start
 	}
+	t.last = session
+	t.lastTime = at
 	if session != t.current[session.Name()] {
 		t.current[session.Name()] = session
-		heading := term.Clip(sessionHeading(session, start, seen), t.columns())
+		heading := term.Clip(sessionHeading(session, at, seen), t.columns())
 		t.Out.Line("%s", t.Out.Paint(term.Bold, heading))
 	}
 	if at.IsZero() || start.IsZero() {
 		return ""
 	}
 	return fmt.Sprintf("%.3fs", at.Sub(start).Seconds())
+}
+
+// startFor returns the time that a new session's times count from. The servers of one run share a clock.
+func (t *Timeline) startFor(session *tape.Session, at time.Time) time.Time {
+	hasServers := len(t.current) > 1 || (t.last != nil && t.last.Name() != session.Name())
+	if hasServers && !at.IsZero() && at.Sub(t.lastTime).Abs() < timelineLongestGap {
+		return t.starts[t.last]
+	}
+	return at
 }
 
 // sessionHeading names a session. The first time, it also gives the session's start and server.

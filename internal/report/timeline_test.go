@@ -124,3 +124,16 @@ func TestNoteOn(t *testing.T) {
 		})
 	}
 }
+
+func TestTheServersOfARunShareAClock(t *testing.T) {
+	var out strings.Builder
+	timeline := report.Timeline{Out: term.Screen{Writer: &out}}
+	eachEntry(t, `
+		{"time":"2026-03-01T09:30:00Z","session":"a","tape":1,"name":"web"}
+		{"time":"2026-03-01T09:30:05Z","session":"b","from":"stderr","text":"this run"}
+		{"time":"2026-03-02T09:30:00Z","session":"c","from":"stderr","text":"another run"}`, func(entry input.Entry) error {
+		timeline.Add(entry)
+		return nil
+	})
+	testkit.Matches(t, out.String(), ` 5\.000s .*this run`, ` 0\.000s .*another run`)
+}

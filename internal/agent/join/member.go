@@ -28,14 +28,16 @@ type Member struct {
 	folder  string
 	control *Conn
 
-	ended     chan struct{} // closed when the run ends
+	ended     <-chan struct{} // closed when the run ends, or this recorder leaves it
+	end       context.CancelFunc
 	replayEnd chan tape.End
 	servers   sync.WaitGroup // the real ones that were ordered
 }
 
 // Join joins the run in folder. The caller must call Listen, and in the end Leave.
 func Join(folder string, header tape.Header, secrets Secrets) (*Member, error) {
-	m := &Member{folder: folder, ended: make(chan struct{}), replayEnd: make(chan tape.End, 1)}
+	ctx, end := context.WithCancel(context.Background())
+	m := &Member{folder: folder, ended: ctx.Done(), end: end, replayEnd: make(chan tape.End, 1)}
 	var err error
 	m.control, err = m.dial(Hello{Role: Joins, Name: header.Name, Cwd: header.Cwd, Secrets: secrets})
 	if err == nil {
@@ -64,7 +66,7 @@ func (m *Member) dial(hello Hello) (*Conn, error) {
 // Listen starts to take the run's orders. Serve is to be the real server for one client, until that closes its end.
 func (m *Member) Listen(serve func(client *Conn) error) {
 	go func() {
-		defer close(m.ended)
+		defer m.end()
 		for {
 			var order Order
 			if m.control.Receive(&order) != nil {
@@ -89,7 +91,7 @@ func (m *Member) serveRun(serve func(client *Conn) error) {
 	m.Fail(serve(conn))
 }
 
-// Ended is closed when the run is over, and the recorder must finish.
+// Ended is closed when the recorder must finish, since the run is over or it is leaving.
 func (m *Member) Ended() <-chan struct{} { return m.ended }
 
 // Fail tells the run of an error, unless it is nil. A client may swallow all that a recorder says.
@@ -99,8 +101,9 @@ func (m *Member) Fail(err error) {
 	}
 }
 
-// Leave waits for the real servers that the run ordered, and leaves it.
+// Leave stops the real servers that the run ordered, and leaves it.
 func (m *Member) Leave() {
+	m.end()
 	m.servers.Wait()
 	_ = m.control.Close()
 }
