@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
 	"time"
@@ -141,8 +140,6 @@ func printLine(out io.Writer, value any) error {
 
 // awaitCommand runs the agent, and returns how it failed, or "".
 func awaitCommand(env *cli.Env, test *agent.Test, stopped <-chan struct{}) (failure string, err error) {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, transport.StopSignals...)
 	command, err := transport.StartCommand(env.Server, test.Env(), env.Stdin, env.Stdout, env.Stderr)
 	if err != nil {
 		return "", err
@@ -150,8 +147,11 @@ func awaitCommand(env *cli.Env, test *agent.Test, stopped <-chan struct{}) (fail
 	defer command.Sweep()
 	select {
 	case <-command.Exited():
-	case received := <-signals:
-		passOn(env, command, received)
+		if test.Mode != agent.Replaying && term.IsTerminal(env.Stdin) {
+			awaitLateSignal() // an agent may exit 0 on Ctrl-C, and half a run must not become the tape
+		}
+	case <-stopped:
+		passOn(env, command, stopping.received)
 		command.KillAfter(interruptWait)
 	}
 	if end := command.Wait(); end.Code != 0 {

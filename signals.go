@@ -31,6 +31,8 @@ var errInterrupted = errors.New("interrupted")
 // stopping is what this process does on SIGINT, SIGTERM or SIGHUP.
 var stopping struct {
 	signalled context.Context
+	// received may be read once signalled has ended.
+	received os.Signal
 	// limit is how long the command gets to end by itself, in nanoseconds. Most commands get no time.
 	limit atomic.Int64
 	// isExpected means that a signal is a normal way to end this command, and so is no failure.
@@ -48,6 +50,7 @@ func watchSignals() {
 	signal.Notify(signals, transport.StopSignals...)
 	go func() {
 		received := <-signals
+		stopping.received = received
 		cancel(errInterrupted)
 		start := time.Now()
 		for time.Since(start) < time.Duration(stopping.limit.Load()) {
@@ -115,7 +118,7 @@ func interruption() error {
 	return context.Cause(stopping.signalled)
 }
 
-// awaitLateSignal is for the end of a pipe. Ctrl-C may have ended the writer a moment before it reaches this process.
+// awaitLateSignal is for the end of a pipe or a child. Ctrl-C may have ended that a moment before it reaches this process.
 func awaitLateSignal() {
 	select {
 	case <-stopping.signalled.Done():
