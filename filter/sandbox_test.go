@@ -3,8 +3,11 @@ package filter
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/itchyny/gojq"
 )
@@ -20,6 +23,25 @@ func TestALimitStopsOnlyTheRunThatPassedIt(t *testing.T) {
 		if errors.Is(err, ErrLimit) != endless || (!endless && outputs[0] != "fine") {
 			t.Fatalf("endless %v: got %v, %v", endless, outputs, err)
 		}
+	}
+}
+
+// The runtime ends the process if a channel of one bubble is used in another.
+func TestAnExpressionRunsInOneSynctestBubbleAfterAnother(t *testing.T) {
+	expr, err := Compile(`. == 1`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for range 2 {
+		runtime.GC() // twice empties the pool of watchers, so that the first bubble makes its own
+	}
+	for range 5 {
+		synctest.Test(t, func(t *testing.T) {
+			if matches, err := expr.MatchJSON([]byte(`1`)); !matches || err != nil {
+				t.Errorf("got %v, %v", matches, err)
+			}
+			time.Sleep(2 * watchEvery) // a bubble drops the timers that it leaves behind
+		})
 	}
 }
 

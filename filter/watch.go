@@ -12,10 +12,10 @@ const watchEvery = time.Millisecond
 // A watcher cancels a run that takes too much time or memory. It serves one run
 // after another, because most take less time than setting a timer does.
 type watcher struct {
-	ctx    context.Context
-	cancel context.CancelCauseFunc
-
-	mu        sync.Mutex
+	mu sync.Mutex
+	// Each run has its own context, since a channel may not pass from one testing/synctest bubble to another.
+	ctx       context.Context
+	cancel    context.CancelCauseFunc
 	running   bool
 	scheduled bool // a timer will call check
 	limit     time.Duration
@@ -24,16 +24,13 @@ type watcher struct {
 	allowedHeap int
 }
 
-var watchers = sync.Pool{New: func() any {
-	w := &watcher{}
-	w.ctx, w.cancel = context.WithCancelCause(context.Background())
-	return w
-}}
+var watchers = sync.Pool{New: func() any { return &watcher{} }}
 
 func startWatching(limit time.Duration) *watcher {
 	w := watchers.Get().(*watcher)
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.ctx, w.cancel = context.WithCancelCause(context.Background())
 	w.running = true
 	w.limit = limit
 	w.deadline = time.Time{}
@@ -49,9 +46,7 @@ func (w *watcher) stop() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.running = false
-	if w.ctx.Err() == nil { // a cancelled context cannot be reused
-		watchers.Put(w)
-	}
+	watchers.Put(w)
 }
 
 // check enforces the limits, and schedules itself again while a run is in progress.
