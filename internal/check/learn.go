@@ -99,7 +99,7 @@ func (l *learning) runAgain(ctx context.Context, options drive.Options) error {
 		options.Zone = zone.Location
 		options.FollowsIDs = true
 	}
-	if len(l.runs) == 1 {
+	if len(l.runs) == 1 || l.found.NeedsLaterRun {
 		time.Sleep(runGap)
 	}
 	session := l.withRules()
@@ -129,7 +129,7 @@ func (l *learning) infer() error {
 	}
 	found := vary.Learn(evidence)
 	l.provenBy = 0
-	if len(l.runs) >= fewestRuns && slices.Equal(found.Rules, l.found.Rules) {
+	if len(l.runs) >= fewestRuns && !found.NeedsLaterRun && slices.Equal(found.Rules, l.found.Rules) {
 		l.provenBy = 1
 	}
 	// The runs so far sent a stale value, so they say nothing of the calls after it.

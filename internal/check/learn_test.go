@@ -52,6 +52,13 @@ func TestALongChainOfIDsTakesFewRuns(t *testing.T) {
 	}
 }
 
+func TestAHashOfTheSecondIsLearnedFromAFastServer(t *testing.T) {
+	t.Parallel()
+	recorded := testkit.ToolCall(1, "commit", `{}`, text("committed "+strings.Repeat("1a", 32)))
+	learned := learnAndCheck(t, peer, recorded)
+	testkit.Matches(t, learned.printed, `^learned: tools/call commit .*: id \[0-9a-f\]\{64\}$`)
+}
+
 func TestARedactedTokenIsCarried(t *testing.T) {
 	t.Parallel()
 	learned := learnAndCheck(t, peer, renewals("[redacted:lease]", lease(1)))

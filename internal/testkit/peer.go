@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -188,6 +189,8 @@ func (p *peer) statefulResult(tool string, word func(string) string) []byte {
 		id := "ord-" + newUUID()[:8]
 		p.state.Store(id, "order")
 		return text("Opened order %s on %s, to ship by %s", id, time.Now().UTC().Format(time.DateOnly), dueDate())
+	case "commit": // its hash is made from the second, as git's is
+		return text("committed %x", sha256.Sum256(fmt.Append(nil, time.Now().Unix())))
 	case "shuffle":
 		letters := strings.Split("abcdefghijklmnop", "")
 		rand.Shuffle(len(letters), func(i, j int) { letters[i], letters[j] = letters[j], letters[i] })

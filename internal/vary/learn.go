@@ -41,6 +41,8 @@ type Result struct {
 	// IsAmbiguous means that more runs may give other rules: a short list may have kept its order by chance,
 	// or what looks like an id may be one of a few words.
 	IsAmbiguous bool
+	// NeedsLaterRun means that an id rests on too few values, since runs within one second gave the same one.
+	NeedsLaterRun bool
 }
 
 // A State is a place that differs from run to run in a way that no rule describes.
@@ -55,7 +57,9 @@ func Learn(s Session) Result {
 	for i := range s.Calls {
 		l.observeCall(i)
 	}
-	result := Result{Rules: l.makeRules(), Carried: l.carried, Notes: l.notes, IsAmbiguous: l.isAmbiguous}
+	result := Result{
+		Rules: l.makeRules(), Carried: l.carried, Notes: l.notes, IsAmbiguous: l.isAmbiguous, NeedsLaterRun: l.needsLaterRun,
+	}
 	result.State = s.stateUnder(result.Rules)
 	if len(result.State) > 0 {
 		l.distrust(result.State)
@@ -121,10 +125,11 @@ type learner struct {
 	trustsOneRun bool
 
 	// roots has the payload of each call.
-	roots       []*node
-	carried     int
-	notes       []string
-	isAmbiguous bool
+	roots         []*node
+	carried       int
+	notes         []string
+	isAmbiguous   bool
+	needsLaterRun bool
 	// withState is nil unless the runs showed state. It has the calls that did.
 	withState map[*tape.Call]bool
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 )
 
@@ -90,11 +91,30 @@ func countDistinct(texts []string) int {
 	return len(slices.Compact(slices.Sorted(slices.Values(texts))))
 }
 
+// independentTexts returns the texts of a site, without one that repeats the last within a second.
+// An id may be made from the second, as the hash of a git commit is.
+func (o *observer) independentTexts(s site) []string {
+	texts := s.texts()
+	kept := []string{texts[0]}
+	keptAt := o.Clock.windowOf(o.call).End
+	for k, run := range s.runs {
+		text, at := texts[k+1], o.windows[run].End
+		if text == kept[len(kept)-1] && !at.IsZero() && at.Sub(keptAt).Abs() < time.Second {
+			continue
+		}
+		kept = append(kept, text)
+		keptAt = at
+	}
+	return kept
+}
+
 func (o *observer) explainAsID(s site) effect {
+	const fewestValues = 4
 	texts := s.texts()
 	lives := texts[1:]
+	values := o.independentTexts(s)
 	// An id that is the same in each run is a real change, and one with a few values is a choice.
-	isFresh := o.trustsOneRun || (len(lives) > 1 && 4*countDistinct(texts) > 3*len(texts) && !allEqual(lives))
+	isFresh := o.trustsOneRun || (len(lives) > 1 && 4*countDistinct(values) > 3*len(values) && !allEqual(lives))
 	if !isFresh || haveSamePieces(s.parts) || slices.ContainsFunc(texts, func(text string) bool { return len(text) > longestID }) {
 		return nil
 	}
@@ -113,6 +133,9 @@ func (o *observer) explainAsID(s site) effect {
 	}
 	return func() {
 		s.node.evidence.findings = append(s.node.evidence.findings, found)
+		if len(values) < min(len(texts), fewestValues) {
+			o.needsLaterRun = true
+		}
 		o.follow(s, found.shape)
 	}
 }

@@ -206,6 +206,34 @@ func TestIDsKeepTheirShapeAndTheirIdentity(t *testing.T) {
 	})
 }
 
+func TestRunsThatAgreeWithinASecondCountOnce(t *testing.T) {
+	const quick, slow = 100 * time.Millisecond, 1100 * time.Millisecond
+	tests := []struct {
+		name string
+		// values has a digit for the recording and for each run.
+		values              string
+		gaps                []time.Duration
+		isID, needsLaterRun bool
+	}{
+		{"too few seconds to tell", "12333", []time.Duration{slow, slow, quick, quick}, true, true},
+		{"the recording shares its second", "112", []time.Duration{quick, slow}, true, true},
+		{"a later run has a new value", "12334", []time.Duration{slow, slow, quick, slow}, true, false},
+		{"many runs in each second", "1233344455", []time.Duration{slow, slow, quick, quick, slow, quick, quick, slow, quick}, true, false},
+		{"a later run has the same value", "12333", []time.Duration{slow, slow, quick, slow}, false, false},
+		{"a value comes back", "12332", []time.Duration{slow, slow, quick, quick}, false, false},
+		{"all runs agree", "12222", []time.Duration{slow, slow, quick, quick}, false, false},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			w := newWorld(t, 1, func(s *server) { s.say("commit %s", strings.Repeat(test.values[s.run:s.run+1]+"a", 20)) })
+			w.gaps = test.gaps
+			learned := vary.Learn(w.evidence(len(test.gaps)))
+			testkit.Equal(t, strings.Contains(describe(learned.Rules), ": id "), test.isID)
+			testkit.Equal(t, learned.NeedsLaterRun, test.needsLaterRun)
+		})
+	}
+}
+
 func TestOrderVariesAtTheSmallestLevel(t *testing.T) {
 	join := strings.Join
 	testBehaviours(t, 24, map[string]behaviour{

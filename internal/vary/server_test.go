@@ -78,6 +78,8 @@ type world struct {
 	chance   *rand.Rand
 	runs     int
 	recorded *server
+	// gaps, if set, are the times before each run of the evidence.
+	gaps []time.Duration
 }
 
 func newWorld(t testing.TB, seed uint64, serve func(*server)) *world {
@@ -117,7 +119,11 @@ func (w *world) evidence(runs int) vary.Session {
 	session := vary.Session{Calls: w.recorded.calls, Clock: vary.Clock{Started: w.recorded.clock().Started}, Compare: changedKeys}
 	now := w.recorded.now
 	for i := range runs {
-		now = now.Add(1100*time.Millisecond + time.Duration(w.chance.Int64N(int64(time.Second)))).UTC()
+		gap := 1100*time.Millisecond + time.Duration(w.chance.Int64N(int64(time.Second)))
+		if w.gaps != nil {
+			gap = w.gaps[i]
+		}
+		now = now.Add(gap).UTC()
 		if i < len(clock.Zones) {
 			now = now.In(clock.Zones[i].Location)
 		}
