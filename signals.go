@@ -118,7 +118,7 @@ func interruption() error {
 	return context.Cause(stopping.signalled)
 }
 
-// awaitLateSignal is for the end of a pipe or a child. Ctrl-C may have ended that a moment before it reaches this process.
+// awaitLateSignal waits briefly for a signal. Ctrl-C may end a child, or the writer of a pipe, before it reaches us.
 func awaitLateSignal() {
 	select {
 	case <-stopping.signalled.Done():

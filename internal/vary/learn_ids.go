@@ -91,15 +91,15 @@ func countDistinct(texts []string) int {
 	return len(slices.Compact(slices.Sorted(slices.Values(texts))))
 }
 
-// independentTexts returns the texts of a site, without one that repeats the last within a second.
-// An id may be made from the second, as the hash of a git commit is.
-func (o *observer) independentTexts(s site) []string {
-	texts := s.texts()
+// withoutQuickRepeats drops each run's text that repeats the one before it within a second. Some ids,
+// such as the hash of a git commit, depend on the time in whole seconds. Texts has the recorded one first.
+func (o *observer) withoutQuickRepeats(texts []string, runs []int) []string {
 	kept := []string{texts[0]}
 	keptAt := o.Clock.windowOf(o.call).End
-	for k, run := range s.runs {
+	for k, run := range runs {
 		text, at := texts[k+1], o.windows[run].End
-		if text == kept[len(kept)-1] && !at.IsZero() && at.Sub(keptAt).Abs() < time.Second {
+		isQuick := !at.IsZero() && at.Sub(keptAt).Abs() < time.Second
+		if isQuick && text == kept[len(kept)-1] {
 			continue
 		}
 		kept = append(kept, text)
@@ -109,12 +109,12 @@ func (o *observer) independentTexts(s site) []string {
 }
 
 func (o *observer) explainAsID(s site) effect {
-	const fewestValues = 4
+	const fewestSamples = 4
 	texts := s.texts()
 	lives := texts[1:]
-	values := o.independentTexts(s)
+	samples := o.withoutQuickRepeats(texts, s.runs)
 	// An id that is the same in each run is a real change, and one with a few values is a choice.
-	isFresh := o.trustsOneRun || (len(lives) > 1 && 4*countDistinct(values) > 3*len(values) && !allEqual(lives))
+	isFresh := o.trustsOneRun || (len(lives) > 1 && 4*countDistinct(samples) > 3*len(samples) && !allEqual(lives))
 	if !isFresh || haveSamePieces(s.parts) || slices.ContainsFunc(texts, func(text string) bool { return len(text) > longestID }) {
 		return nil
 	}
@@ -133,7 +133,8 @@ func (o *observer) explainAsID(s site) effect {
 	}
 	return func() {
 		s.node.evidence.findings = append(s.node.evidence.findings, found)
-		if len(values) < min(len(texts), fewestValues) {
+		hadQuickRepeats := len(samples) < len(texts)
+		if hadQuickRepeats && len(samples) < fewestSamples {
 			o.needsLaterRun = true
 		}
 		o.follow(s, found.shape)

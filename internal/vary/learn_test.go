@@ -210,7 +210,7 @@ func TestRunsThatAgreeWithinASecondCountOnce(t *testing.T) {
 	const quick, slow = 100 * time.Millisecond, 1100 * time.Millisecond
 	tests := []struct {
 		name string
-		// values has a digit for the recording and for each run.
+		// values has a digit for the recording, and then one for each run. Equal digits stand for equal hashes.
 		values              string
 		gaps                []time.Duration
 		isID, needsLaterRun bool
